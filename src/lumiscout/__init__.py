@@ -1,0 +1,27 @@
+"""Predict, explain and screen Eu2+ and Ce3+ phosphors and scintillators from a formula."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each name loads on first use, so that a command pays only for the libraries it needs.
+_HOMES = {
+    "LumiscoutError": "errors",
+    "Phosphor": "chemistry.notation",
+    "data_fetch": "datasets.registry",
+    "data_list": "datasets.registry",
+    "parse": "chemistry.notation",
+    "predict": "prediction.predict",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lumiscout' has no attribute {name!r}")
+    return getattr(import_module(f"lumiscout.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,1 @@
+"""Notation, ions and charge balance, the element table, features and crystal sites."""

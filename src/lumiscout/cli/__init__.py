@@ -1,0 +1,1 @@
+"""Thin command-line fronts: parse arguments, call one function, show its result."""

@@ -1,0 +1,136 @@
+"""What every command shares: the output options, messages, progress and exit status."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lumiscout.io.progress import Progress
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def writable(*extensions: str) -> Callable[[Path | None], Path | None]:
+    """An option callback that refuses a hopeless output path before any work is done."""
+
+    def check(path: Path | None) -> Path | None:
+        if path is not None and extensions and path.suffix.lower().lstrip(".") not in extensions:
+            raise typer.BadParameter(f"{path} must end in .{', .'.join(extensions)}")
+        if path is not None and not path.absolute().parent.is_dir():
+            raise typer.BadParameter(f"the folder {path.parent} does not exist")
+        return path
+
+    return check
+
+
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="How results go to standard output.")
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        dir_okay=False,
+        callback=writable("csv", "json", "xlsx", "parquet", "html"),
+        help="Write the results to a .csv, .json, .xlsx, .parquet or .html file.",
+    ),
+]
+PlotOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--plot",
+        dir_okay=False,
+        callback=writable("png", "svg", "pdf"),
+        help="Write the figure to a .png, .svg or .pdf file.",
+    ),
+]
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use (default: one per core).")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
+
+
+def say(message: str) -> None:
+    """A message for the user, on standard error."""
+    print(message, file=sys.stderr)
+
+
+def emit(
+    frame: pd.DataFrame,
+    format: Format,
+    output: Path | None,
+    *,
+    view: Callable[[], None] | None = None,
+    html: Callable[[], str] | None = None,
+) -> None:
+    """Write the result to a file or to standard output.
+
+    `view` prints the readable form and `html` builds the report; both default to the plain table.
+    """
+    from lumiscout.io import files
+    from lumiscout.io import output as tables
+
+    if output is None:
+        if format is not Format.table:
+            sys.stdout.write(tables.to_csv(frame) if format is Format.csv else tables.to_json(frame))
+        elif view:
+            view()
+        else:
+            from lumiscout.report.terminal import print_table
+
+            print_table(frame)
+        return
+    if tables.file_kind(output) == "html":
+        from lumiscout.report.html import table_report
+
+        files.write_bytes(output, (html() if html else table_report(frame)).encode())
+    else:
+        tables.write_table(frame, output)
+    say(f"Wrote {len(frame):,} row{'s' * (len(frame) != 1)} to {output}")
+
+
+def finish(frame: pd.DataFrame) -> None:
+    """Exit with status 1 if any row carries an error."""
+    failed = int(frame["error"].fillna("").ne("").sum()) if "error" in frame else 0
+    if failed:
+        say(f"{failed:,} of {len(frame):,} rows failed; each has its reason in 'error'.")
+        raise typer.Exit(1)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    """Progress on standard error: a bar on a terminal, a line every few seconds in a log."""
+    if sys.stderr.isatty():
+        from rich import progress
+        from rich.console import Console
+
+        columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(description, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        return
+    from time import monotonic
+
+    last = monotonic()
+
+    def log(done: int, total: int | None) -> None:
+        nonlocal last
+        if monotonic() - last > 3:
+            last = monotonic()
+            say(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
+
+    yield log

@@ -1,0 +1,56 @@
+"""The `lumiscout` command. Command modules import nothing heavy until they run."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from lumiscout import __version__
+from lumiscout.cli.common import say
+from lumiscout.errors import LumiscoutError, UsageError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lumiscout {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def lumiscout(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Predict, explain and screen Eu2+ and Ce3+ phosphors and scintillators from a formula."""
+
+
+def main() -> None:
+    """Run a command, and turn every expected failure into one line and an exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        try:
+            app(prog_name="lumiscout")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        if stop.code == 130:  # Typer's answer to Ctrl-C
+            say("lumiscout: interrupted")
+        raise
+    except LumiscoutError as error:
+        say(f"lumiscout: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        say("lumiscout: out of memory: split the input")
+        sys.exit(1)
+    except OSError as error:
+        # Python flushes once more on exit, which would fail again on a closed pipe or a full disk.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            say(f"lumiscout: {error.filename or 'cannot write'}: {error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""The public data sets, their loaders and the shipped facts."""

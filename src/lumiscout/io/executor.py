@@ -1,0 +1,84 @@
+"""Run a function over a stream of tasks: in this process, on all cores, or on a Dask cluster."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from lumiscout.errors import LumiscoutError, UsageError, require_extra
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Executor:
+    """Where work runs: `workers` processes (default: one per core), or the Dask `scheduler` address."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise UsageError(f"workers must be at least 1, not {self.workers}")
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Results in the order of the tasks. Only a few tasks are held at a time."""
+        tasks = iter(tasks)
+        first = list(islice(tasks, 2))
+        workers = self.workers or _cores()
+        if self.scheduler is None and (workers == 1 or len(first) < 2):
+            yield from map(function, chain(first, tasks))
+            return
+        with _cluster(self.scheduler) if self.scheduler else _processes(workers) as (submit, slots):
+            pending: deque[Any] = deque()
+            for task in chain(first, tasks):
+                pending.append(submit(function, task))
+                if len(pending) >= 2 * slots:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent alone answers Ctrl-C
+
+
+@contextmanager
+def _processes(workers: int) -> Iterator[tuple[Callable[..., Any], int]]:
+    # Unlike multiprocessing, loky needs no __main__ guard in the caller's script or notebook.
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, env=one_thread)
+    try:
+        yield pool.submit, workers
+    except BrokenProcessPool as error:
+        raise LumiscoutError("a worker process died, most likely out of memory: use fewer workers") from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
+    require_extra("dask", "distributed")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LumiscoutError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        yield (
+            (lambda function, task: client.submit(function, task, pure=False)),
+            max(sum(client.nthreads().values()), 2),
+        )

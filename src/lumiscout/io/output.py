@@ -1,0 +1,88 @@
+"""Tables out: CSV, JSON, xlsx and Parquet, with users' text kept as text."""
+
+import io
+from pathlib import PurePath
+
+import pandas as pd
+
+from lumiscout.errors import InputError, UsageError
+from lumiscout.io.files import PathLike, write_bytes
+
+FORMATS = ("csv", "json", "xlsx", "parquet")
+XLSX_ROWS = 1_048_575
+_RUNS_AS_FORMULA = r"(?s)[=@\t\r].*|[+-].+"
+_SIGNED_NUMBER = r"[+-][\d.,]+(?:[eE][+-]?\d+)?"
+
+
+def _inert(cells: pd.Series) -> pd.Series:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells
+    text = cells.astype("string")
+    risky = (text.str.fullmatch(_RUNS_AS_FORMULA) & ~text.str.fullmatch(_SIGNED_NUMBER)).fillna(False)
+    return text.mask(risky, "'" + text) if risky.any() else cells
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    header = _inert(pd.Series(frame.columns, dtype=object)).tolist()
+    safe = pd.DataFrame({position: _inert(cells) for position, (_, cells) in enumerate(frame.items())})
+    return safe.to_csv(index=False, header=header, lineterminator="\n")
+
+
+def to_json(frame: pd.DataFrame) -> str:
+    """A list of row objects, with null for a missing value."""
+    text = frame.to_json(orient="records", force_ascii=False, date_format="iso", double_precision=12)
+    return text + "\n"
+
+
+def _to_xlsx(frame: pd.DataFrame) -> bytes:
+    import xlsxwriter
+
+    if len(frame) > XLSX_ROWS:
+        raise InputError(f"a workbook holds {XLSX_ROWS:,} rows, not {len(frame):,}: write csv or parquet")
+    buffer = io.BytesIO()
+    options = {
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "nan_inf_to_errors": True,
+        "constant_memory": True,
+        "default_date_format": "yyyy-mm-dd",
+    }
+    with xlsxwriter.Workbook(buffer, options) as book:
+        sheet = book.add_worksheet("lumiscout")
+        # write() would take "{=...}" for an array formula whatever the options say.
+        sheet.add_write_handler(
+            str, lambda s, row, col, text, *f: s.write_string(row, col, text, *f) if text else 0
+        )
+        sheet.freeze_panes(1, 0)
+        for position, name in enumerate(frame.columns):
+            sheet.set_column(position, position, max(len(str(name)) + 2, 14))
+        sheet.write_row(0, 0, list(map(str, frame.columns)), book.add_format({"bold": True}))
+        for line, row in enumerate(frame.astype(object).where(frame.notna(), None).to_numpy().tolist(), 1):
+            sheet.write_row(line, 0, row)
+    return buffer.getvalue()
+
+
+def table_bytes(frame: pd.DataFrame, kind: str) -> bytes:
+    """A table as the content of a file of one of `FORMATS`."""
+    if kind == "csv":
+        text = to_csv(frame)
+        # Excel reads UTF-8 only after a byte order mark.
+        return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    if kind == "json":
+        return to_json(frame).encode()
+    if kind == "xlsx":
+        return _to_xlsx(frame)
+    if kind == "parquet":
+        mixed = [name for name, cells in frame.items() if cells.dtype == object]
+        return frame.astype(dict.fromkeys(mixed, "string")).to_parquet(index=False)
+    raise UsageError(f"cannot write a {kind!r} table: use {', '.join(FORMATS)}")
+
+
+def file_kind(path: PathLike) -> str:
+    return PurePath(path).suffix.lower().lstrip(".")
+
+
+def write_table(frame: pd.DataFrame, path: PathLike) -> None:
+    """Write a table atomically, in the format that the extension names."""
+    write_bytes(path, table_bytes(frame, file_kind(path)))

@@ -1,0 +1,1 @@
+"""Estimators, grouped validation, intervals and model files."""

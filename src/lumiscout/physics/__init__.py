@@ -1,0 +1,1 @@
+"""Level energies, band edges, colour and stopping power: pure functions on arrays."""

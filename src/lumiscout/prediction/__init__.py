@@ -1,0 +1,1 @@
+"""The shipped models, put together into one table per batch of hosts."""

@@ -1,0 +1,1 @@
+"""Figures, terminal views and the HTML report."""

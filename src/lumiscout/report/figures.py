@@ -1,0 +1,61 @@
+"""What all figures share. Figures never touch pyplot or Matplotlib's global settings."""
+
+import io
+import re
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lumiscout.errors import UsageError
+from lumiscout.io.files import PathLike, write_bytes
+from lumiscout.io.output import file_kind
+
+# Okabe and Ito's palette, which stays distinct without colour vision.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, GREY, INK = "#56B4E9", "#CC79A7", "#8A8F98", "#1F2430"
+FORMATS = ("png", "svg", "pdf")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+_CHARGE = re.compile(r"(?<=[A-Za-z])\d?[+-](?![\dA-Za-z])")
+_AMOUNT = re.compile(r"(?<=[A-Za-z)\]])\d+(?:\.\d+)?")
+
+
+def new_figure(
+    width: float = 6.4, height: float = 4.2, rows: int = 1, columns: int = 1
+) -> tuple[Figure, Any]:
+    """A figure (inches) and its axes, in the house style."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    axes = figure.subplots(rows, columns)
+    for panel in figure.axes:
+        tidy(panel)
+    return figure, axes
+
+
+def tidy(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=9)
+
+
+def literal(text: str) -> str:
+    """A user's text as a label: a dollar sign in it never starts mathtext."""
+    return re.sub(r"[\x00-\x1f]", " ", text).replace("$", r"\$")
+
+
+def typeset(formula: str) -> str:
+    """A formula or ion with Unicode subscripts and charges: Sr₂Si₅N₈:Eu²⁺."""
+    charged = _CHARGE.sub(lambda match: match[0].translate(_SUPERSCRIPTS), formula)
+    return _AMOUNT.sub(lambda match: match[0].translate(_SUBSCRIPTS), charged)
+
+
+def figure_bytes(figure: Figure, kind: str) -> bytes:
+    if kind not in FORMATS:
+        raise UsageError(f"cannot write a {kind!r} figure: use {', '.join(FORMATS)}")
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, dpi=200)
+    return buffer.getvalue()
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    """Write a figure atomically, in the format that the extension names."""
+    write_bytes(path, figure_bytes(figure, file_kind(path)))

@@ -1,0 +1,63 @@
+"""Shared fixtures. What is absent makes a test skip with a reason; in CI a skip is a failure."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+# Tests see no public data unless they ask for it.
+DATA = os.environ.pop("LUMISCOUT_DATA", None)
+SAMPLES = os.environ.get("LUMISCOUT_SAMPLES")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"no test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _empty_data_folder(tmp_path_factory):
+    os.environ["LUMISCOUT_DATA"] = str(tmp_path_factory.mktemp("no-data"))
+
+
+@pytest.fixture
+def public_data(monkeypatch):
+    """Makes the public data sets visible, and gives their folder."""
+    if not DATA or not Path(DATA).is_dir():
+        pytest.skip("needs the public data: run `lumiscout data fetch` and set LUMISCOUT_DATA")
+    monkeypatch.setenv("LUMISCOUT_DATA", str(Path(DATA).resolve()))
+    return Path(DATA).resolve()
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of other people's sample files (exports, abstracts, cif, vasp)."""
+    if not SAMPLES or not Path(SAMPLES).is_dir():
+        pytest.skip("needs the sample files: set LUMISCOUT_SAMPLES")
+    return Path(SAMPLES).resolve()
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the command line in this process: cli("predict", "YAG") has returncode, stdout and stderr."""
+    from lumiscout.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["lumiscout", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capsys.readouterr())
+
+    return run
