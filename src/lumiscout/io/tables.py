@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ MAX_ROWS = 2_000_000
 """Limit for a table read whole; `read_chunks` has none."""
 MAX_COLUMNS = 1000
 
-TableSource = Source | pd.DataFrame
+TableSource: TypeAlias = Source | pd.DataFrame
 
 
 @dataclass

@@ -1,0 +1,143 @@
+"""Many notations at once, as arrays.
+
+A plain formula such as Ca5(PO4)3F needs no folding or expanding, so all of those are split into terms
+in one pass and each distinct term is read once. Everything else goes through `parse`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from lumiscout.chemistry.acronyms import ACRONYMS, FAMILY_NAME
+from lumiscout.chemistry.compositions import MAX_ELEMENTS, Compositions, format_amount
+from lumiscout.chemistry.elements import ANION_FORMERS, NUMBER
+from lumiscout.chemistry.folding import ACTIVATOR_ELEMENTS
+from lumiscout.chemistry.formula import NotationError
+from lumiscout.chemistry.notation import Phosphor, parse
+from lumiscout.errors import InputError
+
+_TOKEN = re.compile(r"[A-Z][a-z]?[0-9.]*|\)[0-9.]*|[^A-Z)(\n]+|[(\n]")
+_PLAIN = re.compile(r"([A-Z][a-z]?|\))((?:0(?=\.)|[1-9][0-9]{0,2})(?:\.[0-9]{1,6})?)?")
+_OPEN, _CLOSE, _END, _OTHER = -1, -2, -3, -4
+_BLOCK = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Hosts:
+    """One row per host. A list gives several rows, and a notation that fails gives one with an error.
+
+    `source` is the index of the text behind each row. `errors` and `phosphors` are keyed by row, and a
+    plain formula is in neither.
+    """
+
+    source: np.ndarray
+    formulas: np.ndarray
+    compositions: Compositions
+    errors: dict[int, str]
+    phosphors: dict[int, Phosphor]
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+
+@lru_cache(maxsize=2**16)
+def _read_token(token: str) -> tuple[int, float, bool, str]:
+    """A token's element or role, its amount, whether its dot could join an adduct, and its plain form."""
+    match = _PLAIN.fullmatch(token)
+    if match is None:
+        return {"(": _OPEN, "\n": _END}.get(token, _OTHER), 1.0, False, token
+    symbol, amount = match[1], float(match[2] or 1)
+    needs_grammar = amount == 0 or (amount < 1 and symbol in ACTIVATOR_ELEMENTS)
+    role = _OTHER if needs_grammar else _CLOSE if symbol == ")" else NUMBER.get(symbol, _OTHER)
+    dotted = "." in token and (symbol in ANION_FORMERS or symbol == ")")
+    return role, amount, dotted, symbol + format_amount(amount)
+
+
+def _read_plain(texts: list[str]) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """Which texts are plain, their formulas, and their terms as (text index, element, amount)."""
+    joined = "\n".join(texts) + "\n"
+    if joined.count("\n") != len(texts):
+        joined = "".join(text.replace("\n", " ") + "\n" for text in texts)
+    codes, tokens = pd.factorize(np.array(_TOKEN.findall(joined), dtype=object))
+    roles, amounts, dots, spelled = zip(*map(_read_token, tokens), strict=True)
+    role, amount = np.array(roles)[codes], np.array(amounts)[codes]
+    ends = np.flatnonzero(role == _END)
+    length = np.diff(ends, prepend=-1)
+    text = np.repeat(np.arange(len(texts)), length)
+    refused = role == _OTHER
+    if "(" in joined or ")" in joined:
+        depth = np.cumsum((role == _OPEN).astype(np.intp) - (role == _CLOSE))
+        depth -= np.concatenate([[0], depth[ends[:-1]]])[text]
+        inside = (depth == 1) & (role > 0)
+        refused |= (depth < 0) | (depth > 1) | ((role == _END) & (depth != 0)) | (inside & (amount % 1 != 0))
+        closers = np.flatnonzero(role == _CLOSE)
+        refused[closers] |= (role[closers - 1] < 0) | (role[closers - 2] < 0)  # fewer than two terms
+        multipliers = np.append(amount[closers], 1)
+        amount[inside] *= multipliers[np.searchsorted(closers, np.flatnonzero(inside))]
+    if any(dots):
+        # Only the end of a formula, as in O7.5 or O3.9F0.1, is surely no dotted adduct.
+        dotted = np.flatnonzero(np.array(dots)[codes])
+        refused[dotted] |= (ends[text[dotted]] - dotted > 2) | (role[dotted + 1] == role[dotted])
+    plain = (length > 1) & (length <= MAX_ELEMENTS)
+    plain[text[refused]] = False
+    if not ACRONYMS.keys().isdisjoint(texts) or "ON" in joined:
+        plain &= [not (item in ACRONYMS or ("ON" in item and FAMILY_NAME.search(item))) for item in texts]
+    if list(spelled) != tokens.tolist():
+        texts = "".join(np.array(spelled, dtype=object)[codes].tolist()).split("\n")[:-1]
+    kept = (role > 0) & plain[text]
+    return plain, texts, text[kept], role[kept], amount[kept]
+
+
+def parse_batch(texts: Iterable[str]) -> Hosts:
+    """Read notations into one batch of hosts. A bad notation never stops the others."""
+    texts = list(texts)
+    formulas, counts = np.empty(len(texts), dtype=object), np.ones(len(texts), dtype=np.intp)
+    blocks, readings = [], dict[int, list[Phosphor] | str]()
+    for start in range(0, len(texts), _BLOCK):
+        plain, formulas[start : start + _BLOCK], text, z, amount = _read_plain(texts[start : start + _BLOCK])
+        blocks.append((text + start, z, amount))
+        for index in (np.flatnonzero(~plain) + start).tolist():
+            try:
+                readings[index] = members = parse(texts[index])
+                counts[index] = len(members)
+            except NotationError as error:
+                readings[index] = str(error)
+
+    source, first_row = np.repeat(np.arange(len(texts)), counts), np.cumsum(counts) - counts
+    formulas, errors, phosphors = formulas[source], dict[int, str](), dict[int, Phosphor]()
+    for index, reading in readings.items():
+        row = int(first_row[index])
+        if isinstance(reading, str):
+            errors[row], formulas[row] = reading, ""
+        else:
+            phosphors.update(enumerate(reading, row))
+            formulas[row : row + len(reading)] = [phosphor.host for phosphor in reading]
+    terms = [(row, NUMBER[s], n) for row, p in phosphors.items() for s, n in p.composition.items()]
+    rows, z, amount = np.array(terms, dtype=float).reshape(-1, 3).T
+    columns = [(first_row[text], z, amount) for text, z, amount in blocks]
+    columns.append((rows.astype(np.intp), z.astype(np.intp), amount))
+    compositions = Compositions.from_terms(len(source), *map(np.concatenate, zip(*columns, strict=True)))
+    return Hosts(source, formulas, compositions, errors, phosphors)
+
+
+def to_compositions(hosts: Iterable[str] | Compositions) -> Compositions:
+    """Exactly one composition per notation (a list counts as its mixture); raises on a bad one."""
+    if isinstance(hosts, Compositions):
+        return hosts
+    # A column of a DataFrame, a list and one string all become a flat list.
+    listed = list(hosts) if isinstance(hosts, Iterator) else hosts
+    texts = list(map(str, np.asarray(listed, dtype=object).ravel()))
+    batch = parse_batch(texts)
+    for row, error in batch.errors.items():
+        raise InputError(f"{texts[batch.source[row]]!r}: {error}")
+    if len(batch) == len(texts):
+        return batch.compositions
+    last = np.searchsorted(batch.source, np.arange(len(texts)), side="right") - 1
+    for index in np.flatnonzero(np.diff(last, prepend=-1) > 1):
+        if not batch.phosphors[last[index]].mixture:
+            raise InputError(f"{texts[index]!r} stands for several hosts: give them one by one")
+    return batch.compositions[last]

@@ -1,0 +1,75 @@
+"""The grammar of definitions: `(M = Ca, Sr)`, `x = 0.02`, `(0 ≤ x ≤ 1)`."""
+
+import re
+from dataclasses import dataclass, field
+
+from lumiscout.chemistry.formula import NUMBER_PATTERN, VARIABLES, NotationError
+
+_NAME = rf"(?:[A-Z][A-Za-z]?'?|[{VARIABLES}])"
+_RANGE = rf"({NUMBER_PATTERN}) ?(?:<=?|≤|⩽) ?([{VARIABLES}]) ?(?:<=?|≤|⩽) ?({NUMBER_PATTERN})"
+_HEAD = re.compile(rf"(?<![A-Za-z0-9.])(?:{_RANGE}|({_NAME}) ?= ?)")
+_LEAD = re.compile(r"(?:[,;]| with| where)? *$")
+_VALUE = re.compile(rf"({NUMBER_PATTERN})|([A-Z][A-Za-z0-9]*?)(?:[1-6]?[+-])?(?![A-Za-z0-9+])")
+
+
+@dataclass
+class Definitions:
+    """What each placeholder may stand for, and the values that each variable takes."""
+
+    placeholders: dict[str, list[str]] = field(default_factory=dict)
+    variables: dict[str, list[float]] = field(default_factory=dict)
+    ions: dict[str, list[str]] = field(default_factory=dict)
+    """The placeholders' meanings with their charges, for use as dopants."""
+
+
+def take_definitions(text: str) -> tuple[str, Definitions]:
+    """The text with its definitions blanked out, so that positions hold, and the definitions."""
+    found = Definitions()
+    while ("=" in text or "<" in text or "≤" in text or "⩽" in text) and (head := _HEAD.search(text)):
+        opened = _open_bracket(text, head.start())
+        if opened is None:
+            lead = _LEAD.search(text, 0, head.start())
+            start, end = lead.start() if lead else head.start(), len(text)
+        else:
+            start, end = opened, _close_bracket(text, opened)
+        _read(text, head.start(), end, found)
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text, found
+
+
+def _open_bracket(text: str, position: int) -> int | None:
+    depth = 0
+    for index in range(position - 1, -1, -1):
+        depth += (text[index] in ")]") - (text[index] in "([")
+        if depth < 0:
+            return index
+    return None
+
+
+def _close_bracket(text: str, opened: int) -> int:
+    depth = 0
+    for index in range(opened, len(text)):
+        depth += (text[index] in "([") - (text[index] in ")]")
+        if depth == 0:
+            return index + 1
+    return len(text)
+
+
+def _read(text: str, start: int, end: int, found: Definitions) -> None:
+    heads = list(_HEAD.finditer(text, start, end))
+    for head, stop in zip(heads, [*(later.start() for later in heads[1:]), end], strict=True):
+        if head[2]:
+            found.variables[head[2]] = [float(head[1]), float(head[3])]
+            continue
+        name, body = head[4], text[head.end() : stop]
+        if re.fullmatch(r"0,[0-9]+\W*", body):
+            body = body.replace(",", ".", 1)
+        values = list(_VALUE.finditer(body))
+        if name in VARIABLES:
+            scale = 0.01 if "%" in body else 1
+            found.variables[name] = [float(value[1]) * scale for value in values if value[1]]
+        else:
+            found.placeholders[name] = [value[2] for value in values if value[2]]
+            found.ions[name] = [value[0] for value in values if value[2]]
+        if not (found.variables.get(name) or found.placeholders.get(name)):
+            raise NotationError(f"{name} has no value", text, head.end())

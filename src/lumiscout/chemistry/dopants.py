@@ -1,0 +1,56 @@
+"""The grammar of what stands beside the colon: `Eu2+`, `0.02Eu2+,Dy3+`, `Ce (1 mol%)`, `Sm2+/3+`."""
+
+import re
+from collections.abc import Mapping
+
+from lumiscout.chemistry.elements import NUMBER
+from lumiscout.chemistry.folding import Activator
+from lumiscout.chemistry.formula import NUMBER_PATTERN, VARIABLES, FormulaParser, NotationError
+
+_ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4}
+_AMOUNT = rf"(?:{NUMBER_PATTERN} ?[{VARIABLES}]?|[{VARIABLES}])"
+_PERCENT = r"(?: ?(?:mol|at|wt)\.?)? ?%"
+_CHARGE = r"(?:[1-6] ?\+|\+[1-6](?![0-9.%])|\+\+?|\((?:I{1,3}|IV)\))"
+_SYMBOL = "|".join(sorted(NUMBER, key=len, reverse=True))
+_DOPANT = re.compile(
+    rf"(?:(?P<before>{_AMOUNT})(?P<before_percent>{_PERCENT})? ?)?"
+    rf"(?P<symbol>{_SYMBOL})(?![a-v])"
+    rf"(?: ?(?P<inner>0\.[0-9]+?|[{VARIABLES}])(?= ?[1-6] ?\+))?"
+    rf"(?: ?(?P<charges>{_CHARGE}(?: ?[/,] ?[1-6]\+)*))?"
+    rf"(?: ?\(? ?(?P<after>{_AMOUNT})(?P<after_percent>{_PERCENT})?(?! ?[A-Z0-9.]))?"
+)
+_BETWEEN = re.compile(r"(?:[ ,;/&:()+-]|\band\b)*")
+
+
+def _charges(text: str | None) -> list[int | None]:
+    if not text:
+        return [None]
+    return [*map(int, re.findall(r"[1-6]", text))] or [_ROMAN.get(text.strip("()"), len(text))]
+
+
+def parse_dopants(text: str, start: int, end: int, values: Mapping[str, float]) -> list[Activator]:
+    """The dopants in `text[start:end]`. A variable with no value leaves the amount unknown."""
+    dopants, at = [], _skip(text, start, end)
+    while at < end:
+        match = _DOPANT.match(text, at, end)
+        if match is None or (text[match.end() : end][:1].isalnum() and text[match.end() - 1] != "+"):
+            word = re.match(r"[A-Za-z0-9]+|.", text[at:end])
+            raise NotationError(f"{word and word[0]!r} is no dopant", text, at)
+        written = match["before"] or match["inner"] or match["after"]
+        percent = match["before_percent"] or match["after_percent"]
+        amount = (
+            FormulaParser(written, values=values).parse_amount() / (100 if percent else 1) if written else 0
+        )
+        charges = _charges(match["charges"])
+        if charges == [None] and match["after"] in ("2", "3") and not percent:
+            charges, amount = [int(match["after"])], 0  # Eu3 has lost its plus sign
+        dopants += [Activator(match["symbol"], charge, amount / len(charges) or None) for charge in charges]
+        at = _skip(text, match.end(), end)
+    if not dopants:
+        raise NotationError("a dopant is missing", text, end)
+    return dopants
+
+
+def _skip(text: str, at: int, end: int) -> int:
+    match = _BETWEEN.match(text, at, end)
+    return match.end() if match else at

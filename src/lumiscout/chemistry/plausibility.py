@@ -1,0 +1,71 @@
+"""What is no ionic host at all, and what is probably a typo."""
+
+import numpy as np
+
+from lumiscout.chemistry.compositions import Compositions
+from lumiscout.chemistry.elements import NUMBER, element_mask
+from lumiscout.chemistry.ions import NEUTRAL, Ions
+
+REFUSE_ABOVE = 0.10
+TYPO_ABOVE = 0.01
+"""Limits on the charge imbalance, |Q+ − Q−| over the larger."""
+
+_NOBLE = element_mask("He Ne Ar Kr Xe Rn")
+_NONMETAL = element_mask("H C N O F P S Cl Se Br I")
+_TERMINAL = element_mask("H F Cl Br I")
+_MOLECULAR_RADIUS = 0.70  # Å: SnCl4 is a liquid, ZrF4 a network
+
+
+def refusals(ions: Ions) -> dict[int, str]:
+    """The reason for each host, by row, that gets no numbers."""
+    z, cation, anion = ions.z, ions.charges > 0, ions.charges < 0
+
+    def has(symbol: str) -> np.ndarray:
+        return (z == NUMBER[symbol]).any(axis=1)
+
+    def only(slots: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+        return (allowed | ~slots).all(axis=1)
+
+    unbalanced = ions.imbalance > REFUSE_ABOVE
+    # P3N5 and PON are networks, though they have no metal.
+    network = only(cation, z == NUMBER["P"]) & has("P") & has("N") & only(anion, ~_TERMINAL[z])
+    small = (ions.get("radius") < _MOLECULAR_RADIUS) & ((ions.charges >= 4) | (z == NUMBER["B"]))
+    molecular = (only(z > 0, _NONMETAL[z]) & ~network) | (only(anion, _TERMINAL[z]) & only(cation, small))
+    hydrocarbon = ((z == NUMBER["C"]) & anion).any(axis=1)
+    checks = [
+        ((z > 0).sum(axis=1) == 1, "a single element is no ionic host"),
+        (ions.compositions.contains(_NOBLE), "it contains a noble gas, so it is no ionic host"),
+        (~anion.any(axis=1), "it has no anion: a metal or an incomplete formula, not an ionic host"),
+        (molecular, "a molecule or molecular salt, not an ionic host"),
+        (
+            has("C") & has("H") & (hydrocarbon | (ions.imbalance > TYPO_ABOVE)),
+            "an organic compound, not an ionic host",
+        ),
+    ]
+    reasons: dict[int, str] = {}
+    for failed, reason in reversed(checks):
+        reasons.update(dict.fromkeys(np.flatnonzero(failed).tolist(), reason))
+    for row in np.flatnonzero(unbalanced).tolist():
+        if row not in reasons:
+            reasons[row] = (
+                f"{ions.imbalance[row]:.0%} off charge balance with ordinary oxidation states "
+                f"({', '.join(ions.names(row))}): a typo, a metal or no ionic host"
+            )
+    return reasons
+
+
+def nearest_neutral(ions: Ions) -> list[str]:
+    """For each host, the neutral formula that the smallest change of one amount gives.
+
+    A whole result beats a fractional one, so Y3Al5O11 gives Y3Al5O12.
+    """
+    amounts = ions.compositions.amounts
+    net = (ions.charges * amounts).sum(axis=1, keepdims=True)
+    changed = amounts - np.divide(
+        net, ions.charges, out=np.full(amounts.shape, np.inf), where=ions.charges != 0
+    )
+    changed = np.where(np.isfinite(changed), changed, 0)
+    size = np.abs(changed - amounts) / np.maximum(amounts, NEUTRAL)
+    cost = np.where(changed > 0, size + (np.abs(changed - np.rint(changed)) > NEUTRAL), np.inf)
+    picked = np.arange(amounts.shape[1]) == cost.argmin(axis=1)[:, None]
+    return Compositions(ions.z, np.where(picked, changed.round(3), amounts)).formulas()
