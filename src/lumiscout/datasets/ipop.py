@@ -1,0 +1,93 @@
+"""IPOP, the table of phosphors from the literature."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from lumiscout.chemistry.batch import to_compositions
+from lumiscout.chemistry.compositions import Compositions
+from lumiscout.chemistry.elements import element_mask
+from lumiscout.chemistry.formula import NotationError, Term, render
+from lumiscout.chemistry.ions import NEUTRAL, balance
+from lumiscout.chemistry.notation import parse
+from lumiscout.datasets.cleaning import Dataset
+from lumiscout.datasets.registry import data_path
+
+_COLUMNS = {
+    "Tag": "tag",
+    "Host": "written_host",
+    "1st dopant": "dopant",
+    "1st dopant valency": "valence",
+    "1st doping concentration": "amount",
+    "2nd dopant": "codopant",
+    "2nd dopant valency": "codopant_valence",
+    "2nd doping concentration": "codopant_amount",
+    "Temp. (K)": "temperature_k",
+    "Emission max. (nm)": "emission_nm",
+    "1st Excitation max. (nm)": "excitation_nm",
+    "Thermal quenching temp. (K)": "t50_k",
+    "Reference": "citation",
+}
+_TEXT = ("written_host", "dopant", "codopant", "citation")
+TRACE = 0.06
+"""Ions below this amount are charge compensators, and no part of the lattice."""
+
+
+@cache
+def _lattice(host: str, dopants: tuple[tuple[str, float], ...]) -> str:
+    """The undoped lattice. The table subtracts the dopant's share from the host, but not by one rule."""
+    try:
+        folded = parse(f"{host}:{','.join(f'{amount:.6f}{symbol}' for symbol, amount in dopants)}")[0]
+        filled = parse(f"{host}:{dopants[0][0]}")[0]
+    except NotationError:
+        return host
+    written = folded.composition
+    rounded = {symbol: round(n) if abs(n - round(n)) <= 0.2 else n for symbol, n in written.items()}
+    candidates = [written, filled.composition, rounded]
+    fits = balance(Compositions.from_dicts(candidates)).imbalance < NEUTRAL
+    fits &= [min(n for n in candidate.values() if n) >= TRACE for candidate in candidates]
+    return render([Term(symbol, n) for symbol, n in candidates[int(fits.argmax())].items() if n])
+
+
+def load_ipop() -> Dataset:
+    """Every phosphor, with `host` folded back to its lattice and `activator` such as "Eu2+"."""
+    raw = pd.read_csv(data_path("ipop"), dtype=str).rename(columns=str.strip)
+    frame = raw[list(_COLUMNS)].rename(columns=_COLUMNS).fillna("").apply(lambda cells: cells.str.strip())
+    numeric = [name for name in frame if name not in _TEXT]
+    frame[numeric] = frame[numeric].apply(pd.to_numeric, errors="coerce")
+    data = Dataset("ipop", frame).drop("blank", (frame.written_host == "") | frame.valence.isna())
+    frame = data.frame
+    frame["activator"] = frame.dopant + frame.valence.astype(int).astype(str) + "+"
+    frame["citation"] = frame.citation.str.replace(r"^\S*doi\.org/", "", regex=True)
+    dopants = frame[["dopant", "amount", "codopant", "codopant_amount"]].fillna(0).to_numpy().tolist()
+    frame["host"] = [
+        _lattice(host, ((first, amount), (second, extra))[: 1 + bool(second)])
+        for host, (first, amount, second, extra) in zip(frame.written_host, dopants, strict=True)
+    ]
+    return data.read_hosts()
+
+
+def load_ipop_spectra() -> Dataset:
+    """The rows whose peaks belong to dilute Eu2+ or Ce3+ at room temperature."""
+    data = load_ipop()
+    data.drop("another activator", ~data.frame.activator.isin(["Eu2+", "Ce3+"]))
+    data.drop("co-doped, so the peak may be the co-dopant's", data.frame.codopant != "")
+    data.drop("not at room temperature", (data.frame.temperature_k - 298).abs() > 25)
+    data.drop("more than 3% off charge balance", data.frame.imbalance > 0.03)
+
+    frame = data.frame
+    hosts, europium = to_compositions(frame.host), frame.activator == "Eu2+"
+    # Eu3+ has its strongest line here; Eu2+ does not emit beside V5+, Mo6+ or W6+, or far from its own band.
+    shortest = frame.groupby(["key", "activator", "citation"]).emission_nm.transform("min")
+    line = frame.emission_nm.between(610, 620) & (
+        hosts.contains(element_mask("V Mo W")) | (frame.emission_nm - shortest > 80)
+    )
+    cerium_band = hosts.contains(element_mask("Ce")) & (frame.emission_nm < 400)
+    data.drop("a Eu3+ line or the host's Ce3+ band, labelled Eu2+", europium & (line | cerium_band))
+
+    frame = data.frame
+    deficit = to_compositions(frame.host).amounts.sum(axis=1) - to_compositions(
+        frame.written_host
+    ).amounts.sum(axis=1)
+    return data.drop("so heavily doped that the peak is no longer the host's", np.asarray(deficit) > 0.55)

@@ -1,0 +1,65 @@
+"""Loaders for the Ce3+ energies and the scintillators."""
+
+import pandas as pd
+
+from lumiscout.datasets.cleaning import Dataset
+from lumiscout.datasets.registry import data_path
+from lumiscout.physics.chemical_shift import u_from_centroid_shift
+
+_SITE_COLUMNS = {
+    "Composition": "host",
+    "5d1": "ce3_5d1_ev",
+    "5d1 Ce": "ce3_5d1_ev",
+    "coordination_number": "coordination",
+    "cation_ionic_radius": "site_radius",
+    "SGR No.": "space_group",
+}
+
+
+def read_workbook(name: str) -> pd.DataFrame:
+    return pd.read_excel(data_path(name), engine="calamine")
+
+
+def load_ce_5d1(name: str = "ce-5d1") -> Dataset:
+    """One row per site. The table's two predicted columns saw these hosts, so they are never read."""
+    raw = read_workbook(name)
+    return Dataset(
+        name, raw[[column for column in raw if column in _SITE_COLUMNS]].rename(columns=_SITE_COLUMNS)
+    ).read_hosts()
+
+
+def load_ce_5d1_paper() -> Dataset:
+    return load_ce_5d1("ce-5d1-paper")
+
+
+def load_ce_centroid() -> Dataset:
+    """One row per site, with U derived from the centroid shift."""
+    raw = read_workbook("ce-centroid")
+    shift = raw["Centroid shift (6.352-G)"]
+    frame = pd.DataFrame(
+        {"host": raw["Composition"], "centroid_shift_ev": shift, "u_ev": u_from_centroid_shift(shift)}
+    )
+    return Dataset(
+        "ce-centroid", frame.assign(coordination=raw["Coord. no."], bond_length=raw["Avg. bond length"])
+    ).read_hosts()
+
+
+def load_scintillators() -> Dataset:
+    """Light yields by host and `activator` (the table's "mechanism"). Its rows are unchecked."""
+    raw = pd.read_csv(data_path("scintillators")).rename(columns=str.strip)
+    frame = pd.DataFrame(
+        {
+            "name": raw["Scintillator"].str.strip(),
+            "activator": raw["Mechanism"].fillna("").str.split().str[0].fillna(""),
+            "light_yield_ph_mev": raw["lightyield"],
+            "density_g_cm3": pd.to_numeric(raw["Density (g/cc)"], errors="coerce"),
+            "citation": raw["reference"].fillna("").str.strip("() "),
+        }
+    )
+    # The host is what stands before the dopant, a remark or an acronym; x is given beside the mechanism.
+    host = frame.name.str.replace(r":.*|\(pure\)| \([A-Z]+\).*", "", regex=True)
+    frame["host"] = host + (" (" + raw["Mechanism"].str.extract(r"(x *=.*)")[0] + ")").fillna("")
+    data = Dataset("scintillators", frame)
+    data.drop("a series with no amounts", frame.host.str.contains("x") & ~frame.host.str.contains("="))
+    data.drop("no light yield", data.frame.light_yield_ph_mev.isna())
+    return data.read_hosts()
