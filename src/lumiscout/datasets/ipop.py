@@ -43,8 +43,11 @@ def _lattice(host: str, dopants: tuple[tuple[str, float], ...]) -> str:
     except NotationError:
         return host
     written = folded.composition
-    rounded = {symbol: round(n) if abs(n - round(n)) <= 0.2 else n for symbol, n in written.items()}
-    candidates = [written, filled.composition, rounded]
+    tidy, rounded = (
+        {symbol: round(n) if abs(n - round(n)) < reach else n for symbol, n in written.items()}
+        for reach in (0.045, 0.205)
+    )
+    candidates = [tidy, written, filled.composition, rounded]
     fits = balance(Compositions.from_dicts(candidates)).imbalance < NEUTRAL
     fits &= [min(n for n in candidate.values() if n) >= TRACE for candidate in candidates]
     return render([Term(symbol, n) for symbol, n in candidates[int(fits.argmax())].items() if n])

@@ -1,0 +1,58 @@
+"""All measured values in one long table: host, key, system, quantity, value, citation, source."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from lumiscout.datasets.cleaning import Dataset
+from lumiscout.datasets.facts import load_facts
+from lumiscout.datasets.ipop import load_ipop_spectra
+from lumiscout.datasets.registry import entry
+from lumiscout.datasets.spectra import load_ce_5d1, load_ce_centroid, load_scintillators
+
+_PER_ACTIVATOR = ("emission_nm", "excitation_nm", "fwhm_nm", "t50_k", "light_yield_ph_mev")
+_OF_THE_HOST = ("ce3_5d1_ev", "u_ev", "density_g_cm3")
+SOURCES: dict[str, Callable[[], Dataset]] = {
+    "facts": lambda: load_facts("emission"),
+    "ipop": load_ipop_spectra,
+    "ce-5d1": load_ce_5d1,
+    "ce-centroid": load_ce_centroid,
+    "scintillators": load_scintillators,
+}
+
+
+def _long(source: str) -> pd.DataFrame:
+    frame = SOURCES[source]().frame
+    if "citation" not in frame:
+        frame["citation"] = entry(source).credit
+    long = frame.reindex(
+        columns=["host", "key", "system", "citation", "activator", *_PER_ACTIVATOR, *_OF_THE_HOST]
+    )
+    long = long.melt(["host", "key", "system", "citation", "activator"], var_name="quantity").dropna(
+        subset="value"
+    )
+    prefix = long.activator.map({"Eu2+": "eu2_", "Ce3+": "ce3_"}).astype("str")
+    long["quantity"] = long.quantity.where(long.quantity.isin(_OF_THE_HOST), prefix + long.quantity)
+    return long.dropna(subset="quantity").drop(columns="activator").assign(source=source)
+
+
+def load_measurements(*sources: str) -> pd.DataFrame:
+    """The measurements of the named `SOURCES`, by default of all."""
+    return pd.concat(map(_long, sources or SOURCES), ignore_index=True).astype({"value": float})
+
+
+def per_host(measurements: pd.DataFrame, quantity: str) -> pd.DataFrame:
+    """One row per host lattice: host, key, system, value and the citation of the paper nearest to it.
+
+    The value is the median over papers of each paper's median, so that a long concentration series
+    counts once. For the Ce3+ 5d1 energy it is the lowest site's.
+    """
+    rows = measurements[measurements.quantity == quantity]
+    how = "min" if quantity == "ce3_5d1_ev" else "median"
+    papers = rows.groupby(["key", "citation"], sort=False, as_index=False).agg(
+        host=("host", "first"), system=("system", "first"), value=("value", how)
+    )
+    overall = papers.groupby("key").value.transform(how)
+    nearest = papers.assign(value=overall, distance=(papers.value - overall).abs())
+    nearest = nearest.sort_values("distance", kind="stable").drop_duplicates("key")
+    return nearest.sort_values("host")[["host", "key", "system", "value", "citation"]].reset_index(drop=True)
