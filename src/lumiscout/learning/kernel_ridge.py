@@ -1,0 +1,112 @@
+"""Kernel ridge regression with a Gaussian kernel, tuned with one decomposition for the whole λ grid."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lapack, solve
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lumiscout.errors import InputError
+from lumiscout.learning.ridge import inner_folds, positive_grid, solve_for_alphas
+
+LAMBDAS = tuple(float(f"{value:.3g}") for value in np.logspace(-5, 1, 13))
+SIGMAS = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
+MAX_ROWS = 5000
+_RANK_TOLERANCE = 1e-7  # times the smallest λ
+_PREDICTED_CELLS = 2**20
+
+
+def gaussian(squared_distances: np.ndarray, sigma: float) -> np.ndarray:
+    # The floor keeps products of entries clear of denormal numbers, which are very slow.
+    return np.exp(np.maximum(squared_distances * (-0.5 / sigma**2), -60))
+
+
+def kernel_predict(X: np.ndarray, support: np.ndarray, dual: np.ndarray, sigma: float) -> np.ndarray:
+    """Σᵢ dualᵢ exp(−|x − supportᵢ|² / 2σ²) for each row, in blocks of bounded size."""
+    blocks = np.array_split(X, len(X) * len(support) // _PREDICTED_CELLS + 1)
+    return np.concatenate([gaussian(cdist(block, support, "sqeuclidean"), sigma) @ dual for block in blocks])
+
+
+def _fold_rmse(kernel: np.ndarray, y: np.ndarray, folds: list[np.ndarray], lambdas: np.ndarray) -> np.ndarray:
+    """The mean RMSE over the folds for each λ.
+
+    A smooth kernel is numerically of low rank, K = LLᵀ. It is then cheaper to fit a ridge on L.
+    """
+    factor, pivots, rank, _ = lapack.dpstrf(kernel, tol=_RANK_TOLERANCE * lambdas.min(), lower=1)
+    if low_rank := rank < 0.75 * len(y):
+        table = np.column_stack([y, np.tril(factor[:, :rank])[np.argsort(pivots)]])
+        whole = table.T @ table
+    else:
+        whole = np.block([[np.zeros((1, 1)), y[None]], [y[:, None], kernel]])
+    rmse = np.zeros(len(lambdas))
+    for test in folds:
+        if low_rank:
+            held_out = table[test]
+            bordered = whole - held_out.T @ held_out
+        else:
+            kept = np.delete(np.arange(len(whole)), test + 1)
+            columns = whole.take(kept, axis=1)
+            bordered, held_out = columns[kept], columns[test + 1]
+        errors = held_out[:, 1:] @ solve_for_alphas(bordered[None], lambdas)[0].T - held_out[:, :1]
+        rmse += np.sqrt(np.mean(errors**2, axis=0))
+    return rmse / len(folds)
+
+
+class KernelRidgeCV(RegressorMixin, BaseEstimator):
+    """f(x) = ȳ + Σᵢ aᵢ exp(−|x − xᵢ|² / 2σ²), with a = (K + λI)⁻¹ (y − ȳ).
+
+    λ and σ are those of the lowest mean RMSE over `n_folds` folds. The σ grid suits standardised
+    features. After `fit`: `lambda_`, `sigma_`, `support_` (rows, features), `dual_coef_` (rows,),
+    `intercept_` and `cv_rmse_` (sigmas, lambdas).
+    """
+
+    def __init__(
+        self,
+        lambdas: Sequence[float] = LAMBDAS,
+        sigmas: Sequence[float] = SIGMAS,
+        n_folds: int = 5,
+        random_state: int = 0,
+    ) -> None:
+        self.lambdas = lambdas
+        self.sigmas = sigmas
+        self.n_folds = n_folds
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+        """Rows of one group stay in one fold."""
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2, copy=True)
+        if len(y) > MAX_ROWS:
+            raise InputError(f"kernel ridge regression takes at most {MAX_ROWS:,} rows, not {len(y):,}")
+        lambdas, sigmas = positive_grid(self.lambdas, "lambda"), positive_grid(self.sigmas, "sigma")
+        folds = inner_folds(len(y), groups, self.n_folds, self.random_state)
+        self.support_, self.intercept_ = X, float(y.mean())
+        squared, centred = cdist(X, X, "sqeuclidean"), y.astype(float) - self.intercept_
+        self.cv_rmse_ = np.array([_fold_rmse(gaussian(squared, s), centred, folds, lambdas) for s in sigmas])
+        row, column = np.unravel_index(self.cv_rmse_.argmin(), self.cv_rmse_.shape)
+        self.sigma_, self.lambda_ = float(sigmas[row]), float(lambdas[column])
+        self.dual_coef_ = solve(self._system(), centred, assume_a="pos")
+        return self
+
+    def _system(self) -> np.ndarray:
+        kernel = gaussian(cdist(self.support_, self.support_, "sqeuclidean"), self.sigma_)
+        return kernel + self.lambda_ * np.eye(len(kernel))
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=float, reset=False)
+        return self.intercept_ + kernel_predict(X, self.support_, self.dual_coef_, self.sigma_)
+
+    def held_out_errors(self, tests: np.ndarray) -> np.ndarray:
+        """Measured less predicted for each set of training rows (sets, rows), were it left out of the fit.
+
+        λ, σ and ȳ stay as they are. With A = (K + λI)⁻¹ the errors of a set S are (A_SS)⁻¹ a_S.
+        """
+        check_is_fitted(self)
+        inverse = np.linalg.inv(self._system())
+        return np.array(
+            [np.linalg.solve(inverse[test[:, None], test], self.dual_coef_[test]) for test in tests]
+        )

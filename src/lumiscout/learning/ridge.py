@@ -1,0 +1,153 @@
+"""Ridge regression with α by cross-validation, fast enough to repeat in every bootstrap resample.
+
+Each fold's Gram matrix is the whole table's less the fold's own. It is reduced once to tridiagonal
+form, G = Q T Qᵀ, after which every α costs only a tridiagonal solve.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lapack
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lumiscout.errors import UsageError
+from lumiscout.learning.validation import N_FOLDS, group_folds
+
+ALPHAS = tuple(float(f"{alpha:.3g}") for alpha in np.logspace(-5, 1, 13))
+_BATCH_CELLS = 200_000  # keeps a batch of resamples in the processor's cache
+
+
+def positive_grid(values: ArrayLike, name: str) -> np.ndarray:
+    grid = np.atleast_1d(np.asarray(values, dtype=float))
+    if not grid.size or not (np.isfinite(grid) & (grid > 0)).all():
+        raise UsageError(f"{name} must be a positive number, not {values}")
+    return grid
+
+
+def solve_for_alphas(bordered: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+    """Solve (G + αI) x = b for every α, with one decomposition of each G.
+
+    `bordered` stacks symmetric matrices [[·, bᵀ], [b, G]], shape (systems, 1 + p, 1 + p), and is
+    overwritten. The result has shape (systems, alphas, p).
+    """
+    count, size = len(bordered), bordered.shape[1]
+    # With b as the border, the first reflection turns it into a multiple of the first unit vector.
+    reduced = [lapack.dsytrd(matrix.T, lower=1, lwork=16 * size, overwrite_a=1) for matrix in bordered]
+    diagonal, beside = (np.array([parts[which] for parts in reduced]) for which in (1, 2))
+    coupling, right = np.zeros((2, count, len(alphas), size - 1))
+    coupling[..., :-1], right[..., 0] = beside[:, None, 1:], beside[:, :1]
+    shifted, links = (diagonal[:, None, 1:] + alphas[:, None]).ravel(), coupling.ravel()[:-1]
+    solved = lapack.dgtsv(links, shifted, links, right.ravel())[3] if len(links) else right / shifted
+    solved = solved.reshape(right.shape)
+    for block, (reflectors, _, _, scales, _) in zip(solved, reduced, strict=True):
+        # The smallest workspace selects LAPACK's unblocked code, the faster for so few columns.
+        block.T[:] = lapack.dormqr("L", "N", reflectors[1:, :-1], scales, block.T, len(alphas))[0]
+    return solved
+
+
+def fit_by_folds(
+    X: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarray, alphas: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Cross-validate and fit many weighted tables at once.
+
+    `rows` and `weights` have shape (tables, folds, places): the rows of each fold and how often each
+    counts, with weight 0 in unused places. Returns the folds' mean RMSE (tables, alphas), and the
+    coefficients (tables, p) and intercepts (tables,) at each table's best α.
+    """
+    table = np.column_stack([y, X])
+    centre = table.mean(axis=0)
+    table -= centre
+    roots = np.sqrt(weights)
+    data = table[rows]
+    data *= roots[..., None]
+    tables, folds, _, size = data.shape
+
+    def complements(parts: np.ndarray) -> np.ndarray:
+        """The sum without each fold, and then the whole sum."""
+        result = np.empty((tables, folds + 1, *parts.shape[2:]))
+        np.subtract(parts.sum(axis=1, out=result[:, -1])[:, None], parts, out=result[:, :-1])
+        return result
+
+    held_out = weights.sum(axis=2)
+    sums = complements((roots[..., None, :] @ data)[..., 0, :])
+    means = sums / np.maximum(complements(held_out), 1)[..., None]
+    grams = complements(data.swapaxes(2, 3) @ data)
+    grams -= np.einsum("tfi,tfj->tfij", sums, means)
+    coef = solve_for_alphas(grams.reshape(-1, size, size), alphas).reshape(tables, folds + 1, len(alphas), -1)
+    intercept = means[..., :1] - (coef @ means[..., 1:, None])[..., 0]
+
+    errors = data[..., 1:] @ coef[:, :-1].swapaxes(2, 3) - data[..., :1]
+    errors += roots[..., None] * intercept[:, :-1, None]
+    rmse = np.sqrt(np.einsum("tfra,tfra->tfa", errors, errors) / np.maximum(held_out, 1)[..., None])
+    rmse = rmse.sum(axis=1) / (held_out > 0).sum(axis=1, keepdims=True)
+    best = np.arange(tables), -1, rmse.argmin(axis=1)
+    return rmse, coef[best], intercept[best] + centre[0] - coef[best] @ centre[1:]
+
+
+def resamples(
+    shape: tuple[int, int], count: int, seed: int, n_folds: int = N_FOLDS
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Bootstrap resamples of a table of this shape, in batches, as `fit_by_folds` takes them.
+
+    The rows that were drawn are dealt at random into folds. All copies of a row stay in one fold, since
+    a row that is tested against its own copy would favour too small an α.
+    """
+    n, p = shape
+    draws, deals = np.random.default_rng(seed).spawn(2)
+    batch = max(_BATCH_CELLS // (p * max(n, n_folds * p)), 1)
+    for start in range(0, count, batch):
+        tables = min(batch, count - start)
+        drawn = draws.integers(n, size=(tables, n)) + n * np.arange(tables)[:, None]
+        copies = np.bincount(drawn.ravel(), minlength=tables * n).reshape(tables, n)
+        places = -(-np.count_nonzero(copies, axis=1).max() // n_folds) * n_folds
+        order = np.argsort(deals.random((tables, n)) + (copies == 0), axis=1)[:, :places]
+        rows, weights = np.zeros((2, tables, places), dtype=np.intp)
+        rows[:, :n], weights[:, :n] = order, np.take_along_axis(copies, order, axis=1)
+        yield (
+            rows.reshape(tables, -1, n_folds).swapaxes(1, 2),
+            weights.reshape(tables, -1, n_folds).swapaxes(1, 2),
+        )
+
+
+def inner_folds(n_rows: int, groups: ArrayLike | None, n_folds: int, seed: int) -> list[np.ndarray]:
+    """The held-out rows of each tuning fold: by group, or by row where there are not two groups."""
+    grouped = groups is not None and len(np.unique(np.asarray(groups))) > 1
+    labels = np.asarray(groups) if grouped else np.arange(n_rows)
+    if len(labels) != n_rows:
+        raise UsageError(f"there are {len(labels)} groups for {n_rows} rows: give one for each")
+    return [test for _, test in group_folds(labels, n_folds, seed)]
+
+
+class FoldRidge(RegressorMixin, BaseEstimator):
+    """Minimises |y − β₀ − Xβ|² + α|β|², with the α of the lowest mean RMSE over `n_folds` folds.
+
+    After `fit`: `alpha_`, `coef_` (features,), `intercept_`, and `cv_rmse_` (alphas,).
+    """
+
+    def __init__(
+        self, alphas: Sequence[float] = ALPHAS, n_folds: int = N_FOLDS, random_state: int = 0
+    ) -> None:
+        self.alphas = alphas
+        self.n_folds = n_folds
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+        """Rows of one group stay in one fold."""
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
+        alphas = positive_grid(self.alphas, "alpha")
+        folds = inner_folds(len(y), groups, self.n_folds, self.random_state)
+        sizes = np.array([len(fold) for fold in folds])
+        used = np.arange(sizes.max()) < sizes[:, None]
+        rows = np.zeros(used.shape, dtype=np.intp)
+        rows[used] = np.concatenate(folds)
+        rmse, coef, intercept = fit_by_folds(X, y, rows[None], used[None].astype(float), alphas)
+        self.cv_rmse_, self.coef_, self.intercept_ = rmse[0], coef[0], float(intercept[0])
+        self.alpha_ = float(alphas[self.cv_rmse_.argmin()])
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=float, reset=False) @ self.coef_ + self.intercept_
