@@ -11,6 +11,7 @@ _HOMES = {
     "Phosphor": "chemistry.notation",
     "data_fetch": "datasets.registry",
     "data_list": "datasets.registry",
+    "dft": "abinitio.edges",
     "parse": "chemistry.notation",
     "predict": "prediction.predict",
 }

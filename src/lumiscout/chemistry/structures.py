@@ -82,7 +82,7 @@ def structure_sources(source: Any) -> list[Any]:
     if not isinstance(source, str | os.PathLike) or not os.path.isdir(source):
         return [source]
     found: list[Path] = []
-    for folder, subfolders, names in os.walk(source):
+    for folder, subfolders, names in os.walk(Path(source)):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         found += [Path(folder, name) for name in names if _is_structure_file(name) and name[0] != "."]
         if len(found) > MAX_FILES:
@@ -105,7 +105,7 @@ def read_crystals(source: Any) -> Iterator[tuple[str, Crystal | InputError]]:
 
 def read_crystal(source: Any) -> Crystal:
     """The one structure in a path, `Upload` or pymatgen object. Raises `InputError` with the cause."""
-    (name, first), *others = _read(source)
+    (_, first), *others = _read(source)
     if others:
         raise InputError(f"{structure_name(source)} holds {len(others) + 1} structures: give one")
     if isinstance(first, InputError):

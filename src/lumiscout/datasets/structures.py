@@ -62,7 +62,7 @@ PUBLIC = Origin()
 
 
 def material_ids() -> list[str]:
-    """The set's members, from among the known crystals (mp-known) with a PBE gap (mp-gaps) of 2 eV or more."""
+    """The members, from among the known crystals (mp-known) with a PBE gap (mp-gaps) of 2 eV or more."""
     gaps, known = pd.read_csv(data_path("mp-gaps")), pd.read_csv(data_path("mp-known"))
     candidates = sorted(set(gaps["task_id"][gaps["band_gap"] >= MIN_GAP_EV]) & set(known["id"]))
     included = np.unpackbits(np.frombuffer(zlib.decompress(base64.b64decode(_INCLUDED)), dtype=np.uint8))

@@ -1,0 +1,1 @@
+"""Band edges from first principles: reading, running and aligning Quantum ESPRESSO and VASP."""

@@ -1,0 +1,217 @@
+"""`dft`: runs and structures in, one table of band edges out."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lumiscout.abinitio.alignment import offset
+from lumiscout.abinitio.runs import PBE, Run
+from lumiscout.abinitio.settings import Calculation, Machine, Reference
+from lumiscout.abinitio.sources import gather
+from lumiscout.chemistry.batch import to_compositions
+from lumiscout.chemistry.compositions import Compositions
+from lumiscout.chemistry.elements import LANTHANIDES
+from lumiscout.chemistry.structures import Crystal, is_structure
+from lumiscout.errors import InputError, UsageError, require_extra
+from lumiscout.io.progress import Progress, silent
+
+_ENERGIES = ("gap_ev", "vbm_ev", "cbm_ev", "pbe_gap_ev", "computed_cbm_ev")
+_RAW = ("run_vbm_ev", "run_cbm_ev", "run_level_ev")
+COLUMNS = (
+    "input",
+    "host",
+    "functional",
+    *_ENERGIES,
+    "edges_from",
+    "level",
+    *_RAW,
+    "code",
+    "run",
+    "warnings",
+    "error",
+)
+WIDE_GAP_SHARE = 0.35
+"""Hybrids with less exact exchange than this give wide-gap hosts too small a gap."""
+
+
+@dataclass
+class _Entry:
+    """One input on its way to a row."""
+
+    name: str
+    crystal: Crystal | None = None
+    runs: list[Run] = field(default_factory=list)
+    script: Path | None = None
+    error: str = ""
+
+
+def dft(
+    sources: Any,
+    reference: Reference | str | None = None,
+    *,
+    calculation: Calculation | None = None,
+    machine: Machine | None = None,
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """Gaps and band edges, one row per run or structure.
+
+    `sources` is one or several of: outputs of VASP or pw.x, folders of them, and structures (CIF, POSCAR,
+    pymatgen), which are computed with pw.x. With a `reference`, the edges are aligned against vacuum.
+    `cbm_ev` stays empty where the functional's gap is far too small for a level diagram (PBE and its
+    like); `levels` and `predict` then derive it from `pbe_gap_ev`. A refused row has its reason in `error`.
+    """
+    single = isinstance(sources, str) or is_structure(sources) or not isinstance(sources, Iterable)
+    entries = [
+        _entry(name, found) for source in ([sources] if single else sources) for name, found in gather(source)
+    ]
+    if not entries:
+        raise UsageError("give at least one structure or finished run")
+    reference = Reference(reference) if isinstance(reference, str) else reference
+    anchors = _anchors(entries, reference) if reference else []  # checked before any time is spent
+    _compute(entries, calculation or Calculation(), machine or Machine(), progress)
+    rows = [_row(entry) for entry in entries]
+    if reference:
+        _align(entries, rows, anchors, reference)
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    numbers = [*_ENERGIES, *_RAW]
+    table[numbers] = table[numbers].astype(float).round(4)
+    return table.fillna({name: "" for name in COLUMNS if name not in numbers}).astype(
+        {name: str for name in COLUMNS if name not in numbers}
+    )
+
+
+def _entry(name: str, found: Run | Crystal | InputError) -> _Entry:
+    if isinstance(found, InputError):
+        return _Entry(name, error=str(found).removeprefix(f"{name}: "))
+    return _Entry(name, found.crystal, [found]) if isinstance(found, Run) else _Entry(name, found)
+
+
+def _anchors(entries: list[_Entry], reference: Reference) -> list[_Entry]:
+    """The inputs that the reference names: by formula or, failing that, by path."""
+    readable = [(entry, entry.crystal) for entry in entries if entry.crystal]
+    try:
+        wanted = to_compositions([reference.host]).keys()[0]
+        found = [
+            e for e, crystal in readable if Compositions.from_dicts([crystal.composition]).keys()[0] == wanted
+        ]
+    except InputError:
+        found = []
+    place = Path(os.path.abspath(reference.host))
+    found = found or [entry for entry in entries if Path(os.path.abspath(entry.name)).is_relative_to(place)]
+    if not found and len(readable) == len(entries):
+        hosts = ", ".join(dict.fromkeys(crystal.formula for _, crystal in readable[:20]))
+        raise UsageError(f"the reference {reference.host} is not among the inputs ({hosts})")
+    if len({entry.crystal.formula for entry in found if entry.crystal}) > 1:
+        raise UsageError(f"the reference {reference.host} holds several hosts: name one")
+    return found
+
+
+def _compute(entries: list[_Entry], calculation: Calculation, machine: Machine, progress: Progress) -> None:
+    waiting = [(entry, entry.crystal) for entry in entries if entry.crystal and not entry.runs]
+    if not waiting:
+        if (calculation.relax or calculation.hse) and any(entry.runs for entry in entries):
+            raise UsageError("a relaxation or HSE needs a structure file, and all inputs are finished runs")
+        return
+    require_extra("dft", "ase")
+    from lumiscout.abinitio.workflow import Pending, Workflow
+
+    workflow = Workflow(calculation, machine)
+    for done, (entry, crystal) in enumerate(waiting):
+        progress(done, len(waiting))
+        try:
+            result = workflow.compute(crystal)
+        except InputError as error:
+            entry.error = str(error)
+            continue
+        if isinstance(result, Pending):
+            entry.script = result.script
+        else:
+            entry.runs = result
+    progress(len(waiting), len(waiting))
+
+
+def _row(entry: _Entry) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "input": entry.name,
+        "host": entry.crystal and entry.crystal.formula,
+        "error": entry.error,
+    }
+    if entry.script:
+        return row | {"run": str(entry.script), "warnings": "not run yet: run the script, then call again"}
+    if not entry.runs:
+        return row
+    run = entry.runs[-1]
+    notes = list(run.notes)
+    if with_4f := sorted(set(LANTHANIDES[1:-1]) & run.crystal.composition.keys()):
+        notes.append(f"4f states of {', '.join(with_4f)} may form the edges, and narrow the gap")
+    if 0 < run.functional.exact_exchange < WIDE_GAP_SHARE:
+        notes.append("this share of exact exchange gives wide-gap hosts too low a conduction band")
+    level, energy = next(iter(run.levels.get(run.anions[0], {}).items()), ("", None))
+    return row | {
+        "functional": str(run.functional),
+        "gap_ev": run.gap,
+        "pbe_gap_ev": next((step.gap for step in entry.runs if step.functional == PBE), None),
+        "edges_from": f"{run.functional} gap, not aligned",
+        "level": level,
+        "run_vbm_ev": run.vbm,
+        "run_cbm_ev": run.cbm,
+        "run_level_ev": energy,
+        "code": run.code,
+        "run": str(run.path),
+        "warnings": "; ".join(notes),
+    }
+
+
+def _estimated_vbm(host: str) -> float:
+    from lumiscout.prediction.levels import levels
+
+    table = levels(host).table
+    if table["vbm_ev"].isna().all():
+        raise InputError(
+            f"not aligned: there is no estimate of {host}'s valence band top; give --reference-vbm"
+        )
+    return float(table["vbm_ev"].dropna().iloc[0])
+
+
+def _align(
+    entries: list[_Entry], rows: list[dict[str, Any]], anchors: list[_Entry], reference: Reference
+) -> None:
+    references = [anchor.runs[-1] for anchor in anchors if anchor.runs]
+    finished = [(entry.runs[-1], row) for entry, row in zip(entries, rows, strict=True) if entry.runs]
+    if not references and any(anchor.script for anchor in anchors):
+        return
+    try:
+        if not references:
+            raise InputError(f"not aligned: the reference {reference.host} has no usable run")
+        host = references[0].crystal.formula
+        pinned = _estimated_vbm(host) if reference.vbm_ev is None else reference.vbm_ev
+    except InputError as error:
+        for _, row in finished:
+            row["error"] = str(error)
+        return
+    origin = "lumiscout's own estimate" if reference.vbm_ev is None else "as given"
+    for run, row in finished:
+        try:
+            partner, level, shift = offset(run, references)
+        except InputError as error:
+            row["error"] = str(error)
+            continue
+        vbm = pinned + shift
+        row |= {"vbm_ev": vbm, "computed_cbm_ev": vbm + run.gap}
+        if level:
+            row |= {"level": level, "run_level_ev": run.levels[partner.anions[0]][level]}
+        row["edges_from"] = (
+            f"{run.functional}, aligned on {host} (valence band top {pinned:.2f} eV, {origin})"
+        )
+        if reference.cbm_ev is not None:
+            row["cbm_ev"] = reference.cbm_ev + shift + run.gap - partner.gap
+            row["edges_from"] += f"; gaps shifted to the given conduction band of {host}"
+        elif run.functional.exact_exchange:
+            row["cbm_ev"] = vbm + run.gap
+        else:
+            gap = "the calibrated PBE gap" if run.functional == PBE else "an estimated gap"
+            row["edges_from"] += f"; conduction band from {gap}"

@@ -1,0 +1,224 @@
+"""Finished Quantum ESPRESSO runs: pw.x's output, and the potential that pp.x wrote beside it."""
+
+import io
+import re
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from ase import Atoms
+from ase.io.cube import read_cube
+from ase.io.espresso import label_to_symbol, read_espresso_out
+from ase.units import Bohr, Rydberg
+from pymatgen.core import Structure
+from scipy.fft import fftfreq, rfftfreq, rfftn
+
+from lumiscout.abinitio.runs import (
+    MAX_OUTPUT_MB,
+    Functional,
+    Pseudopotential,
+    Run,
+    band_edges,
+    check_size,
+    checked_edges,
+    mean_by_element,
+)
+from lumiscout.chemistry.structures import read_crystal
+from lumiscout.errors import InputError
+from lumiscout.io.files import read_bytes
+
+PROBE_WIDTH = 0.3
+"""Å. The standard deviation of the Gaussian over which the potential at an atom is averaged."""
+# The indices of exchange, correlation and their gradient corrections, as pw.x prints them.
+_BASES: dict[tuple[int, ...], str] = {
+    (1, 4, 3, 4): "PBE",
+    (1, 4, 12, 4): "PBE",
+    (6, 4, 8, 4): "PBE",
+    (1, 4, 10, 8): "PBEsol",
+    (1, 1, 0, 0): "LDA",
+}
+# How far below the valence band top an anion's s band can lie, in eV. Wide on purpose: see `_s_levels`.
+_S_BANDS = {
+    "N": ("2s", 9.5, 20.0),
+    "O": ("2s", 13.5, 23.0),
+    "F": ("2s", 17.0, 27.0),
+    "S": ("3s", 8.5, 17.0),
+    "Cl": ("3s", 10.5, 17.0),
+    "Br": ("4s", 10.5, 17.0),
+    "I": ("5s", 8.5, 15.0),
+}
+_NUMBER = r"-?\d+\.\d+"
+
+
+def potential_path(output: Path) -> Path:
+    """Where the cube file of pp.x (plot_num = 11) that belongs to an output is looked for."""
+    return output.with_suffix(".potential.cube")
+
+
+def failure(text: str) -> str:
+    """Why an output is of no use; empty if the run finished and converged."""
+    if crash := re.search(r"Error in routine +(\S+).*\n\s*(.*)", text):
+        return f"pw.x stopped in {crash[1]}: {crash[2].strip()[:200]}"
+    last_cycle = text[text.rfind("Self-consistent Calculation") :]
+    if "convergence NOT achieved" in last_cycle:
+        return "it is not converged: pw.x used all its electronic steps"
+    if "JOB DONE" not in text or re.search("Maximum CPU time exceeded|Program stopped by user", text):
+        return "it is unfinished: pw.x is still running, or was stopped"
+    if "convergence has been achieved" not in last_cycle:
+        return "it is no self-consistent run: give the output of the scf step"
+    relaxing = re.search("BFGS Geometry Optimization|Damped Dynamics Calculation", text)
+    if relaxing and not re.search("bfgs converged|Damped Dynamics: convergence achieved", text):
+        return "its relaxation is not converged"
+    if "EXX-fraction" in text and "EXX self-consistency reached" not in text:
+        return "its exact exchange is not converged"
+    return ""
+
+
+def output_text(path: Path) -> str:
+    """The last run in a file, to which a restarted job may have appended."""
+    text = read_bytes(path, MAX_OUTPUT_MB).decode(errors="replace").replace("\r\n", "\n")
+    return text[max(text.rfind("Program PWSCF"), 0) :]
+
+
+def final_atoms(text: str) -> Atoms:
+    # Without the eigenvalues, which ASE reads only for some kinds of run.
+    geometry = re.sub(r"End of self-consistent calculation|number of k points", "", text)
+    *_, atoms = read_espresso_out(io.StringIO(geometry), index=slice(-1, None))
+    return atoms
+
+
+def _functional(text: str) -> Functional:
+    name, indices = re.findall(r"Exchange-correlation *= *([^(\n]*)\s*\(([-\d ]+)\)", text)[-1]
+    numbers = tuple(map(int, indices.split()))
+    base = _BASES.get(numbers[:4]) if not any(numbers[4:]) else None
+    share = re.findall(rf"EXX-fraction *= *({_NUMBER})", text)
+    # pw.x prints two decimals of the share, and all of it only where the input changed it.
+    share = re.findall(rf"EXX fraction changed: *({_NUMBER})", text) or share
+    screening = re.findall(rf"EXX Screening parameter changed: *({_NUMBER})", text) or ["0.106"]
+    hubbard = re.findall(rf"\bU\((\S+)\) *= *({_NUMBER})", text)
+    additions = sorted({f"U({shell} {float(u):g})" for shell, u in hubbard if float(u)})
+    additions += ["U"] * (not additions and "LDA+U calculation" in text) + ["SOC"] * (
+        "with spin-orbit" in text
+    )
+    return Functional(
+        base or " ".join(name.split()),
+        round(float(share[-1]), 3) if share else 0,
+        round(float(screening[-1]) / Bohr, 3) if share and numbers[2] == 12 else 0,
+        tuple(additions),
+    )
+
+
+def _pseudopotentials(text: str) -> dict[str, Pseudopotential]:
+    found = re.findall(
+        r"PseudoPot\. # *\d+ for (\S+) +read from file:?\s*(.+)\n(?: *MD5 check sum: (\w{32}))?", text
+    )
+    return {
+        label_to_symbol(label): Pseudopotential(PurePosixPath(name.strip()).name, md5)
+        for label, name, md5 in found
+    }
+
+
+def _eigenvalues(text: str) -> np.ndarray | None:
+    """Shape (spins, k-points, bands); None where pw.x left them out, as it does for 100 k-points or more."""
+    last = text[text.rfind("End of self-consistent calculation") :]
+    blocks = re.findall(rf"bands \(ev\):\n\n((?:(?: *{_NUMBER})+ *\n)+)", last)
+    if not blocks:
+        return None
+    values = np.array([re.findall(r"-?\d+\.\d{4}", block) for block in blocks], dtype=float)
+    return values.reshape(2 if "SPIN DOWN" in last else 1, -1, values.shape[1])
+
+
+def _edges(text: str, eigenvalues: np.ndarray | None) -> tuple[float, float]:
+    if eigenvalues is not None:
+        electrons = float(re.findall(rf"number of electrons *= *({_NUMBER})", text)[-1])
+        return band_edges(
+            eigenvalues, electrons, bool(re.search(r"(?i)noncollinear calc|with spin-orbit", text))
+        )
+    printed = re.findall(
+        rf"highest occupied, lowest unoccupied level \(ev\): *({_NUMBER}) *({_NUMBER})", text
+    )
+    if not printed:
+        raise InputError(
+            "it prints no bands: run it with verbosity = 'high', and an nbnd that adds empty ones"
+        )
+    return checked_edges(*map(float, printed[-1]))
+
+
+def _s_levels(text: str, eigenvalues: np.ndarray, vbm: float, symbols: list[str]) -> dict[str, float]:
+    """The mean energy of each anion's s band, where no band of a cation could be mistaken for it.
+
+    That holds if the window has exactly one band per anion, and no other band reaches into it.
+    """
+    spins, points, _ = eigenvalues.shape
+    weights = np.array(re.findall(rf"wk = *({_NUMBER})", text)[-points:], dtype=float)
+    depth, levels = vbm - eigenvalues, {}
+    for symbol in _S_BANDS.keys() & symbols:
+        _, least, most = _S_BANDS[symbol]
+        inside = (depth > least) & (depth < most)
+        whole = inside.all(axis=1)
+        if len(weights) == points and whole.sum() == inside.any(axis=1).sum() == spins * symbols.count(
+            symbol
+        ):
+            levels[symbol] = float(np.average(eigenvalues, axis=1, weights=weights)[whole].mean())
+    return levels
+
+
+def site_potentials(potential: np.ndarray, cell: np.ndarray, positions: np.ndarray) -> list[float]:
+    """A periodic grid's values around fractional positions, averaged over a Gaussian of `PROBE_WIDTH`."""
+    *full, last = potential.shape
+    waves = [fftfreq(n, 1 / n) for n in full] + [rfftfreq(last, 1 / last)]
+    reciprocal = 2 * np.pi * np.linalg.inv(cell).T
+    grid, metric = np.ix_(*waves), reciprocal @ reciprocal.T
+    squares = sum(metric[i, j] * grid[i] * grid[j] for i in range(3) for j in range(3))
+    smooth = rfftn(potential, norm="forward") * np.exp(-squares * PROBE_WIDTH**2 / 2)
+    smooth[:, :, 1:] *= 2  # each stands for its mirror image too
+    values = []
+    for position in positions:
+        a, b, c = (np.exp(2j * np.pi * wave * x) for wave, x in zip(waves, position, strict=True))
+        values.append(float((a @ (smooth @ c) @ b).real))
+    return values
+
+
+def _potentials(path: Path, atoms: Atoms) -> dict[str, float]:
+    check_size(path)
+    try:
+        with path.open(encoding="utf-8", errors="replace") as stream:
+            cube = read_cube(stream)
+    except (ValueError, IndexError, OSError) as error:
+        raise InputError(f"{path.name} is cut short or damaged") from error
+    if cube["data"].min() > -0.1:  # a density, most likely
+        raise InputError(f"{path.name} is not the electrostatic potential (plot_num = 11)")
+    if list(cube["atoms"].numbers) != list(atoms.numbers) or not np.allclose(
+        cube["atoms"].cell, atoms.cell, atol=2e-3
+    ):
+        raise InputError(f"{path.name} is from another run")
+    values = site_potentials(cube["data"] * Rydberg, atoms.cell.array, atoms.get_scaled_positions())
+    return mean_by_element(atoms.get_chemical_symbols(), values)
+
+
+def read_espresso(path: Path) -> Run:
+    """Read pw.x's output. Raises `InputError` if the run is unfinished or unconverged."""
+    text = output_text(path)
+    if cause := failure(text):
+        raise InputError(cause)
+    try:
+        atoms, functional, eigenvalues = final_atoms(text), _functional(text), _eigenvalues(text)
+        vbm, cbm = _edges(text, eigenvalues)
+    except InputError:
+        raise
+    except (ValueError, IndexError, KeyError, AssertionError) as error:
+        raise InputError("it is damaged, or from a version of pw.x that cannot be read") from error
+    symbols, notes = atoms.get_chemical_symbols(), []
+    levels: dict[str, dict[str, float]] = {symbol: {} for symbol in symbols}
+    if potential_path(path).is_file():
+        try:
+            for symbol, value in _potentials(potential_path(path), atoms).items():
+                levels[symbol][f"potential at {symbol}"] = value
+        except InputError as error:
+            notes.append(f"{error}, and was not used")
+    if eigenvalues is not None:
+        for symbol, value in _s_levels(text, eigenvalues, vbm, symbols).items():
+            levels[symbol][f"{symbol} {_S_BANDS[symbol][0]} band"] = value
+    crystal = read_crystal(Structure(atoms.cell.array, symbols, atoms.get_scaled_positions()))
+    return Run(
+        path, "Quantum ESPRESSO", crystal, functional, _pseudopotentials(text), vbm, cbm, levels, tuple(notes)
+    )

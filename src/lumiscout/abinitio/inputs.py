@@ -1,0 +1,149 @@
+"""The input files of pw.x and pp.x. No text of the user's goes into them."""
+
+import hashlib
+import io
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spglib
+from ase import Atoms
+from ase.io.espresso import write_espresso_in
+from ase.units import Bohr
+
+from lumiscout.abinitio.settings import Calculation
+from lumiscout.chemistry.compositions import Compositions
+from lumiscout.chemistry.ions import balance
+from lumiscout.chemistry.structures import Crystal
+from lumiscout.errors import InputError
+from lumiscout.io.files import read_bytes
+
+MAX_ATOMS = 500
+SCREENING = 0.207
+"""HSE's range parameter ω, in 1/Å."""
+_HALF_FILLED = ("Gd3+", "Eu2+")
+POTENTIAL_INPUT = """&INPUTPP
+   outdir = 'scratch'
+   plot_num = 11
+   filplot = 'scratch/potential'
+/
+&PLOT
+   iflag = 3
+   output_format = 6
+   fileout = 'pw.potential.cube'
+/
+"""
+
+
+@dataclass(frozen=True)
+class Upf:
+    """A pseudopotential file, under a name that is safe in an input and changes with the content."""
+
+    name: str
+    data: bytes
+    valence: float
+
+
+def find_upf(folder: Path, symbol: str) -> Upf:
+    """An element's one UPF file in a folder. As in the usual libraries, its name begins with the symbol."""
+    named = re.compile(rf"(?i){symbol}(?:[._-].*)?\.upf")
+    paths = sorted(path for path in folder.iterdir() if named.fullmatch(path.name))
+    if len(paths) != 1:
+        found = ", ".join(path.name for path in paths) or "none"
+        raise InputError(f"{folder} must hold one pseudopotential for {symbol}, and has {found}")
+    data = read_bytes(paths[0], 100)
+    valence = re.search(
+        rb"z_valence *= *[\"'] *([\d.]+(?:[eE][+-]?\d+)?)|([\d.]+(?:[eE][+-]?\d+)?) +Z valence", data
+    )
+    if valence is None:
+        raise InputError(f"{paths[0]} is no UPF file")
+    name = hashlib.sha256(data).hexdigest()[:8] + "_" + re.sub(r"[^A-Za-z0-9._-]", "_", paths[0].name)[-60:]
+    return Upf(name, data, float(valence[1] or valence[2]))
+
+
+def primitive_atoms(atoms: Atoms) -> Atoms:
+    """The primitive cell with exact symmetry, so that pw.x finds all of it."""
+    found = spglib.standardize_cell(
+        (atoms.cell.array, atoms.get_scaled_positions(), atoms.numbers), True, False, 0.01
+    )
+    if found is None:
+        return atoms
+    cell, positions, numbers = found
+    # Rounded, so that every machine writes the same input and finds the steps that another has finished.
+    return Atoms(numbers, cell=np.round(cell, 9) + 0, scaled_positions=np.round(positions, 11) % 1, pbc=True)
+
+
+def computable_atoms(crystal: Crystal) -> Atoms:
+    structure = crystal.structure
+    if not structure.is_ordered:
+        raise InputError("it has partly occupied sites: give an ordered cell")
+    symbols = [site.specie.symbol for site in structure]
+    placed = len(symbols) * crystal.volume_per_atom_a3 / structure.volume
+    if placed < 0.9999:
+        raise InputError("the file does not place all its hydrogen atoms")
+    atoms = primitive_atoms(
+        Atoms(symbols, cell=structure.lattice.matrix, scaled_positions=structure.frac_coords)
+    )
+    if len(atoms) > MAX_ATOMS:
+        raise InputError(f"its primitive cell has {len(atoms):,} atoms, and the limit is {MAX_ATOMS}")
+    return atoms
+
+
+def unpaired_electrons(atoms: Atoms) -> int:
+    """Seven for each Gd3+ or Eu2+. Other open shells are refused, since PBE makes most of them metals."""
+    counts = atoms.symbols.formula.count()
+    ions = balance(Compositions.from_dicts([counts]))
+    open_shell = (ions.get("open_4f") + ions.get("open_d"))[0]
+    unpaired = 0
+    for name, amount, is_open in zip(ions.names(0), ions.compositions.amounts[0], open_shell, strict=True):
+        if name in _HALF_FILLED:
+            unpaired += 7 * int(amount)
+        elif is_open:
+            raise InputError(
+                f"{name} has a partly filled shell, which PBE cannot place: give the undoped host"
+            )
+    return unpaired
+
+
+def k_mesh(atoms: Atoms, spacing: float) -> list[int]:
+    """A mesh through Γ. Even numbers reach the zone boundary, where many band edges lie."""
+    needed = np.ceil(2 * np.pi * atoms.cell.reciprocal().lengths() / spacing - 1e-6).astype(int)
+    return np.where(needed > 1, needed + needed % 2, 1).tolist()
+
+
+def pw_input(step: str, atoms: Atoms, potentials: dict[str, Upf], calculation: Calculation) -> str:
+    """The input of the step "relax", "pbe" or "hse"."""
+    electrons = sum(potentials[symbol].valence for symbol in atoms.symbols)
+    mesh, unpaired = k_mesh(atoms, calculation.k_spacing), unpaired_electrons(atoms)
+    if round(electrons - unpaired) % 2:
+        raise InputError(f"its {electrons:g} valence electrons leave a band half filled, so it has no gap")
+    settings: dict[str, Any] = {
+        "calculation": "vc-relax" if step == "relax" else "scf",
+        "outdir": "scratch",
+        "pseudo_dir": "../../pseudo",
+        "disk_io": "nowf",
+        "verbosity": "high",
+        "input_dft": "HSE" if step == "hse" else "PBE",
+        "ecutwfc": float(calculation.cutoff_ry),
+        "ecutrho": 8.0 * calculation.cutoff_ry,
+        "conv_thr": float(f"{(1e-9 if step == 'relax' else 1e-7) * len(atoms):.1e}"),
+        "mixing_beta": 0.5,
+    }
+    if unpaired:
+        settings |= {"nspin": 2, "tot_magnetization": unpaired}
+    if step == "relax":
+        settings |= {"nstep": 200, "forc_conv_thr": 5e-4}
+    else:
+        # Empty states are converged as tightly as full ones: the lowest of them is the result.
+        settings |= {"nbnd": math.ceil((electrons + unpaired) / 2) + 4, "diago_full_acc": True}
+    if step == "hse":
+        settings |= {"exx_fraction": calculation.hse, "screening_parameter": round(SCREENING * Bohr, 5)}
+        settings |= {"ecutfock": 4.0 * calculation.cutoff_ry}
+        settings |= {f"nqx{axis}": n // 2 if n > 2 else n for axis, n in enumerate(mesh, 1)}
+    stream = io.StringIO()
+    names = {symbol: upf.name for symbol, upf in potentials.items()}
+    write_espresso_in(stream, atoms, settings, names, kpts=mesh, koffset=(0, 0, 0), crystal_coordinates=True)
+    return re.sub(r"-(?=0\.0+\s)", "", stream.getvalue())  # the sign of a zero differs between machines

@@ -1,0 +1,117 @@
+"""What a finished calculation says, whichever program made it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from lumiscout.chemistry.cells import charges_of
+from lumiscout.chemistry.elements import NUMBER, element_property
+from lumiscout.chemistry.structures import Crystal
+from lumiscout.errors import InputError
+
+MAX_OUTPUT_MB = 1000
+MIN_GAP_EV = 0.05
+
+
+@dataclass(frozen=True)
+class Functional:
+    """A semi-local functional, with any exact exchange (screening in 1/Å) and additions such as +U."""
+
+    base: str
+    exact_exchange: float = 0
+    screening: float = 0
+    additions: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        name = self.base
+        if self.screening:
+            name = {"PBE": "HSE", "PBEsol": "HSEsol"}.get(name, f"screened {name}")
+            name += f"(α={self.exact_exchange:g}, ω={self.screening:g}/Å)"
+        elif self.exact_exchange:
+            name += f" hybrid(α={self.exact_exchange:g})"
+        return "+".join((name, *self.additions))
+
+
+PBE = Functional("PBE")
+
+
+@dataclass(frozen=True)
+class Pseudopotential:
+    """Two are the same if their checksums are, or their names where a program prints no checksum."""
+
+    name: str
+    checksum: str = ""
+
+    def matches(self, other: "Pseudopotential") -> bool:
+        return (
+            self.checksum == other.checksum if self.checksum and other.checksum else self.name == other.name
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A converged run. Energies are in eV, on the program's own scale.
+
+    `levels` holds, for each element, the energies that runs can be aligned on, by name and best first.
+    """
+
+    path: Path
+    code: str
+    crystal: Crystal
+    functional: Functional
+    pseudopotentials: dict[str, Pseudopotential]
+    vbm: float
+    cbm: float
+    levels: dict[str, dict[str, float]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def gap(self) -> float:
+        return self.cbm - self.vbm
+
+    @cached_property
+    def anions(self) -> list[str]:
+        """The most abundant first. Where nothing is an anion, the most electronegative element stands in."""
+        amounts, pull = self.crystal.composition, element_property("electronegativity")
+        ordered = sorted(amounts, key=lambda symbol: -pull[NUMBER[symbol]])
+        charges = charges_of(amounts)
+        return sorted((s for s in ordered if charges[s] < 0), key=lambda s: -amounts[s]) or ordered[:1]
+
+
+def band_edges(eigenvalues: np.ndarray, electrons: float, spinors: bool = False) -> tuple[float, float]:
+    """The valence band top and conduction band bottom, from eigenvalues of shape (spins, k-points, bands).
+
+    Bands are filled by counting electrons, so the smearing of a run does not matter.
+    """
+    spins, _, bands = eigenvalues.shape
+    states = electrons / (1 if spins == 2 or spinors else 2)
+    if abs(states - round(states)) > 1e-3:
+        raise InputError(f"its {electrons:g} electrons leave a band partly filled, so it has no gap")
+    filled, ordered = round(states), np.sort(eigenvalues, axis=2)
+    tops, bottoms = ordered.max(axis=1), ordered.min(axis=1)
+    if filled >= spins * bands:
+        raise InputError("it has no empty bands: run it with more bands (nbnd or NBANDS)")
+    # The filled bands are those with the lowest tops, of whichever spin.
+    order = np.argsort(tops, axis=None, kind="stable")
+    vbm, cbm = float(tops.ravel()[order[:filled]].max()), float(bottoms.ravel()[order[filled:]].min())
+    if tops[:, -1].min() <= vbm:
+        raise InputError("one spin has no empty bands: run it with more bands (nbnd or NBANDS)")
+    return checked_edges(vbm, cbm)
+
+
+def checked_edges(vbm: float, cbm: float) -> tuple[float, float]:
+    if not cbm - vbm >= MIN_GAP_EV:
+        raise InputError("it has no gap: the run is metallic")
+    return vbm, cbm
+
+
+def mean_by_element(symbols: list[str], values: list[float]) -> dict[str, float]:
+    elements, numbers = np.array(symbols), np.array(values, dtype=float)
+    return {symbol: float(numbers[elements == symbol].mean()) for symbol in dict.fromkeys(symbols)}
+
+
+def check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_OUTPUT_MB * 2**20:
+        raise InputError(f"{path.name} is larger than the limit of {MAX_OUTPUT_MB:,} MB")

@@ -1,0 +1,89 @@
+"""Sorting the inputs of `dft` into finished runs to read and structures to compute."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lumiscout.abinitio.runs import Run
+from lumiscout.chemistry.structures import MAX_FILES, Crystal, is_structure, read_crystals
+from lumiscout.errors import InputError, require_extra
+
+_RELAXATION = re.compile(r"relax-[0-9a-f]{8}")
+_HEAD_BYTES = 20_000
+
+
+def _kind(path: Path) -> str:
+    """ "vasprun", "outcar" or "espresso"; empty for any other file."""
+    name = path.name.lower()
+    if not path.is_file() or name.startswith("."):
+        return ""
+    if "vasprun" in name or "outcar" in name:
+        return "vasprun" if "vasprun" in name else "outcar"
+    try:
+        with path.open("rb") as stream:
+            head = stream.read(_HEAD_BYTES)
+    except OSError:
+        return ""
+    return "espresso" if b"Program PWSCF" in head else "vasprun" if b"<modeling>" in head[:200] else ""
+
+
+def _outputs(folder: Path) -> list[Path]:
+    """The runs in and below a folder. An OUTCAR counts only where its vasprun.xml is missing."""
+    from lumiscout.abinitio.vasp import partner
+
+    found, seen = [], 0
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if name[0] != "." and not _RELAXATION.fullmatch(name)]
+        if (seen := seen + len(names)) > MAX_FILES:
+            raise InputError(f"{folder} holds more than the limit of {MAX_FILES:,} files")
+        for path in (Path(parent, name) for name in names):
+            if (kind := _kind(path)) and (kind != "outcar" or not partner(path, "vasprun")):
+                found.append(path)
+    return sorted(found)
+
+
+def read_run(path: Path) -> Run:
+    """Read one output of pw.x or VASP. Raises `InputError` with the cause."""
+    from lumiscout.abinitio import vasp
+
+    kind = _kind(path)
+    if kind == "espresso":
+        require_extra("dft", "ase")
+        from lumiscout.abinitio.espresso import read_espresso
+
+        return read_espresso(path)
+    if kind == "vasprun":
+        return vasp.read_vasp(path)
+    if not kind:
+        raise InputError("it is no vasprun.xml, output of pw.x, CIF or POSCAR")
+    if other := vasp.partner(path, "vasprun"):
+        return vasp.read_vasp(other)
+    levels = [item for own in vasp.read_core_levels(path)[0].values() for item in list(own.items())[:1]]
+    found = ", ".join(f"{name} {value:.3f} eV" for name, value in levels) or "no core levels"
+    raise InputError(f"the gap needs the vasprun.xml that belongs beside this OUTCAR, which gives {found}")
+
+
+def gather(source: Any) -> Iterator[tuple[str, Run | Crystal | InputError]]:
+    """What an input holds, by name. A folder stands for its runs or, if it has none, for its structures."""
+    paths: list[Path] = []
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        try:
+            if not os.path.exists(path):
+                raise InputError("no such file or folder: give a structure file or a finished run")
+            paths = _outputs(path) if path.is_dir() else [path] * (not is_structure(str(path)))
+        except InputError as error:
+            yield os.fspath(source), error
+            return
+    elif not is_structure(source):
+        yield repr(source), InputError("it is no structure, file or folder")
+        return
+    if not paths:
+        yield from read_crystals(source)
+    for path in paths:
+        try:
+            yield str(path), read_run(path)
+        except InputError as error:
+            yield str(path), error

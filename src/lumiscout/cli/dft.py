@@ -1,0 +1,89 @@
+"""`lumiscout dft`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lumiscout.abinitio.settings import Calculation, Machine, Reference
+from lumiscout.cli.common import (
+    Format,
+    FormatOption,
+    OutputOption,
+    PlotOption,
+    emit,
+    finish,
+    progress_bar,
+    say,
+)
+from lumiscout.errors import UsageError
+
+_ALIGN, _COMPUTE, _RUN = "Aligning", "Computing a structure", "Running pw.x"
+_SHOWN = ["input", "host", "functional", "gap_ev", "vbm_ev", "cbm_ev", "computed_cbm_ev"]
+
+
+def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> typer.models.OptionInfo:
+    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel)
+
+
+def dft(
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT…", help="vasprun.xml, pw.x outputs, CIF or POSCAR files, or folders."),
+    ],
+    reference: Annotated[
+        str | None, _option(_ALIGN, "The host, or its file, to align on.", metavar="HOST")
+    ] = None,
+    reference_vbm: Annotated[
+        float | None,
+        _option(_ALIGN, "Its valence band top against vacuum (default: estimated).", metavar="EV"),
+    ] = None,
+    reference_cbm: Annotated[
+        float | None, _option(_ALIGN, "Its conduction band bottom, to correct all gaps.", metavar="EV")
+    ] = None,
+    relax: Annotated[bool, _option(_COMPUTE, "Relax the cell and atoms with PBE first.", "--relax")] = False,
+    hse: Annotated[
+        float | None,
+        _option(_COMPUTE, "Add HSE with this share of exact exchange (0.25, 0.4).", metavar="SHARE"),
+    ] = None,
+    cutoff: Annotated[
+        float, _option(_COMPUTE, "Wave-function cutoff.", metavar="RY")
+    ] = Calculation.cutoff_ry,
+    k_spacing: Annotated[float, _option(_COMPUTE, "Largest k-point spacing, 1/Å.")] = Calculation.k_spacing,
+    folder: Annotated[Path, _option(_RUN, "Where the runs are kept.")] = Path(Machine.folder),
+    pw: Annotated[str | None, _option(_RUN, "The pw.x program (default: on PATH).", metavar="PATH")] = None,
+    pseudo_dir: Annotated[
+        Path | None, _option(_RUN, "UPF files (default: ESPRESSO_PSEUDO, or conda's SSSP).")
+    ] = None,
+    launcher: Annotated[
+        str, _option(_RUN, 'Goes before pw.x: "mpirun -np 8", "srun".', metavar="COMMAND")
+    ] = "",
+    write_only: Annotated[
+        bool, _option(_RUN, "Write inputs and a script; run nothing.", "--write-only")
+    ] = False,
+    format: FormatOption = Format.table,
+    output: OutputOption = None,
+    plot: PlotOption = None,
+) -> None:
+    """Compute or read band gaps, and align the band edges of a series."""
+    if reference is None and (plot or reference_vbm is not None or reference_cbm is not None):
+        raise UsageError("--plot, --reference-vbm and --reference-cbm need --reference HOST")
+    anchor = None if reference is None else Reference(reference, reference_vbm, reference_cbm)
+    calculation = Calculation(relax, hse, cutoff, k_spacing)
+    machine = Machine(folder, pw, pseudo_dir, launcher, write_only)
+
+    from lumiscout.abinitio import edges
+    from lumiscout.report.terminal import plain, print_table
+
+    with progress_bar("Computing") as progress:
+        table = edges.dft(sources, anchor, calculation=calculation, machine=machine, progress=progress)
+
+    def view() -> None:
+        print_table(table[[*_SHOWN, "warnings", "error"]])
+        for text in table["edges_from"][table["vbm_ev"].notna()].unique():
+            say(plain(f"Edges: {text}").plain)
+
+    emit(table, format, output, view=view)
+    for script in table["run"][table["run"].str.endswith("run.sh")]:
+        say(f"To run: sh {script}")
+    finish(table)
