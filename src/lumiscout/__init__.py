@@ -12,6 +12,8 @@ _HOMES = {
     "data_fetch": "datasets.registry",
     "data_list": "datasets.registry",
     "dft": "abinitio.edges",
+    "explain": "prediction.explain",
+    "explain_host": "prediction.explain_host",
     "parse": "chemistry.notation",
     "predict": "prediction.predict",
 }

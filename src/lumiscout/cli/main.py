@@ -10,10 +10,12 @@ import typer
 from lumiscout import __version__
 from lumiscout.cli.common import say
 from lumiscout.cli.dft import dft
+from lumiscout.cli.explain import explain
 from lumiscout.errors import LumiscoutError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(dft)
+app.command()(explain)
 
 
 def _print_version(wanted: bool) -> None:
