@@ -9,7 +9,7 @@ import spglib
 from pymatgen.core import Composition, IStructure, Lattice, Structure
 from pymatgen.optimization.neighbors import find_points_in_spheres
 
-from lumiscout.chemistry.cif import FULL, Cell, check_size, element_counts
+from lumiscout.chemistry.cif import FULL, Cell, check_size, element_counts, formula_misfit
 from lumiscout.chemistry.compositions import MAX_ELEMENTS, Compositions, format_amount
 from lumiscout.chemistry.elements import NUMBER, SYMBOLS, element_property, ionic_radius
 from lumiscout.chemistry.ions import balance
@@ -41,32 +41,27 @@ def pymatgen_cell(structure: IStructure) -> Cell:
 
 
 def poscar_cell(text: str) -> Cell:
-    from pymatgen.io.vasp.inputs import Poscar
+    from pymatgen.io.vasp.inputs import BadPoscarWarning, Poscar
 
-    lines = text.splitlines()
-    counts = next((line.split() for line in lines[5:8] if re.fullmatch(r"[ \t]*[0-9][0-9 \t]*", line)), None)
-    if counts is None:
+    title, *lines = text.splitlines()
+    lines = [kept for line in lines if (kept := re.split("[!#]", line)[0].strip())]
+    at = next((n for n, line in enumerate(lines[4:6], 4) if re.fullmatch(r"[0-9\s]+", line)), None)
+    if at is None:
         raise InputError("it is neither a CIF nor a POSCAR")
-    check_size(sum(int(count[:9]) for count in counts))
-    names = None
-    if counts == lines[5].split():  # VASP 4 kept the elements in the title, if anywhere
-        names = lines[0].split()[: len(counts)]
-        if len(names) < len(counts) or not NUMBER.keys() >= set(names):
-            raise InputError("it does not name its elements: put them on a line above the atom counts")
-    else:  # VASP 6 writes the potential's name and hash, as in Ba_sv/a1b2c3
-        lines[5] = " ".join(re.split("[_/]", name)[0] for name in lines[5].split())
-    atoms = "\n".join(["title", *(line for line in lines[1:] if line.strip())])
+    counts = [int(count[:9]) for count in lines[at].split()]
+    check_size(sum(counts))
+    # VASP 4 kept the elements in the title, if anywhere; VASP 6 writes them as Ba_sv/a1b2c3.
+    names = [re.split("[_/]", name)[0] for name in (lines[4] if at == 5 else title).split()[: len(counts)]]
+    if len(names) < len(counts) or not NUMBER.keys() >= set(names):
+        raise InputError("it does not name its elements: put them on a line above the atom counts")
+    # Constraints and velocities are of no use here.
+    atoms = lines[at + 1 + "".join(lines[at + 1 : at + 2]).lower().startswith("s") :][: sum(counts) + 1]
+    plain = "\n".join(["title", *lines[:4], " ".join(names), lines[at], *atoms])
     try:
-        # Velocities may follow the positions; they are of no use here.
-        kept = (6 if names else 7) + 1 + bool(re.search(r"(?im)^\s*s(?:elective.*)?$(?=\n\s*[dck])", atoms))
-        atoms = "\n".join(atoms.splitlines()[: kept + sum(map(int, counts))])
-        return pymatgen_cell(Poscar.from_str(atoms, default_names=names, read_velocities=False).structure)
-    except InputError:
-        raise
-    except (ValueError, IndexError, KeyError, np.linalg.LinAlgError) as error:
-        raise InputError(
-            "the POSCAR is cut short or damaged: its cell, counts and positions disagree"
-        ) from error
+        structure = Poscar.from_str(plain).structure
+    except (ValueError, IndexError, BadPoscarWarning) as error:
+        raise InputError("it is cut short or damaged: its cell, counts and positions disagree") from error
+    return pymatgen_cell(structure)
 
 
 def neighbours(
@@ -129,16 +124,7 @@ def _reconcile(cell: Cell, counts: dict[str, float]) -> list[str]:
     stated, notes = cell.stated, []
     hydrogen = 0 if "H" in counts else cell.unplaced_hydrogen
     if stated:
-        ratios = [counts[symbol] / stated[symbol] for symbol in stated if symbol in counts and symbol != "H"]
-        units = float(np.median(ratios)) if ratios else sum(counts.values()) / sum(stated.values())
-        # In halves of an atom, or 5%: refined occupancies stray a little from a nominal formula.
-        misfit = max(
-            (
-                abs(counts.get(s, 0) / units - stated.get(s, 0)) / min(0.5, 0.06 + 0.05 * stated.get(s, 0))
-                for s in (counts.keys() | stated.keys()) - {"H"}
-            ),
-            default=0,
-        )
+        misfit, units = formula_misfit(stated, counts)
         if misfit > 1:
             listed = {symbol: round(count / units, 3) or 0.001 for symbol, count in counts.items()}
             raise InputError(

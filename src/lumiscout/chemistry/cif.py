@@ -8,19 +8,20 @@ drops the oxygen of a site labelled OH, takes CO1 in a carbonate for cobalt, and
 import math
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from pymatgen.core import Lattice
-from pymatgen.io.cif import CifBlock, CifFile, CifParser
+from pymatgen.io.cif import CifBlock, CifFile
 
 from lumiscout.chemistry.elements import NUMBER
 from lumiscout.chemistry.formula import FormulaParser, NotationError, composition
+from lumiscout.chemistry.space_groups import listed_operations, named_operations
 from lumiscout.errors import InputError
 
 MAX_ATOMS = 5000
-MAX_OPERATIONS = 1536
 FULL = 1.03
 """The largest occupancy that is still a rounded 1."""
 _SAME_PLACE = 0.06  # Å
@@ -113,27 +114,12 @@ def _lattice(items: dict[str, Any]) -> Lattice:
     return Lattice.from_parameters(*values)
 
 
-def _operations(items: dict[str, Any], lattice: Lattice) -> np.ndarray:
-    """Affine matrices, shape (operations, 4, 4)."""
-    listed = {tag: _column(items, tag) for tag in _OPERATION_TAGS if _column(items, tag)}
-    if any(len(operations) > MAX_OPERATIONS for operations in listed.values()):
-        raise InputError(f"it lists more than the limit of {MAX_OPERATIONS:,} symmetry operations")
-    symbol = next((value for tag in _GROUP_TAGS if (value := _single(items, tag))), "")
-    if not listed and not symbol:
-        raise InputError("it gives neither a space group nor symmetry operations")
-    if not listed:
-        if symbol.startswith("R") and ":" not in symbol and abs(lattice.gamma - 120) > 0.01:
-            symbol = symbol.removesuffix("R").strip() + " :R"
-        listed = {"_space_group_IT_number" if symbol.isdigit() else "_symmetry_space_group_name_H-M": symbol}  # type: ignore[dict-item]
-    parser = CifParser.from_str("")
-    operations = np.array([op.affine_matrix for op in parser.get_symops(CifBlock(listed, [], ""))])
-    if any("Defaulting to P1" in warning for warning in parser.warnings):
-        raise InputError(f"its symmetry operations are missing or damaged (space group {symbol[:30]!r})")
-    rotations = operations[:, :3, :3]
-    metric = lattice.metric_tensor
-    if np.abs(rotations.transpose(0, 2, 1) @ metric @ rotations - metric).max() > 0.02 * metric.max():
-        raise InputError("its symmetry operations do not fit the cell's lengths and angles")
-    return operations
+def _operations(items: dict[str, Any], lattice: Lattice) -> list[np.ndarray]:
+    if listed := next((texts for tag in _OPERATION_TAGS if (texts := _column(items, tag))), None):
+        return listed_operations(listed, lattice)
+    if symbol := next((value for tag in _GROUP_TAGS if (value := _single(items, tag))), None):
+        return named_operations(symbol, lattice)
+    raise InputError("it gives neither a space group nor symmetry operations")
 
 
 def _stated_formula(items: dict[str, Any]) -> dict[str, float]:
@@ -141,7 +127,8 @@ def _stated_formula(items: dict[str, Any]) -> dict[str, float]:
         text = re.sub(r"(?<![0-9])\.(?=[0-9])", "0.", _single(items, tag)[:500])
         text = re.sub(r"[A-Z][a-z]?0(?:\.0*)?(?![0-9.])", "", re.sub(r"D(?![a-z])", "H", text))
         try:
-            if stated := composition(FormulaParser(text.replace(" ", "")).parse()):
+            amounts = composition(FormulaParser(text.replace(" ", "")).parse())
+            if stated := {symbol: amount for symbol, amount in amounts.items() if amount > 0}:
                 return stated
         except NotationError:
             continue
@@ -184,7 +171,22 @@ def _orbit(position: np.ndarray, operations: np.ndarray, lattice: Lattice) -> np
 def cif_cell(items: dict[str, Any]) -> Cell:
     """Apply the symmetry of one data block to its atoms."""
     lattice, stated = _lattice(items), _stated_formula(items)
-    operations = _operations(items, lattice)
+    first, *others = _operations(items, lattice)
+    if not others:
+        return _place(items, lattice, stated, first)
+    cells = []
+    for operations in (first, *others):
+        with suppress(InputError):
+            cells.append(_place(items, lattice, stated, operations))
+    cells = [cell for cell in cells if stated and formula_misfit(stated, element_counts(cell))[0] <= 1]
+    if len(cells) != 1:
+        raise InputError(
+            "its space group has two origins: add :1 or :2 to the symbol, or list the operations"
+        )
+    return cells[0]
+
+
+def _place(items: dict[str, Any], lattice: Lattice, stated: dict[str, float], operations: np.ndarray) -> Cell:
     axes = [_column(items, f"_atom_site_fract_{axis}") for axis in "xyz"]
     count = len(axes[0])
     check_size(count)
@@ -239,3 +241,18 @@ def element_counts(cell: Cell) -> dict[str, float]:
     for occupants in cell.occupants:
         counts.update(occupants)
     return dict(counts)
+
+
+def formula_misfit(stated: dict[str, float], counts: dict[str, float]) -> tuple[float, float]:
+    """How far a cell's atoms are from a formula (above 1 is too far), and how often the cell holds it.
+
+    Refined occupancies stray a little from a nominal formula, so an amount may be off by 0.06 and 5%, but
+    never by half an atom. Hydrogen is left out.
+    """
+    ratios = [counts[symbol] / stated[symbol] for symbol in stated if symbol in counts and symbol != "H"]
+    units = float(np.median(ratios)) if ratios else sum(counts.values()) / sum(stated.values()) or 1
+    misfits = [
+        abs(counts.get(s, 0) / units - stated.get(s, 0)) / min(0.5, 0.06 + 0.05 * stated.get(s, 0))
+        for s in (counts.keys() | stated.keys()) - {"H"}
+    ]
+    return max(misfits, default=0), units

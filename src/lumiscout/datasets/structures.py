@@ -44,7 +44,16 @@ _INCLUDED = (
     "88MfH4BASnKX5m3pHRicd5lT+Ujjut6D+Da/z8aiv7VfPz7du9yu1WqNxfzHS6PctV3WxokKFwMMVkLjxaaJfI5P3ssn6JETrw=="
 )
 # The cached tables hold for as long as these files stay the same.
-_METHOD = ("cif.py", "cells.py", "sites.py", "ligand_field.py", "ions.py", "states.py", "elements.json")
+_METHOD = (
+    "cif.py",
+    "space_groups.py",
+    "cells.py",
+    "sites.py",
+    "ligand_field.py",
+    "ions.py",
+    "states.py",
+    "elements.json",
+)
 
 
 @dataclass(frozen=True)
