@@ -17,6 +17,7 @@ from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import LANTHANIDES
 from lumiscout.chemistry.structures import Crystal, is_structure
 from lumiscout.errors import InputError, UsageError, require_extra
+from lumiscout.io.files import PathLike
 from lumiscout.io.progress import Progress, silent
 
 _ENERGIES = ("gap_ev", "vbm_ev", "cbm_ev", "pbe_gap_ev", "computed_cbm_ev")
@@ -51,7 +52,9 @@ class _Entry:
 
 def dft(
     sources: Any,
-    reference: Reference | str | None = None,
+    reference: PathLike | None = None,
+    reference_vbm: float | None = None,
+    reference_cbm: float | None = None,
     *,
     calculation: Calculation | None = None,
     machine: Machine | None = None,
@@ -60,28 +63,30 @@ def dft(
     """Gaps and band edges, one row per run or structure.
 
     `sources` is one or several of: outputs of VASP or pw.x, folders of them, and structures (CIF, POSCAR,
-    pymatgen), which are computed with pw.x. With a `reference`, the edges are aligned against vacuum.
+    pymatgen), which are computed with pw.x. A `reference` (one of the inputs, by formula or path) aligns
+    the edges against vacuum; `reference_vbm` is its valence band top in eV, by default lumiscout's
+    estimate, and `reference_cbm` its conduction band bottom, which corrects all gaps by one shift.
+
     `cbm_ev` stays empty where the functional's gap is far too small for a level diagram (PBE and its
     like); `levels` and `predict` then derive it from `pbe_gap_ev`. A refused row has its reason in `error`.
     """
+    if reference is None and (reference_vbm, reference_cbm) != (None, None):
+        raise UsageError("a reference's band edges need the reference: give --reference HOST")
+    pin = None if reference is None else Reference(os.fspath(reference), reference_vbm, reference_cbm)
     single = isinstance(sources, str) or is_structure(sources) or not isinstance(sources, Iterable)
     entries = [
         _entry(name, found) for source in ([sources] if single else sources) for name, found in gather(source)
     ]
     if not entries:
         raise UsageError("give at least one structure or finished run")
-    reference = Reference(reference) if isinstance(reference, str) else reference
-    anchors = _anchors(entries, reference) if reference else []  # checked before any time is spent
+    anchors = _anchors(entries, pin) if pin else []  # checked before any time is spent
     _compute(entries, calculation or Calculation(), machine or Machine(), progress)
     rows = [_row(entry) for entry in entries]
-    if reference:
-        _align(entries, rows, anchors, reference)
-    table = pd.DataFrame(rows, columns=COLUMNS)
+    if pin:
+        _align(entries, rows, anchors, pin)
     numbers = [*_ENERGIES, *_RAW]
-    table[numbers] = table[numbers].astype(float).round(4)
-    return table.fillna({name: "" for name in COLUMNS if name not in numbers}).astype(
-        {name: str for name in COLUMNS if name not in numbers}
-    )
+    blank = {name: None if name in numbers else "" for name in COLUMNS}
+    return pd.DataFrame([blank | row for row in rows]).astype(dict.fromkeys(numbers, float)).round(4)
 
 
 def _entry(name: str, found: Run | Crystal | InputError) -> _Entry:
@@ -137,7 +142,7 @@ def _compute(entries: list[_Entry], calculation: Calculation, machine: Machine, 
 def _row(entry: _Entry) -> dict[str, Any]:
     row: dict[str, Any] = {
         "input": entry.name,
-        "host": entry.crystal and entry.crystal.formula,
+        "host": entry.crystal.formula if entry.crystal else "",
         "error": entry.error,
     }
     if entry.script:

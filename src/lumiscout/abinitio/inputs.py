@@ -4,6 +4,7 @@ import hashlib
 import io
 import math
 import re
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -66,9 +67,9 @@ def find_upf(folder: Path, symbol: str) -> Upf:
 
 def primitive_atoms(atoms: Atoms) -> Atoms:
     """The primitive cell with exact symmetry, so that pw.x finds all of it."""
-    found = spglib.standardize_cell(
-        (atoms.cell.array, atoms.get_scaled_positions(), atoms.numbers), True, False, 0.01
-    )
+    with warnings.catch_warnings(action="ignore"):  # spglib announces a change in how it reports errors
+        given = atoms.cell.array, atoms.get_scaled_positions(), atoms.numbers
+        found = spglib.standardize_cell(given, to_primitive=True, symprec=0.01)
     if found is None:
         return atoms
     cell, positions, numbers = found
@@ -89,6 +90,7 @@ def computable_atoms(crystal: Crystal) -> Atoms:
     )
     if len(atoms) > MAX_ATOMS:
         raise InputError(f"its primitive cell has {len(atoms):,} atoms, and the limit is {MAX_ATOMS}")
+    unpaired_electrons(atoms)  # refuses open shells
     return atoms
 
 

@@ -51,11 +51,7 @@ class Machine:
 
 @dataclass(frozen=True)
 class Reference:
-    """The host that a series is pinned to, by formula or by its input's name.
-
-    `vbm_ev` is its valence band top against vacuum, by default lumiscout's estimate. `cbm_ev`, if known,
-    fixes one shift that corrects every computed gap.
-    """
+    """The host that a series is pinned to, by formula or path, and its known edges against vacuum."""
 
     host: str
     vbm_ev: float | None = None

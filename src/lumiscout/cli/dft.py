@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lumiscout.abinitio.settings import Calculation, Machine, Reference
+from lumiscout.abinitio import Calculation, Machine
 from lumiscout.cli.common import (
     Format,
     FormatOption,
@@ -66,9 +66,8 @@ def dft(
     plot: PlotOption = None,
 ) -> None:
     """Compute or read band gaps, and align the band edges of a series."""
-    if reference is None and (plot or reference_vbm is not None or reference_cbm is not None):
-        raise UsageError("--plot, --reference-vbm and --reference-cbm need --reference HOST")
-    anchor = None if reference is None else Reference(reference, reference_vbm, reference_cbm)
+    if plot and reference is None:
+        raise UsageError("--plot draws aligned edges: give --reference HOST")
     calculation = Calculation(relax, hse, cutoff, k_spacing)
     machine = Machine(folder, pw, pseudo_dir, launcher, write_only)
 
@@ -76,7 +75,15 @@ def dft(
     from lumiscout.report.terminal import plain, print_table
 
     with progress_bar("Computing") as progress:
-        table = edges.dft(sources, anchor, calculation=calculation, machine=machine, progress=progress)
+        table = edges.dft(
+            sources,
+            reference,
+            reference_vbm,
+            reference_cbm,
+            calculation=calculation,
+            machine=machine,
+            progress=progress,
+        )
 
     def view() -> None:
         print_table(table[[*_SHOWN, "warnings", "error"]])
