@@ -147,6 +147,7 @@ def _print_analysis(result: Explanation) -> None:
 
 
 def _print_host(why: HostExplanation) -> None:
+    from lumiscout.prediction.swaps import SWAP_CAVEAT
     from lumiscout.report.terminal import plain, print_table
 
     unit = f" {why.target.unit}".rstrip()
@@ -155,4 +156,5 @@ def _print_host(why: HostExplanation) -> None:
     print(plain(f"On hosts that it has not seen, this model is off by {why.error:.3g}{unit} on average."))
     print_table(why.frame, "The parts, which add up to that")
     if len(why.swaps):
-        print_table(why.swaps, "Swapping an ion (no check that the compound exists)")
+        print_table(why.swaps, "Swapping an ion")
+        print(SWAP_CAVEAT)

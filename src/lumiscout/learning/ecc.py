@@ -80,9 +80,9 @@ def bootstrap_ecc(
     grid, contains = positive_grid(alphas, "alpha"), X > 0
     coefs, chosen, done = np.empty((count, X.shape[1])), np.empty(count), 0
     with threadpool_limits(1):  # the matrices are too small to share among threads
-        for rows, weights in resamples((len(X), X.shape[1]), count, seed):
-            rmse, coef, _ = fit_by_folds(X, y, rows, weights, grid)
-            present = (contains[rows] & (weights > 0)[..., None]).any(axis=(1, 2))
+        for rows, used in resamples((len(X), X.shape[1]), count, seed):
+            rmse, coef, _ = fit_by_folds(X, y, rows, used, grid)
+            present = contains.take(rows[:, used], axis=0).any(axis=1)
             batch = slice(done, done := done + len(rows))
             coefs[batch], chosen[batch] = np.where(present, coef, np.nan), grid[rmse.argmin(axis=1)]
             progress(done, count)

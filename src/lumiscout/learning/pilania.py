@@ -44,7 +44,7 @@ def _inputs(X: np.ndarray, columns: np.ndarray, is_class: np.ndarray, levels: np
 
 
 class SubsetKernelRidge(RegressorMixin, BaseEstimator):
-    """Kernel ridge regression on the smallest subset of features that is not significantly worse than the best.
+    """Kernel ridge on the smallest subset of features that is not significantly worse than the best.
 
     Each subset is tuned by `regressor` and scored over `n_splits` random splits that hold out
     `test_share` of the rows. `width` bounds the subsets of one size that are extended; 20 tries all subsets

@@ -17,13 +17,13 @@ from lumiscout.errors import UsageError
 from lumiscout.learning.validation import N_FOLDS, group_folds
 
 ALPHAS = tuple(float(f"{alpha:.3g}") for alpha in np.logspace(-5, 1, 13))
-_BATCH_CELLS = 200_000  # keeps a batch of resamples in the processor's cache
+_BATCH_CELLS = 50_000  # keeps a batch of resamples in the processor's cache
 
 
 def positive_grid(values: ArrayLike, name: str) -> np.ndarray:
     grid = np.atleast_1d(np.asarray(values, dtype=float))
     if not grid.size or not (np.isfinite(grid) & (grid > 0)).all():
-        raise UsageError(f"{name} must be a positive number, not {values}")
+        raise UsageError(f"{name} must be a positive number, not {', '.join(map(str, grid)) or 'nothing'}")
     return grid
 
 
@@ -49,20 +49,19 @@ def solve_for_alphas(bordered: np.ndarray, alphas: np.ndarray) -> np.ndarray:
 
 
 def fit_by_folds(
-    X: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarray, alphas: np.ndarray
+    X: np.ndarray, y: np.ndarray, rows: np.ndarray, used: np.ndarray, alphas: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Cross-validate and fit many weighted tables at once.
+    """Cross-validate and fit many tables that are made of the rows of one.
 
-    `rows` and `weights` have shape (tables, folds, places): the rows of each fold and how often each
-    counts, with weight 0 in unused places. Returns the folds' mean RMSE (tables, alphas), and the
+    `rows` (tables, folds, places) holds the rows of each fold, and `used` (folds, places) is false in the
+    places that a shorter fold leaves empty. Returns the folds' mean RMSE (tables, alphas), and the
     coefficients (tables, p) and intercepts (tables,) at each table's best α.
     """
     table = np.column_stack([y, X])
-    centre = table.mean(axis=0)
+    centre = np.einsum("rp->p", table) / len(table)
     table -= centre
-    roots = np.sqrt(weights)
-    data = table[rows]
-    data *= roots[..., None]
+    data = table.take(rows, axis=0)
+    data[:, ~used] = 0
     tables, folds, _, size = data.shape
 
     def complements(parts: np.ndarray) -> np.ndarray:
@@ -71,18 +70,17 @@ def fit_by_folds(
         np.subtract(parts.sum(axis=1, out=result[:, -1])[:, None], parts, out=result[:, :-1])
         return result
 
-    held_out = weights.sum(axis=2)
-    sums = complements((roots[..., None, :] @ data)[..., 0, :])
-    means = sums / np.maximum(complements(held_out), 1)[..., None]
+    held_out = used.sum(axis=1, keepdims=True)
+    sums = complements(np.einsum("tfrp->tfp", data))
+    means = sums / (held_out.sum() - np.vstack([held_out, 0]))
     grams = complements(data.swapaxes(2, 3) @ data)
     grams -= np.einsum("tfi,tfj->tfij", sums, means)
     coef = solve_for_alphas(grams.reshape(-1, size, size), alphas).reshape(tables, folds + 1, len(alphas), -1)
     intercept = means[..., :1] - (coef @ means[..., 1:, None])[..., 0]
 
     errors = data[..., 1:] @ coef[:, :-1].swapaxes(2, 3) - data[..., :1]
-    errors += roots[..., None] * intercept[:, :-1, None]
-    rmse = np.sqrt(np.einsum("tfra,tfra->tfa", errors, errors) / np.maximum(held_out, 1)[..., None])
-    rmse = rmse.sum(axis=1) / (held_out > 0).sum(axis=1, keepdims=True)
+    errors += used[..., None] * intercept[:, :-1, None]
+    rmse = np.sqrt(np.einsum("tfra,tfra->tfa", errors, errors) / held_out).mean(axis=1)
     best = np.arange(tables), -1, rmse.argmin(axis=1)
     return rmse, coef[best], intercept[best] + centre[0] - coef[best] @ centre[1:]
 
@@ -92,24 +90,14 @@ def resamples(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Bootstrap resamples of a table of this shape, in batches, as `fit_by_folds` takes them.
 
-    The rows that were drawn are dealt at random into folds. All copies of a row stay in one fold, since
-    a row that is tested against its own copy would favour too small an α.
+    The draws are in random order already, so they are dealt into folds as they come.
     """
     n, p = shape
-    draws, deals = np.random.default_rng(seed).spawn(2)
+    n_folds, generator = min(n_folds, n), np.random.default_rng(seed)
+    used = n > np.arange(-(-n // n_folds) * n_folds).reshape(-1, n_folds).T
     batch = max(_BATCH_CELLS // (p * max(n, n_folds * p)), 1)
     for start in range(0, count, batch):
-        tables = min(batch, count - start)
-        drawn = draws.integers(n, size=(tables, n)) + n * np.arange(tables)[:, None]
-        copies = np.bincount(drawn.ravel(), minlength=tables * n).reshape(tables, n)
-        places = -(-np.count_nonzero(copies, axis=1).max() // n_folds) * n_folds
-        order = np.argsort(deals.random((tables, n)) + (copies == 0), axis=1)[:, :places]
-        rows, weights = np.zeros((2, tables, places), dtype=np.intp)
-        rows[:, :n], weights[:, :n] = order, np.take_along_axis(copies, order, axis=1)
-        yield (
-            rows.reshape(tables, -1, n_folds).swapaxes(1, 2),
-            weights.reshape(tables, -1, n_folds).swapaxes(1, 2),
-        )
+        yield generator.integers(n, size=(min(batch, count - start), *used.shape)), used
 
 
 def inner_folds(n_rows: int, groups: ArrayLike | None, n_folds: int, seed: int) -> list[np.ndarray]:
@@ -143,7 +131,7 @@ class FoldRidge(RegressorMixin, BaseEstimator):
         used = np.arange(sizes.max()) < sizes[:, None]
         rows = np.zeros(used.shape, dtype=np.intp)
         rows[used] = np.concatenate(folds)
-        rmse, coef, intercept = fit_by_folds(X, y, rows[None], used[None].astype(float), alphas)
+        rmse, coef, intercept = fit_by_folds(X, y, rows[None], used, alphas)
         self.cv_rmse_, self.coef_, self.intercept_ = rmse[0], coef[0], float(intercept[0])
         self.alpha_ = float(alphas[self.cv_rmse_.argmin()])
         return self

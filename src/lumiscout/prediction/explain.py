@@ -114,10 +114,15 @@ class Explanation:
         return scores.assign(unit=self.table.target.unit, alpha=alphas).dropna(subset="mae")
 
     @cached_property
+    def measured(self) -> pd.Series:
+        """The table's value for each composition, by its key."""
+        return self.table.hosts.groupby("key").value.median()
+
+    @cached_property
     def pairs(self) -> pd.DataFrame:
         """Measured shifts of Ca and Ba hosts against the Sr host, without formulas that have polymorphs."""
         hosts = self.table.hosts
-        hosts = hosts.assign(value=hosts.groupby("key").value.transform("median"))
+        hosts = hosts.assign(value=hosts.key.map(self.measured))
         kept = (~hosts.polymorphs & ~hosts.key.duplicated()).to_numpy()
         return alkaline_earth_pairs(hosts[kept], self.table.ions.compositions[kept])
 

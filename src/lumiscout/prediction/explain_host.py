@@ -109,14 +109,13 @@ def explain_host(
     values = table.hosts.value
     if not values.min() <= prediction <= values.max():
         warnings.append(f"the prediction is outside the table's range ({values.min():g} to {values.max():g})")
-    same = values[table.hosts.key == written.compositions.keys()[0]]
     return HostExplanation(
         host=phosphor.host,
         target=table.target,
         prediction=prediction,
         error=float(analysis.scores.mae.iloc[-2]),
-        measured=float(same.median()) if len(same) else None,
+        measured=analysis.measured.get(written.compositions.keys()[0]),
         frame=parts,
-        swaps=ion_swaps(ions, model, prediction, swaps),
+        swaps=ion_swaps(ions, analysis, prediction, swaps),
         warnings=warnings,
     )

@@ -79,7 +79,7 @@ def _screen(rows: pd.DataFrame, end_members: bool) -> pd.DataFrame:
     """The rows with what is to be done with each: the gauge argument holds only for neutral hosts."""
     ions = whole_ions(rows.host)
     action, reason = np.full((2, len(rows)), "", dtype=object)
-    for row in np.flatnonzero(ions.imbalance > NEUTRAL):
+    for row in np.flatnonzero(ions.imbalance > NEUTRAL).tolist():
         imbalance = ions.imbalance[row]
         action[row] = "left out" if imbalance > TYPO_ABOVE else "rescaled"
         reason[row] = f"not neutral: {100 * imbalance:.2g}% off with {', '.join(ions.names(row))}"

@@ -13,11 +13,17 @@ from lumiscout.chemistry.features import species_label
 from lumiscout.chemistry.ions import Ions
 from lumiscout.chemistry.states import species_of, species_property
 from lumiscout.errors import InputError, UsageError
-from lumiscout.learning.ecc import ECCRegressor
-from lumiscout.prediction.explain import FEW_HOSTS
+from lumiscout.prediction.explain import FEW_HOSTS, Explanation
 
-SIZE_RATIO = 1.4
-"""Ions whose Shannon radii differ by more than this factor are not offered for each other."""
+SIZE_RATIO, MIXED_ANION_RATIO = 1.4, 1.2
+"""How far the Shannon radii of two ions may differ for one to be offered for the other.
+
+The second holds for anions of unequal charge, which have to share a lattice (N, O and F; S, Cl and Br).
+"""
+SWAP_CAVEAT = (
+    "These shifts are the table's average trends and know nothing of structure: "
+    "one that is smaller than the model's error may well go the other way."
+)
 _SWAP = re.compile(r" *([A-Z][a-z]?(?:\d?[+-])?) *(?::|->|>|→) *([A-Z][a-z]?(?:\d?[+-])?) *")
 
 
@@ -35,6 +41,13 @@ class Step(NamedTuple):
     def size_ratio(self) -> float:
         small, large = sorted(species_property("radius")[[self.old, self.new]])
         return large / small if small else np.inf
+
+    @property
+    def likely(self) -> bool:
+        mixes_anions = self.charge and species_of(self.old)[1] < 0
+        return abs(self.charge) <= 1 and self.size_ratio <= (
+            MIXED_ANION_RATIO if mixes_anions else SIZE_RATIO
+        )
 
     def __str__(self) -> str:
         return f"{species_label(self.old)} → {species_label(self.new)}"
@@ -73,14 +86,17 @@ def _balanced(step: Step, partners: list[Step]) -> Iterator[tuple[Step, ...]]:
             yield step, partner
 
 
-def ion_swaps(ions: Ions, model: ECCRegressor, prediction: float, wanted: Sequence[str] = ()) -> pd.DataFrame:
-    """Neutral neighbours of one host: swap, partner, amount, host, shift, prediction and note.
+def ion_swaps(
+    ions: Ions, analysis: Explanation, prediction: float, wanted: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Neutral neighbours of one host: swap, partner, amount, host, shift, prediction, measured and note.
 
     A swap of equal charge replaces all of the ion. Any other replaces one atom per formula unit, along
     with a cation that restores the charge. Unless `wanted` names swaps, they are those between ions of
     similar size and charge that the table has enough hosts of.
     """
     amounts = dict(zip(ions.species[0].tolist(), ions.compositions.amounts[0].tolist(), strict=True))
+    model = analysis.model
     known = model.species_.tolist()
     hosts, coef = dict(zip(known, model.hosts_, strict=True)), dict(zip(known, model.coef_, strict=True))
     steps = [
@@ -92,9 +108,7 @@ def ion_swaps(ions: Ions, model: ECCRegressor, prediction: float, wanted: Sequen
         and species_of(old)[0] != species_of(new)[0]
     ]
     steps.sort(key=lambda step: step.size_ratio)
-    likely = [
-        s for s in steps if s.size_ratio <= SIZE_RATIO and abs(s.charge) <= 1 and hosts[s.new] >= FEW_HOSTS
-    ]
+    likely = [step for step in steps if step.likely and hosts[step.new] >= FEW_HOSTS]
     swaps = [] if wanted else [swap for step in likely for swap in _balanced(step, likely)]
     for text in wanted:
         asked = _requested(text, list(amounts), known, steps)
@@ -120,5 +134,7 @@ def ion_swaps(ions: Ions, model: ECCRegressor, prediction: float, wanted: Sequen
         note = f"too few hosts of {', '.join(rare)} to trust" if rare else ""
         rows.append((str(swap[0]), "".join(map(str, swap[1:])), amount, shift, prediction + shift, note))
     frame = pd.DataFrame(rows, columns=["swap", "partner", "amount", "shift", "prediction", "note"])
-    frame.insert(3, "host", Compositions.from_dicts(products).formulas() if products else [])
+    made = Compositions.from_dicts(products)
+    frame.insert(3, "host", made.formulas())
+    frame.insert(6, "measured", analysis.measured.reindex(made.keys()).to_numpy())
     return frame.sort_values("shift", ascending=False, ignore_index=True)
