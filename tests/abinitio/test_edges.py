@@ -96,6 +96,7 @@ def test_other_shares_of_exact_exchange_are_not_compared(runs):
         (r"(MD5 check sum: )\w", r"\g<1>0", "its pseudopotential for Cl"),
         (r"\bCl\b", "Br", "its anion is Br, and the reference's Cl"),
         ("convergence has been achieved", "convergence NOT achieved", "not converged"),
+        (r"(estimated scf accuracy +<).*", r"\1 0.02 Ry", "not converged: its energy is uncertain"),
         (r"(?s)End of self-consistent.*", "", "unfinished"),
         ("Self-consistent Calculation", r"BFGS Geometry Optimization\n\g<0>", "relaxation is not converged"),
         ("convergence has been achieved.*", "", "no self-consistent run"),

@@ -26,6 +26,8 @@ from lumiscout.chemistry.structures import read_crystal
 from lumiscout.errors import InputError
 from lumiscout.io.files import read_bytes
 
+MAX_SCF_ERROR = 1e-5
+"""Ry per atom."""
 PROBE_WIDTH = 0.3
 """Å. The standard deviation of the Gaussian over which the potential at an atom is averaged."""
 # The indices of exchange, correlation and their gradient corrections, as pw.x prints them.
@@ -65,6 +67,11 @@ def failure(text: str) -> str:
         return "it is unfinished: pw.x is still running, or was stopped"
     if "convergence has been achieved" not in last_cycle:
         return "it is no self-consistent run: give the output of the scf step"
+    # With scf_must_converge off, or a loose conv_thr, pw.x claims convergence all the same.
+    left = re.findall(r"estimated scf accuracy *< *([\d.]+(?:E[+-]?\d+)?)", last_cycle)
+    atoms = re.search(r"number of atoms/cell *= *(\d+)", text)
+    if left and atoms and float(left[-1]) > MAX_SCF_ERROR * int(atoms[1]):
+        return f"it is not converged: its energy is uncertain by {float(left[-1]):.1g} Ry"
     relaxing = re.search("BFGS Geometry Optimization|Damped Dynamics Calculation", text)
     if relaxing and not re.search("bfgs converged|Damped Dynamics: convergence achieved", text):
         return "its relaxation is not converged"

@@ -116,17 +116,20 @@ class Workflow:
         output, log = folder / f"{stem}.out", folder / f"{stem}.err"
         with output.open("wb") as out, log.open("wb") as err:
             try:
-                status = subprocess.run(
+                process = subprocess.Popen(
                     self._command(program, stem),
                     cwd=folder,
                     env=os.environ | {"PATH": self.path},
                     stdin=subprocess.DEVNULL,
                     stdout=out,
                     stderr=err,
-                    check=False,
-                ).returncode
+                )
             except OSError as error:
                 raise InputError(f"cannot start {error.filename or program}: {error.strerror}") from error
+        try:
+            status = process.wait()
+        finally:
+            process.terminate()  # after Ctrl-C; unlike a kill, this lets a launcher stop its ranks
         printed = output.read_bytes()
         if status and b"Error in routine" not in printed and b"JOB DONE" not in printed:
             said = [line for line in log.read_text(errors="replace").splitlines() if line.strip(" -")]
