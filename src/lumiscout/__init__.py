@@ -14,6 +14,7 @@ _HOMES = {
     "dft": "abinitio.edges",
     "explain": "prediction.explain",
     "explain_host": "prediction.explain_host",
+    "mine": "datasets.literature",
     "parse": "chemistry.notation",
     "predict": "prediction.predict",
 }

@@ -10,14 +10,14 @@ from lumiscout.chemistry.formula import NUMBER_PATTERN, VARIABLES, FormulaParser
 _ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4}
 _AMOUNT = rf"(?:{NUMBER_PATTERN} ?[{VARIABLES}]?|[{VARIABLES}])"
 _PERCENT = r"(?: ?(?:mol|at|wt)\.?)? ?%"
-_CHARGE = r"(?:[1-6] ?\+|\+[1-6](?![0-9.%])|\+\+?|\((?:I{1,3}|IV)\))"
+_CHARGE = r"(?:[1-6] ?\+|\+[1-6](?![0-9%]|\.[0-9])|\+{1,3}|\( ?(?:I{1,3}|IV|[1-6]? ?\+) ?\))"
 _SYMBOL = "|".join(sorted(NUMBER, key=len, reverse=True))
-_DOPANT = re.compile(
+DOPANT = re.compile(
     rf"(?:(?P<before>{_AMOUNT})(?P<before_percent>{_PERCENT})? ?)?"
     rf"(?P<symbol>{_SYMBOL})(?![a-v])"
     rf"(?: ?(?P<inner>0\.[0-9]+?|[{VARIABLES}])(?= ?[1-6] ?\+))?"
     rf"(?: ?(?P<charges>{_CHARGE}(?: ?[/,] ?[1-6]\+)*))?"
-    rf"(?: ?\(? ?(?P<after>{_AMOUNT})(?P<after_percent>{_PERCENT})?(?! ?[A-Z0-9.]))?"
+    rf"(?: ?\(? ?(?P<after>{_AMOUNT})(?P<after_percent>{_PERCENT})?(?! ?[A-Z]|[0-9]|\.[0-9]|(?<=[{VARIABLES}])[a-z]))?"
 )
 _BETWEEN = re.compile(r"(?:[ ,;/&:()+-]|\band\b)*")
 
@@ -25,26 +25,29 @@ _BETWEEN = re.compile(r"(?:[ ,;/&:()+-]|\band\b)*")
 def _charges(text: str | None) -> list[int | None]:
     if not text:
         return [None]
-    return [*map(int, re.findall(r"[1-6]", text))] or [_ROMAN.get(text.strip("()"), len(text))]
+    return [*map(int, re.findall(r"[1-6]", text))] or [text.count("+") or _ROMAN[text.strip("( )")]]
+
+
+def read_dopant(match: re.Match[str], values: Mapping[str, float]) -> list[Activator]:
+    """What one match of `DOPANT` says: one activator for each charge."""
+    written = match["before"] or match["inner"] or match["after"]
+    percent = match["before_percent"] or match["after_percent"]
+    amount = FormulaParser(written, values=values).parse_amount() / (100 if percent else 1) if written else 0
+    charges = _charges(match["charges"])
+    if charges == [None] and match["after"] in ("2", "3") and not percent:
+        charges, amount = [int(match["after"])], 0  # Eu3 has lost its plus sign
+    return [Activator(match["symbol"], charge, amount / len(charges) or None) for charge in charges]
 
 
 def parse_dopants(text: str, start: int, end: int, values: Mapping[str, float]) -> list[Activator]:
     """The dopants in `text[start:end]`. A variable with no value leaves the amount unknown."""
     dopants, at = [], _skip(text, start, end)
     while at < end:
-        match = _DOPANT.match(text, at, end)
+        match = DOPANT.match(text, at, end)
         if match is None or (text[match.end() : end][:1].isalnum() and text[match.end() - 1] != "+"):
             word = re.match(r"[A-Za-z0-9]+|.", text[at:end])
             raise NotationError(f"{word and word[0]!r} is no dopant", text, at)
-        written = match["before"] or match["inner"] or match["after"]
-        percent = match["before_percent"] or match["after_percent"]
-        amount = (
-            FormulaParser(written, values=values).parse_amount() / (100 if percent else 1) if written else 0
-        )
-        charges = _charges(match["charges"])
-        if charges == [None] and match["after"] in ("2", "3") and not percent:
-            charges, amount = [int(match["after"])], 0  # Eu3 has lost its plus sign
-        dopants += [Activator(match["symbol"], charge, amount / len(charges) or None) for charge in charges]
+        dopants += read_dopant(match, values)
         at = _skip(text, match.end(), end)
     if not dopants:
         raise NotationError("a dopant is missing", text, end)

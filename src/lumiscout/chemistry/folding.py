@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from lumiscout.chemistry.compositions import Compositions
-from lumiscout.chemistry.elements import ANION_FORMERS, ionic_radius
+from lumiscout.chemistry.elements import ANION_FORMERS, NUMBER, ionic_radius
 from lumiscout.chemistry.formula import Term, composition, is_whole
-from lumiscout.chemistry.ions import balance
-from lumiscout.chemistry.states import usual_charge
+from lumiscout.chemistry.ions import NEUTRAL, balance
+from lumiscout.chemistry.states import ORDINARY_STATES, usual_charge
 
 ACTIVATOR_ELEMENTS = frozenset(
     ("Ce", "Pr", "Nd", "Sm", "Eu", "Tb", "Dy", "Ho", "Er", "Tm", "Yb", "Cr", "Mn", "Bi", "Tl")
@@ -15,6 +15,8 @@ ACTIVATOR_ELEMENTS = frozenset(
 """Elements that count as activators when they are written into the formula."""
 DILUTE = 0.25
 """Below this amount an activator element is never a host ion."""
+_USUAL = {symbol: usual_charge(symbol) for symbol in NUMBER}
+_VARIABLE = frozenset(symbol for symbol, states in ORDINARY_STATES.items() if len(states) > 1)
 _DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 25, 50, 100, 200, 1000)
 
 
@@ -44,11 +46,28 @@ def _misfit(dopant: Activator, term: Term) -> float:
     return abs(own - ionic_radius(term.symbol, usual_charge(term.symbol)))
 
 
+def imbalances(hosts: list[dict[str, float]]) -> list[float]:
+    """The charge imbalance of a few rival readings of one host.
+
+    The balancer is asked only if the usual charges make none of them neutral and other charges might.
+    """
+    usual = []
+    for host in hosts:
+        net = gross = 0.0
+        for symbol, amount in host.items():
+            charge = _USUAL[symbol] * amount
+            net, gross = net + charge, gross + abs(charge)
+        usual.append(2 * abs(net) / (gross + abs(net)) if gross else 1.0)
+    if min(usual) < NEUTRAL or all(map(_VARIABLE.isdisjoint, hosts)):
+        return usual
+    return balance(Compositions.from_dicts(hosts)).imbalance.tolist()
+
+
 def _imbalances(terms: list[Term], additions: list[tuple[Term, float]]) -> list[float]:
     """The host's charge imbalance as it stands, then after each addition."""
     host = composition(terms)
     trials = [host, *({**host, term.symbol: host[term.symbol] + share} for term, share in additions)]
-    return balance(Compositions.from_dicts(trials)).imbalance.tolist()
+    return imbalances(trials)
 
 
 def _deficit(
@@ -60,6 +79,10 @@ def _deficit(
     partners = [t for t in partners if t.symbol not in ACTIVATOR_ELEMENTS or t.amount >= DILUTE]
     if not partners or is_whole(occupied):
         return None
+    # A trace of alkali compensates the dopant's charge, and no ion makes room for more than its own amount.
+    partners = [
+        t for t in partners if t.amount > max(dopant.amount or 0, DILUTE * (usual_charge(t.symbol) == 1))
+    ] or partners
 
     def preference(addition: tuple[Term, float]) -> tuple[float, float]:
         term, share = addition
@@ -73,7 +96,7 @@ def _deficit(
         return max(((term, amount) for term in partners), key=preference)
     if amount:
         # The deficit may keep the charge (Sr1.97Ce0.02), or the amount may be a share of the site.
-        charges = [dopant.charge] if dopant.charge else [2, 3]
+        charges = [dopant.charge] if dopant.charge else [q for q in ORDINARY_STATES[dopant.element] if q < 4]
         additions = [
             (term, amount * factor)
             for term in partners

@@ -207,7 +207,8 @@ class FormulaParser:
             divide = self._peek() == "/"
             self.at += divide
             factor = self._factor(depth) if self._factor_follows() else None
-            if factor is None or (not divide and self._variables_read == variables):
+            difference = "-" in self.text[before : self.at]  # 3(1-0.02), but not the uncertainty in 0.98(2)
+            if factor is None or not (divide or difference or self._variables_read > variables):
                 self.at = before  # two numbers in a row never multiply
                 return value
             if divide and factor == 0:

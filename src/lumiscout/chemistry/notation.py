@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
@@ -27,7 +27,7 @@ from lumiscout.chemistry.spelling import case_hint
 MAX_LENGTH = 500
 MAX_MEMBERS = 256
 
-_GLYPHS = str.maketrans(
+GLYPHS = str.maketrans(
     dict.fromkeys("−–—‐‑‒", "-")
     | dict.fromkeys("•∙⋅・*", "·")
     | dict.fromkeys("′’ʹ", "'")
@@ -67,7 +67,7 @@ def normalise(text: str) -> str:
     if not text.isascii():
         text = _VULGAR.sub(lambda m: f"({int(m[1] or 0) + unicodedata.numeric(m[2]):.9f})", text)
         text = unicodedata.normalize("NFKC", text)
-    return _LATEX.sub(r"\1", text).translate(_GLYPHS).strip()
+    return _LATEX.sub(r"\1", text).translate(GLYPHS).strip()
 
 
 def parse(text: str) -> list[Phosphor]:
@@ -97,21 +97,34 @@ def expand(text: str, definitions: Definitions) -> list[Phosphor]:
     if (remark := _REMARK.search(text)) and (":" in text[: remark.start()] or remark[1] in (None, *ACRONYMS)):
         text = text[: remark.start()]
     (start, end), dopant_span = _sides(text)
+    if two := _TWO_FORMULAS.search(text, start, end):
+        raise NotationError("this looks like two formulas: give them one by one", text, two.end(1))
+    dopants = _spell_out(text, dopant_span, definitions) if dopant_span else None
+    return read_host(
+        text, (start, end), definitions, lambda values: parse_dopants(*dopants, values) if dopants else []
+    )
+
+
+def read_host(
+    text: str,
+    span: tuple[int, int],
+    definitions: Definitions,
+    dopants_for: Callable[[dict[str, float]], list[Activator]],
+) -> list[Phosphor]:
+    """The members of the host in `text[span]`. `dopants_for` gives the dopants for the variables' values."""
+    start, end = span
     polymorph = _POLYMORPH.match(text, start, end)
     start = polymorph.end() if polymorph else start
     if family := FAMILY_NAME.search(text, start, end):
         raise NotationError(
             f"{family[0]} names a family, not a formula: give the amounts", text, family.start()
         )
-    if two := _TWO_FORMULAS.search(text, start, end):
-        raise NotationError("this looks like two formulas: give them one by one", text, two.end(1))
     name = text[start:end].strip()
     source: tuple[str, int, int | None] = (
         (ACRONYMS[name], 0, None) if name in ACRONYMS else (text, start, end)
     )
     placeholders = {key: members for key, members in definitions.placeholders.items() if key in name}
     _limit(prod(map(len, placeholders.values())) * prod(map(len, definitions.variables.values())))
-    dopant_text = _spell_out(text, dopant_span, definitions) if dopant_span else None
 
     members: dict[str, Phosphor] = {}
     for meanings, numbers in product(
@@ -120,7 +133,7 @@ def expand(text: str, definitions: Definitions) -> list[Phosphor]:
         values = dict(zip(definitions.variables, numbers, strict=True))
         parser = FormulaParser(*source, values, dict(zip(placeholders, meanings, strict=True)))
         terms = parser.parse()
-        dopants = parse_dopants(*dopant_text, values) if dopant_text else []
+        dopants = dopants_for(values)
         notes = [f"{name} is {source[0]}"] * (name in ACRONYMS) + parser.notes
         notes += [f"{variable} is taken as 0" for variable in sorted(parser.unset)]
         if parser.unset and not any(t.amount for t in terms if t.options or t.symbol in ANION_FORMERS):

@@ -9,6 +9,7 @@ import pandas as pd
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.registry import data_path
 from lumiscout.datasets.spectra import read_workbook
+from lumiscout.mining.records import json_documents
 
 
 def _read(name: str, columns: dict[str, str]) -> Dataset:
@@ -72,9 +73,6 @@ def load_permittivity() -> Dataset:
 
 def load_recipes(name: str) -> Dataset:
     """Each recipe's DOI and its target as printed; the data set's own parse of the target is not read."""
-    content = json.loads(lzma.decompress(data_path(name).read_bytes()))
-    recipes = content["reactions"] if isinstance(content, dict) else content
-    frame = pd.DataFrame(
-        [(r["doi"], r["target"]["material_string"]) for r in recipes], columns=["citation", "target"]
-    )
+    recipes = json_documents(lzma.decompress(data_path(name).read_bytes()))
+    frame = pd.DataFrame([(recipe.doi, recipe.body) for recipe in recipes], columns=["citation", "target"])
     return Dataset(name, frame).drop("the same target in the same paper again", frame.duplicated())

@@ -1,0 +1,104 @@
+"""`lumiscout mine`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lumiscout.cli.common import (
+    Format,
+    FormatOption,
+    OutputOption,
+    PlotOption,
+    SchedulerOption,
+    WorkersOption,
+    emit,
+    progress_bar,
+    say,
+)
+from lumiscout.errors import UsageError
+
+if TYPE_CHECKING:
+    from lumiscout.datasets.literature import Mined
+
+
+def _many(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _summarise(result: Mined, has_known: bool) -> None:
+    say(f"Read {_many(result.records, 'record')}: {_many(result.papers, 'distinct paper')}.")
+    if result.off_topic:
+        say(f"The topic filter left out {_many(result.off_topic, 'paper')}; --no-topic-filter keeps them.")
+    say(
+        f"Found {_many(len(result.mentions), 'mention')} in {_many(result.mentions.document.nunique(), 'paper')}."
+    )
+    for step, rule, mentions, hosts in result.cleaning().itertuples(index=False):
+        if step == 5 and not has_known:
+            say("  step 5 dropped nothing: it needs a list of known compounds (--known)")
+        else:
+            say(f"  step {step} dropped {_many(mentions, 'mention')} of {_many(hosts, 'host')}: {rule}")
+    confirmed = (
+        f"; mp-known confirms {result.counts.confirmed.sum():,}" if "confirmed" in result.counts else ""
+    )
+    say(f"Counted {_many(len(result.counts), 'host')} with a stated Eu valence{confirmed}.")
+
+
+def mine(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE_OR_FOLDER...",
+            readable=False,
+            help="Scopus, Web of Science, RIS, BibTeX, PubMed, JATS, HTML, PDF, text, JSON Lines or recipes.",
+        ),
+    ],
+    mentions: Annotated[bool, typer.Option("--mentions", help="List each mention, before cleaning.")] = False,
+    dropped: Annotated[bool, typer.Option("--dropped", help="List what each cleaning step dropped.")] = False,
+    known: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="Keep only the hosts in this table of known compounds (step 5)."),
+    ] = None,
+    topic_filter: Annotated[
+        bool,
+        typer.Option(help='Keep only papers with "phosphor" or "lumine" in title, abstract or keywords.'),
+    ] = True,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    format: FormatOption = Format.table,
+    output: OutputOption = None,
+    plot: PlotOption = None,
+) -> None:
+    """Count the papers that report Eu2+ and Eu3+ in each host."""
+    if mentions and dropped:
+        raise UsageError("give --mentions or --dropped, not both")
+    for target in filter(None, (output, plot)):
+        if target.resolve() in {path.resolve() for path in filter(None, (*sources, known))}:
+            raise UsageError(f"{target} is one of the inputs: write to another file")
+    from lumiscout.datasets import literature
+    from lumiscout.io.executor import Executor
+
+    with progress_bar("Records read") as progress:
+        result = literature.mine(
+            sources,
+            known=known,
+            topic_filter=topic_filter,
+            executor=Executor(workers, scheduler),
+            progress=progress,
+        )
+    for file, error in result.skipped.itertuples(index=False):
+        say(f"Skipped all or part of {file}: {error}")
+    if not result.records and len(result.skipped):
+        raise typer.Exit(1)  # an earlier result is worth more than an empty one
+    _summarise(result, known is not None)
+    emit(result.mentions if mentions else result.dropped() if dropped else result.counts, format, output)
+    if plot:
+        from lumiscout.report.corpus import corpus_figure
+        from lumiscout.report.figures import save_figure
+
+        save_figure(corpus_figure(result.counts), plot)
+        say(f"Wrote the figure to {plot}")
+    if len(result.skipped):
+        raise typer.Exit(1)

@@ -1,0 +1,59 @@
+"""Which europium valence the literature reports in each host, pooled from the recipes, IPOP and the facts."""
+
+import pandas as pd
+
+from lumiscout.datasets.bulk import load_recipes
+from lumiscout.datasets.cleaning import Dataset
+from lumiscout.datasets.facts import load_facts
+from lumiscout.datasets.ipop import load_ipop, load_ipop_spectra
+from lumiscout.datasets.registry import is_fetched
+from lumiscout.mining.cleaning import clean, count_papers
+from lumiscout.mining.documents import find_doi
+from lumiscout.mining.finder import find_mentions
+
+RECIPES = ("recipes-solid-state", "recipes-sol-gel")
+_COLUMNS = ["host", "activator", "citation"]
+
+
+def _mined(name: str) -> pd.DataFrame:
+    recipes = load_recipes(name).frame
+    found = {target: find_mentions(target) for target in recipes.target.unique()}
+    pairs = zip(recipes.target, recipes.citation, strict=True)
+    rows = [(m.host, m.activator, citation) for target, citation in pairs for m in found[target] if m.host]
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def recipe_reports() -> pd.DataFrame:
+    """`host`, `activator` and `citation` of each doped host that the fetched recipes made; empty if none is fetched."""
+    mined = [_mined(name) for name in RECIPES if is_fetched(name)]
+    return pd.concat(mined or [pd.DataFrame(columns=_COLUMNS)]).drop_duplicates(ignore_index=True)
+
+
+def _ipop_reports() -> pd.DataFrame:
+    frame = load_ipop().frame
+    (mislabelled,) = (rows for rule, rows in load_ipop_spectra().dropped.items() if "labelled Eu2+" in rule)
+    first = frame[~frame.tag.isin(mislabelled.tag)]
+    second = frame[(frame.codopant == "Eu") & frame.codopant_valence.isin([2, 3])]
+    second = second.assign(activator="Eu" + second.codopant_valence.astype(int).astype(str) + "+")
+    return pd.concat([first[_COLUMNS], second[_COLUMNS]])
+
+
+def _fact_reports() -> pd.DataFrame:
+    mentions, emission = load_facts("eu_mentions").frame, load_facts("emission").frame
+    mentions["citation"] = mentions.url.fillna(mentions.document)
+    # The two tables were read from the same abstracts, and name them in different ways.
+    new = ~(emission.key.astype(str) + emission.activator).isin(mentions.key.astype(str) + mentions.activator)
+    return pd.concat([mentions[_COLUMNS], emission.loc[new, _COLUMNS]])
+
+
+def load_valence() -> Dataset:
+    """`host`, `key`, `system`, `eu2_papers` and `eu3_papers` after cleaning steps 1 to 4.
+
+    A paper counts once for each host and valence, even if several of the sources have it.
+    """
+    reports = pd.concat([*map(_mined, RECIPES), _ipop_reports(), _fact_reports()], ignore_index=True)
+    reports["document"] = [find_doi(citation) or citation for citation in reports.citation]
+    data = Dataset("valence", reports)
+    data.drop("another activator, or Eu without a valence", ~reports.activator.isin(["Eu2+", "Eu3+"]))
+    kept, steps = clean(data.frame)
+    return Dataset(data.name, count_papers(kept), data.dropped | {s.rule: s.dropped for s in steps[:4]})

@@ -1,0 +1,96 @@
+"""Lists of dopants in running text: where they end, and which of them are activators."""
+
+import re
+from typing import NamedTuple
+
+from lumiscout.chemistry.dopants import DOPANT, read_dopant
+from lumiscout.chemistry.folding import ACTIVATOR_ELEMENTS, Activator
+from lumiscout.chemistry.formula import NotationError
+from lumiscout.mining.glossary import PLACEHOLDER, Glossary
+
+ACTIVATORS = ACTIVATOR_ELEMENTS | {"Gd", "Pb", "Sb", "Sn", "Cu", "Ag", "Ti", "Fe", "Ni", "Co", "U"}
+"""Dopants that can emit. Others, such as the charge compensator Li+, are read but not recorded."""
+MAX_DOPANTS = 12
+_REACH = 90
+
+_AMOUNT = r"[0-9.]{1,6} ?(?:(?:mol|at|wt)\.? ?)?%?"
+# Amounts that the grammar has no value for: a range, a sum in brackets, or a letter of the paper's own.
+_ODD_AMOUNT = re.compile(
+    rf"(?:{_AMOUNT} ?- ?{_AMOUNT}|\([-+0-9.xyz ]{{1,12}}(?:mol ?)?%?\)%?|[0-9]?[a-v] ?(?:(?:mol ?)?%)?) ?(?=[A-Z])"
+)
+_STAND_IN = re.compile(rf"((?:{_AMOUNT})?[xyz]?) ?({PLACEHOLDER})(?![A-Za-z]) ?([1-6] ?\+)?")
+_SEPARATOR = re.compile(
+    r"(?: ?\[[0-9][0-9, -]{0,20}\]){0,6}(?: ?\([0-9xyz][^()A-Z]{0,20}\)|(?<=[0-9%]) ?\))?"
+    r"(?:(?P<tight>(?: ?\))? ?(?:\( ?)?(?:,\s?|[/&+:-] ?))|(?:;? ?\(|; ?| )?)(?P<word>(?:and/or|and|or)\s)?"
+)
+_FORMULA_GOES_ON = re.compile(r"[A-Za-z0-9]|\.[0-9]| ?\( ?[A-Z][A-Za-z]? ?[A-Z0-9]+ ?[0-9]* ?\) ?\(?[0-9]")
+_SPACED_FORMULA = re.compile(
+    r" ?[0-9][0-9.]*(?: ?- ?[xyz])? ?[A-Z(]|(?<=[0-9])(?: ?-| [A-Z][a-z]?[ 0-9A-Z]|\()"
+)
+_ITEM_START = re.compile(r"(?<![A-Za-z0-9.])[0-9xyzA-Z]")
+
+
+class Item(NamedTuple):
+    """One entry of a list. `loose` is true after "and" or a semicolon, where a new notation may begin."""
+
+    start: int
+    end: int
+    dopants: list[Activator]
+    loose: bool
+
+
+def _item(glossary: Glossary, at: int, limit: int) -> tuple[int, list[Activator]] | None:
+    text = glossary.text
+    match = DOPANT.match(text, at, limit)
+    if match is None and (odd := _ODD_AMOUNT.match(text, at, limit)):
+        match = DOPANT.match(text, at := odd.end(), limit)
+    if (match is None or match["symbol"] == "Re") and (name := _STAND_IN.match(text, at, limit)):
+        definition = glossary.define(name[2], name.end())
+        ions = [ion + ("" if "+" in ion else name[3] or "") for ion in definition.ions] if definition else []
+        dopants = [d for ion in ions if (match := DOPANT.fullmatch(ion)) for d in read_dopant(match, {})]
+        if dopants or not name[3]:
+            return (name.end(), dopants) if dopants else None
+        # An unnamed rare earth still has its share of the site. Lanthanum, which is never recorded, holds it.
+        held = DOPANT.fullmatch(f"{name[1]}La")
+        return name.end(), read_dopant(held, {}) if held else []
+    if match is None:
+        return None
+    if not match["charges"] and (
+        _FORMULA_GOES_ON.match(text, match.end(), limit) or _SPACED_FORMULA.match(text, match.end(), limit)
+    ):
+        return None
+    if (match["charges"] or "").endswith("+") and re.match(
+        r"[xyz][A-Z]", text[match.end("charges") : limit][:2]
+    ):
+        return None  # Eu1+xBa2
+    try:
+        return match.end(), read_dopant(match, {})
+    except NotationError:
+        return None
+
+
+def list_after(glossary: Glossary, at: int, limit: int | None = None) -> list[Item]:
+    """The dopants that begin at `at`."""
+    text, items, loose, needs_charge = glossary.text, list[Item](), False, False
+    limit = len(text) if limit is None else limit
+    while len(items) < MAX_DOPANTS and (found := _item(glossary, at, limit)):
+        end, dopants = found
+        if needs_charge and not all(dopant.charge for dopant in dopants):
+            break
+        items.append(Item(at, end, dopants, loose))
+        gap = _SEPARATOR.match(text, end, limit) if end < limit else None
+        if gap is None:
+            break
+        at, loose = gap.end(), bool(gap["word"]) or ";" in gap[0]
+        needs_charge = not (gap["tight"] or (gap["word"] and not any(d.charge for d in dopants)))
+    return items
+
+
+def list_before(glossary: Glossary, end: int, floor: int = 0) -> list[Item]:
+    """The longest list of dopants that stops at `end` and begins at `floor` or later."""
+    text = glossary.text
+    for start in _ITEM_START.finditer(text, max(end - _REACH, floor), end):
+        items = list_after(glossary, start.start(), end)
+        if items and re.fullmatch(r"(?: ?\([^()A-Z]{1,20}\))? ?\)?", text[items[-1].end : end]):
+            return items
+    return []

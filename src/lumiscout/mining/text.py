@@ -1,0 +1,97 @@
+"""From text as databases and PDF extraction deliver it to text that the grammar can read."""
+
+import html
+import re
+import unicodedata
+
+from lumiscout.chemistry.folding import ACTIVATOR_ELEMENTS
+from lumiscout.chemistry.notation import GLYPHS
+
+_TAG = re.compile(r"</?(?:[a-z]{1,8}:)?([A-Za-z][A-Za-z0-9-]{0,24})(?: [\w:-]{1,40}=[^<>]{0,300})? ?/?>")
+BLOCK_TAGS = frozenset(
+    ("p", "div", "li", "td", "th", "tr", "br", "title", "sec", "h1", "h2", "h3", "h4", "h5", "h6", "kwd")
+)
+# A bare number in superscript is a citation or an isotope, unless the plus sign comes next.
+_FOOTNOTE = re.compile(r"<((?:jats:)?sup)>[0-9][0-9,–\- ]{0,20}</\1>(?! ?(?:<[a-z:]{3,8}>)? ?[+þ])", re.I)
+_NAMED_SCRIPT = re.compile(r"[\[{]su[bp] ([^\[\]{}]{1,30})[\]}]|/su[bp] ([^/ ]{1,30})/ ?")
+_LATEX = re.compile(r"\\(?:([A-Za-z]{1,20}) ?|([^A-Za-z]))|[${}^_]")
+_LATEX_SIGNS = {
+    "alpha": "α",
+    "beta": "β",
+    "gamma": "γ",
+    "delta": "δ",
+    "cdot": "·",
+    "textminus": "-",
+    "textendash": "-",
+    "colon": ":",
+    "%": "%",
+    "&": "&",
+    " ": " ",
+    "\\": " ",
+}
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
+_SPACES = re.compile(r"\s{2,}|[^\S \n]")
+_MOJIBAKE = re.compile("Ã¾|â[ˆ\x88][’\x92]|â[€\x80][“\x93]|Â[²³·¼]|â[‚\x82].|â\x81[º´]")
+
+# Every repair from here on keeps the text's length, so that a mention can be quoted as it was printed.
+_DAMAGE = (
+    dict.fromkeys("ϩ‡\uf02b﹢", "+")
+    | dict.fromkeys("Ϫ\uf02d⁻₋﹣À", "-")
+    | dict.fromkeys("¼ϭ\uf03d═", "=")
+    | {"␣": "α", "␤": "β", "␥": "γ", "␦": "δ", "\u0351": "(", "\u0352": ")", "±": "+", "꞉": ":", "、": ","}
+    | dict(zip("АВСЕНКМОРТХаеосху", "ABCEHKMOPTXaeocxy", strict=True))  # Cyrillic twins
+)
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_ION = "|".join(sorted(ACTIVATOR_ELEMENTS))
+_GLYPH_REPAIRS = (
+    (re.compile(rf"(?:{_ION}) ?[234][1Cz?\ufffd\x01-\x08](?![A-Za-z0-9%(]|\.[0-9]| ?(?:%|mol))"), "+"),
+    (re.compile(r"[0-9] ?[e?\ufffd\x01-\x08](?= ?[0-9]?[xyz](?![a-df-w]))"), "-"),
+    (re.compile(r"[xy][e?\ufffd\x01-\x08](?=[0-9]?[yz](?![a-df-w]))"), "-"),
+    (
+        re.compile(r"\((?:M|A|X|R|Ln|RE|Re|Me|AE) ?(?::|(?<= )[5D\x01-\x08](?= ))(?= ?[A-Z][a-z]?[ ,0-9])"),
+        "=",
+    ),
+)
+_SPLIT_SYMBOL = re.compile(r"(E) (u)(?![a-z])")
+_ANY_DAMAGE = re.compile(r"[234][1Cz?]|[0-9xy] ?[e?]|\([MAXRL]|[\ufffd\x01-\x08]")
+
+
+def _unmangle(match: re.Match[str]) -> str:
+    """UTF-8 that was read as Windows-1252."""
+    return bytes(ord(c) if c < "\u0100" else c.encode("cp1252", "replace")[0] for c in match[0]).decode(
+        errors="replace"
+    )
+
+
+def strip_markup(text: str) -> str:
+    """The text as a reader sees it: no tags, entities or LaTeX, and single spaces."""
+    if "&" in text:
+        text = html.unescape(html.unescape(re.sub(r"&#[0-9]{9,}", " ", text)))
+    if "<" in text:
+        text = _TAG.sub(lambda tag: "\n\n" * (tag[1].lower() in BLOCK_TAGS), _FOOTNOTE.sub("", text))
+    if "sub " in text or "sup " in text:
+        text = _NAMED_SCRIPT.sub(lambda script: script[1] or script[2], text)
+    if "\\" in text or "_" in text or "{" in text or "^" in text or "$" in text:
+        text = _LATEX.sub(lambda mark: _LATEX_SIGNS.get(mark[1] or mark[2], ""), text).replace("~", " ")
+    if not text.isascii():
+        text = _INVISIBLE.sub("", _MOJIBAKE.sub(_unmangle, text))
+    if "  " in text or not text.isprintable():
+        text = _SPACES.sub(lambda gap: "\n" * min(gap[0].count("\n"), 2) or " ", text)
+    return text
+
+
+def _plain(match: re.Match[str]) -> str:
+    if match[0] in _DAMAGE:
+        return _DAMAGE[match[0]]
+    plain = unicodedata.normalize("NFKC", match[0]).translate(GLYPHS)
+    return plain if len(plain) == 1 else match[0]
+
+
+def repair_glyphs(text: str) -> str:
+    """Plain characters for Unicode ones and for those that PDF fonts swap: Eu3þ, Eu2C, Eu31, Ca1exEux."""
+    if not text.isascii():
+        text = _NON_ASCII.sub(_plain, text)
+    if _ANY_DAMAGE.search(text):
+        for pattern, sign in _GLYPH_REPAIRS:
+            text = pattern.sub(lambda match, sign=sign: match[0][:-1] + sign, text)  # type: ignore[misc]
+    return _SPLIT_SYMBOL.sub(r"\1\2 ", text) if " u" in text else text
