@@ -58,6 +58,12 @@ PlotOption = Annotated[
         help="Write the figure to a .png, .svg or .pdf file.",
     ),
 ]
+InputOption = Annotated[
+    Path | None,
+    typer.Option("--input", "-i", help="A table with a formula column: csv, xlsx, json or parquet."),
+]
+ColumnOption = Annotated[str | None, typer.Option(help="The formula column, if it cannot be told.")]
+ModelOption = Annotated[list[Path] | None, typer.Option(help="A model file from train; may be repeated.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use (default: one per core).")]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")

@@ -10,10 +10,10 @@ import typer
 from lumiscout import __version__
 from lumiscout.cli import data
 from lumiscout.cli.common import say
-from lumiscout.cli.predict import predict
 from lumiscout.cli.dft import dft
 from lumiscout.cli.explain import explain
 from lumiscout.cli.mine import mine
+from lumiscout.cli.predict import predict
 from lumiscout.errors import LumiscoutError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

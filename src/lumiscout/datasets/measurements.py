@@ -41,18 +41,21 @@ def load_measurements(*sources: str) -> pd.DataFrame:
     return pd.concat(map(_long, sources or SOURCES), ignore_index=True).astype({"value": float})
 
 
-def per_host(measurements: pd.DataFrame, quantity: str) -> pd.DataFrame:
-    """One row per host lattice: host, key, system, value and the citation of the paper nearest to it.
+def per_host(measurements: pd.DataFrame, *quantities: str) -> pd.DataFrame:
+    """One row per host lattice and quantity, with the citation of the paper nearest to the value.
 
     The value is the median over papers of each paper's median, so that a long concentration series
     counts once. For the Ce3+ 5d1 energy it is the lowest site's.
     """
-    rows = measurements[measurements.quantity == quantity]
-    how = "min" if quantity == "ce3_5d1_ev" else "median"
-    papers = rows.groupby(["key", "citation"], sort=False, as_index=False).agg(
-        host=("host", "first"), system=("system", "first"), value=("value", how)
-    )
-    overall = papers.groupby("key").value.transform(how)
+    rows = measurements[measurements.quantity.isin(quantities)]
+
+    def typical(frame: pd.DataFrame, *by: str) -> pd.Series:
+        values = frame.groupby(["quantity", "key", *by]).value
+        return values.transform("median").mask(frame.quantity == "ce3_5d1_ev", values.transform("min"))
+
+    papers = rows.assign(value=typical(rows, "citation")).drop_duplicates(["quantity", "key", "citation"])
+    overall = typical(papers)
     nearest = papers.assign(value=overall, distance=(papers.value - overall).abs())
-    nearest = nearest.sort_values("distance", kind="stable").drop_duplicates("key")
-    return nearest.sort_values("host")[["host", "key", "system", "value", "citation"]].reset_index(drop=True)
+    nearest = nearest.sort_values("distance", kind="stable").drop_duplicates(["quantity", "key"])
+    columns = ["host", "key", "system", "quantity", "value", "citation"]
+    return nearest.sort_values("host", kind="stable")[columns].reset_index(drop=True)

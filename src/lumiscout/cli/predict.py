@@ -1,0 +1,43 @@
+"""`lumiscout predict`."""
+
+from typing import Annotated
+
+import typer
+
+from lumiscout.cli.common import (
+    ColumnOption,
+    Format,
+    FormatOption,
+    InputOption,
+    ModelOption,
+    OutputOption,
+    emit,
+    finish,
+    progress_bar,
+)
+
+
+def predict(
+    hosts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="HOST...", help="Formulas such as Sr2Si5N8:Eu2+, or CIF and POSCAR files."),
+    ] = None,
+    input: InputOption = None,
+    column: ColumnOption = None,
+    model: ModelOption = None,
+    format: FormatOption = Format.table,
+    output: OutputOption = None,
+) -> None:
+    """Everything about each host: Eu valence, colours, levels, scintillation, and how sure each is."""
+    from lumiscout.prediction.predict import predict as run
+
+    with progress_bar("Predicting") as progress:
+        frame = run(hosts or None, input=input, column=column, model=model or (), progress=progress)
+
+    def view() -> None:
+        from lumiscout.report.host_view import print_predictions
+
+        print_predictions(frame)
+
+    emit(frame, format, output, view=view)
+    finish(frame)

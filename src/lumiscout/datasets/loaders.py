@@ -1,0 +1,30 @@
+"""Each data set's loader, by name."""
+
+from collections.abc import Callable
+from functools import partial
+
+from lumiscout.datasets import bulk, ipop, spectra
+from lumiscout.datasets.cleaning import Dataset
+from lumiscout.datasets.registry import entry
+
+LOADERS: dict[str, Callable[[], Dataset]] = {
+    "ipop": ipop.load_ipop_spectra,
+    "ce-5d1": spectra.load_ce_5d1,
+    "ce-5d1-paper": spectra.load_ce_5d1_paper,
+    "ce-centroid": spectra.load_ce_centroid,
+    "permittivity": bulk.load_permittivity,
+    "scintillators": spectra.load_scintillators,
+    "recipes-solid-state": partial(bulk.load_recipes, "recipes-solid-state"),
+    "recipes-sol-gel": partial(bulk.load_recipes, "recipes-sol-gel"),
+    "mp-gaps": bulk.load_mp_gaps,
+    "mp-hull": bulk.load_mp_hull,
+    "mp-known": bulk.load_mp_known,
+    "gap-benchmark": bulk.load_gap_benchmark,
+    "gaps-hse": bulk.load_gaps_hse,
+    "gaps-measured": bulk.load_gaps_measured,
+}
+
+
+def load(name: str) -> Dataset:
+    """A fetched data set, cleaned, with what each rule dropped."""
+    return LOADERS[entry(name).name]()

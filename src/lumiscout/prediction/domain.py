@@ -1,0 +1,80 @@
+"""Why a host is outside a model's domain, and which columns that affects."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lumiscout.chemistry.elements import NUMBER
+from lumiscout.chemistry.features import species_label
+from lumiscout.chemistry.ions import Ions
+from lumiscout.chemistry.plausibility import TYPO_ABOVE, nearest_neutral
+from lumiscout.chemistry.states import species_index
+from lumiscout.prediction.features import Features
+from lumiscout.prediction.model import Estimate
+
+_HARMLESS_4F = species_index(np.array([NUMBER["Ce"], NUMBER["Tb"]]), np.array([3, 3]))
+# These have no open shell, but their charge-transfer bands lie in the visible or the near ultraviolet.
+_COLOURED = species_index(
+    np.array([NUMBER[symbol] for symbol in ("Cr", "Mn", "Ce", "Cu", "Au", "U", "Bi", "Pb")]),
+    np.array([6, 7, 4, 1, 1, 6, 5, 4]),
+)
+
+
+def quenchers(ions: Ions) -> np.ndarray:
+    """The slots whose ion absorbs the activator's light or takes its energy."""
+    open_4f = (ions.get("open_4f") > 0) & ~np.isin(ions.species, _HARMLESS_4F)
+    return (ions.get("open_d") > 0) | open_4f | np.isin(ions.species, _COLOURED)
+
+
+def suspect(ions: Ions) -> np.ndarray:
+    """Hosts that are outside every optical model's domain: likely typos, and hosts that quench."""
+    return (ions.imbalance > TYPO_ABOVE) | quenchers(ions).any(axis=1)
+
+
+def texts_by_code(codes: np.ndarray, describe: Callable[[int], str]) -> np.ndarray:
+    """A text for each integer code, with each distinct one written once."""
+    distinct, inverse = np.unique(codes, return_inverse=True)
+    return np.array(list(map(describe, distinct.tolist())), dtype=object)[inverse.reshape(codes.shape)]
+
+
+def join_texts(*columns: np.ndarray) -> np.ndarray:
+    """The texts of each row that are not empty, joined by semicolons."""
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return np.array(["; ".join(filter(None, row)) for row in rows], dtype=object)
+
+
+def domain_warnings(features: Features, estimates: dict[str, Estimate]) -> np.ndarray:
+    """For each host, every cause that puts it outside a domain; "" if there is none."""
+    ions, names = features.ions, list(estimates)
+
+    def columns(bits: int) -> str:
+        return ", ".join(name for index, name in enumerate(names) if bits >> index & 1)
+
+    def unseen(code: int) -> str:
+        bits, species = divmod(code, 2**12)
+        return f"no training host has {species_label(species)} (affects {columns(bits)})" if bits else ""
+
+    def far(bits: int) -> str:
+        return f"far from the training data (affects {columns(bits)})" if bits else ""
+
+    def quencher(species: int) -> str:
+        return (
+            f"{species_label(species)} absorbs or quenches (affects all Eu2+ and Ce3+ columns)"
+            if species
+            else ""
+        )
+
+    typos = np.full(len(ions), "", dtype=object)
+    rows = np.flatnonzero(ions.imbalance > TYPO_ABOVE)
+    typos[rows] = [
+        f"{off:.1%} off charge balance, likely a typo: the nearest neutral formula is {formula} (affects all columns)"
+        for off, formula in zip(ions.imbalance[rows], nearest_neutral(ions[rows]), strict=True)
+    ]
+    unseen_bits = sum(estimate.unseen << index for index, estimate in enumerate(estimates.values()))
+    far_bits = sum((e.far & ~e.unseen.any(axis=1)) << index for index, e in enumerate(estimates.values()))
+    return join_texts(
+        typos,
+        *texts_by_code(ions.species * quenchers(ions), quencher).T,
+        *texts_by_code(np.where(unseen_bits, unseen_bits * 2**12 + features.lattice.species, 0), unseen).T,
+        texts_by_code(np.asarray(far_bits), far),
+    )

@@ -1,0 +1,71 @@
+"""The readable answer of `predict` in a terminal."""
+
+import pandas as pd
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from lumiscout.report.sentences import Row, statements
+from lumiscout.report.terminal import plain, print_table
+
+MAX_CARDS = 12
+_OVERVIEW = (
+    "host",
+    "eu2_probability",
+    "eu2_emission_nm",
+    "eu2_verdict",
+    "ce3_emission_nm",
+    "ce3_verdict",
+    "density_g_cm3",
+    "in_domain",
+    "error",
+)
+
+
+def _card(console: Console, row: Row) -> None:
+    title = plain(row["host"] or row["input"], "bold")
+    if row["host"] and row["host"] != row["input"]:
+        title += Text("  from ", "dim") + plain(row["input"], "dim")
+    console.print(title)
+    if not row["error"]:
+        lines = statements(row)
+        table = Table(box=None, header_style="dim", pad_edge=False)
+        for header in ("", "", "90% interval", "measured")[: 3 + any(line.measured for line in lines)]:
+            table.add_column(header, no_wrap=bool(header))
+        for line in lines:
+            text = plain(line.text) + Text(" ██" * bool(line.swatch and console.color_system), line.swatch)
+            table.add_row(
+                *[plain(line.label), text, plain(line.spread), plain(line.measured)][: len(table.columns)]
+            )
+        console.print(Padding(table, (0, 0, 0, 2), expand=False))
+    remarks = Table.grid(padding=(0, 2))
+    for label, name, style in (
+        ("No result", "error", "red"),
+        ("Read as", "notes", ""),
+        ("Out of domain", "warnings", "yellow"),
+        ("Similar hosts", "similar_hosts", ""),
+        ("Sources", "measured_from", "dim"),
+    ):
+        if row[name]:
+            parts = row[name].split(" | ") if name == "measured_from" else [row[name]]
+            remarks.add_row(plain(label, style), Text("\n").join(plain(part, style) for part in parts))
+    console.print(Padding(remarks, (0, 0, 1, 2), expand=False))
+
+
+def print_predictions(frame: pd.DataFrame) -> None:
+    """A card for each host, or one line for each if there are many."""
+    if len(frame) > MAX_CARDS:
+        overview = frame[[name for name in ("input", *_OVERVIEW) if name in frame]]
+        if (frame.input == frame.host).all():
+            overview = overview.drop(columns="input")
+        print_table(
+            overview.assign(eu2_emission_nm=frame.eu2_emission_nm.where(frame.eu2_probability >= 0.5))
+        )
+        print("Main columns only, with no Eu2+ peak where Eu3+ is expected; --output FILE gives them all.")
+        return
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 120
+    for row in frame.to_dict("records"):
+        _card(console, row)
