@@ -80,6 +80,21 @@ def test_says_what_was_done_with_each_row():
     assert not len(result.model.not_neutral_)
 
 
+def test_a_rescaled_host_joins_its_neutral_twin():
+    result = lumiscout.explain(table(("Sr2SiO3.98", peak("Sr2SiO4"))), bootstrap=0)
+    assert (len(result.hosts), len(result.pairs)) == (33, 22)
+
+
+@pytest.mark.parametrize("other", ["Ce", "Eu3+", "Eu³⁺", "2% Eu(III)"])
+def test_an_activator_column_keeps_other_ions_out(exact, other):
+    mixed = table(("MgO", 612)).assign(activator=["Eu2+", "Eu", ""] * 11 + [other])
+    result = lumiscout.explain(mixed, bootstrap=0)
+    assert result.table.remarks[["input", "action"]].to_numpy().tolist() == [["MgO", "left out"]]
+    assert result.frame.ecc.tolist() == pytest.approx(exact.frame.ecc.tolist())
+    with pytest.raises(InputError, match="mixes activators"):
+        lumiscout.explain(mixed.rename(columns={"emission": "decay"}))
+
+
 def test_repeats_and_solid_solutions():
     extra = table(("Ca2O2", 500), ("CaO", 510), ("Ca0.5Sr0.5O", 520))
     assert lumiscout.explain(extra, bootstrap=0).hosts.query("rows == 3").value.tolist() == [510]

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack, solve
+from scipy.linalg import cho_solve, cholesky, lapack
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -22,7 +22,8 @@ _PREDICTED_CELLS = 2**20
 
 def gaussian(squared_distances: np.ndarray, sigma: float) -> np.ndarray:
     # The floor keeps products of entries clear of denormal numbers, which are very slow.
-    return np.exp(np.maximum(squared_distances * (-0.5 / sigma**2), -60))
+    exponent = squared_distances * (-0.5 / sigma**2)
+    return np.exp(np.maximum(exponent, -60, out=exponent), out=exponent)
 
 
 def kernel_predict(X: np.ndarray, support: np.ndarray, dual: np.ndarray, sigma: float) -> np.ndarray:
@@ -88,12 +89,14 @@ class KernelRidgeCV(RegressorMixin, BaseEstimator):
         self.cv_rmse_ = np.array([_fold_rmse(gaussian(squared, s), centred, folds, lambdas) for s in sigmas])
         row, column = np.unravel_index(self.cv_rmse_.argmin(), self.cv_rmse_.shape)
         self.sigma_, self.lambda_ = float(sigmas[row]), float(lambdas[column])
-        self.dual_coef_ = solve(self._system(), centred, assume_a="pos")
+        self.dual_coef_ = cho_solve((self._factor(), True), centred)
         return self
 
-    def _system(self) -> np.ndarray:
+    def _factor(self) -> np.ndarray:
+        """The lower Cholesky factor of K + λI."""
         kernel = gaussian(cdist(self.support_, self.support_, "sqeuclidean"), self.sigma_)
-        return kernel + self.lambda_ * np.eye(len(kernel))
+        kernel[np.diag_indices_from(kernel)] += self.lambda_
+        return cholesky(kernel.T, lower=True, overwrite_a=True)
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -106,7 +109,7 @@ class KernelRidgeCV(RegressorMixin, BaseEstimator):
         λ, σ and ȳ stay as they are. With A = (K + λI)⁻¹ the errors of a set S are (A_SS)⁻¹ a_S.
         """
         check_is_fitted(self)
-        inverse = np.linalg.inv(self._system())
-        return np.array(
-            [np.linalg.solve(inverse[test[:, None], test], self.dual_coef_[test]) for test in tests]
-        )
+        inverse = lapack.dpotri(self._factor(), lower=1, overwrite_c=1)[0]
+        inverse += np.tril(inverse, -1).T
+        blocks = inverse[tests[:, :, None], tests[:, None]]
+        return np.linalg.solve(blocks, self.dual_coef_[tests][..., None])[..., 0]

@@ -13,10 +13,9 @@ from lumiscout.chemistry.plausibility import refusals
 from lumiscout.datasets.targets import Target
 from lumiscout.errors import InputError
 from lumiscout.learning.ecc import ECCRegressor, neutralised, whole_ions
+from lumiscout.prediction.activator_column import ACTIVATORS
 from lumiscout.prediction.explain import FEW_HOSTS, Explanation, shipped_explanation
 from lumiscout.prediction.swaps import ion_swaps
-
-_ACTIVATORS = {"eu2": {"Eu", "Eu2+"}, "ce3": {"Ce", "Ce3+"}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,7 @@ def _read(host: str) -> tuple[Ions, Phosphor, set[str]]:
 def default_target(host: str) -> str:
     """The Ce3+ emission peak if the notation names cerium and no europium, else the Eu2+ one."""
     activators = _read(host)[2]
-    cerium = activators & _ACTIVATORS["ce3"] and not activators & _ACTIVATORS["eu2"]
+    cerium = activators & ACTIVATORS["ce3"] and not activators & ACTIVATORS["eu2"]
     return "ce3_emission_nm" if cerium else "eu2_emission_nm"
 
 
@@ -104,7 +103,7 @@ def explain_host(
         warnings.append(
             f"{100 * whole.imbalance[0]:.2g}% off charge balance: its anions were scaled to neutral"
         )
-    if activators and not activators & _ACTIVATORS.get(table.target.name[:3], activators):
+    if activators and not activators & ACTIVATORS.get(table.target.name[:3], activators):
         warnings.append(f"this explains the {table.target.label}, not {', '.join(sorted(activators))}")
     values = table.hosts.value
     if not values.min() <= prediction <= values.max():
@@ -114,7 +113,7 @@ def explain_host(
         target=table.target,
         prediction=prediction,
         error=float(analysis.scores.mae.iloc[-2]),
-        measured=analysis.measured.get(written.compositions.keys()[0]),
+        measured=analysis.measured.get(ions.compositions.keys()[0]),
         frame=parts,
         swaps=ion_swaps(ions, analysis, prediction, swaps),
         warnings=warnings,

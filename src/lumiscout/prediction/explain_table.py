@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.batch import parse_batch
+from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.chemistry.ions import NEUTRAL, Ions
 from lumiscout.chemistry.plausibility import TYPO_ABOVE
 from lumiscout.datasets.measurements import SOURCES, load_measurements, per_host
@@ -14,6 +15,7 @@ from lumiscout.datasets.targets import TARGETS, Target
 from lumiscout.errors import InputError, UsageError
 from lumiscout.io.tables import TableSource
 from lumiscout.learning.ecc import neutralised, whole_ions
+from lumiscout.prediction.activator_column import other_activators
 from lumiscout.prediction.lab_table import read_lab_table
 
 MIN_HOSTS, MAX_HOSTS = 5, 50_000
@@ -75,6 +77,28 @@ def _polymorph_labels(texts: pd.Series) -> np.ndarray:
     return labels
 
 
+def _lab_rows(source: TableSource, reading: Reading) -> tuple[str, Target, pd.DataFrame, pd.DataFrame]:
+    """A user's table: its name and target, the usable rows, and the others with action and reason."""
+    lab, (table, _) = (
+        read_lab_table(source, reading.target, reading.column),
+        read_host_table(source, reading.column),
+    )
+    lines = table.lines or range(1, len(table) + 1)
+    others = {lines[row]: reason for row, reason in other_activators(table, lab.target).items()}
+    foreign = lab.rows.line.isin(others)
+    rows, unused = lab.rows[~foreign], pd.concat([lab.skipped, lab.rows.loc[foreign, ["line", "input"]]])
+    unused = unused.assign(
+        action=np.where(unused.line.isin(others) | (unused.error == "no value"), "left out", "failed"),
+        reason=[others.get(line, error) for line, error in zip(unused.line, unused.error, strict=True)],
+    )
+    if rows.empty:
+        raise InputError(
+            f"no row of {lab.name} has the activator of the {lab.target.label}: "
+            'name the quantity, as in --target "emission=ce3_emission_nm"'
+        )
+    return lab.name, lab.target, rows.assign(polymorph=_polymorph_labels(rows.input)), unused
+
+
 def _screen(rows: pd.DataFrame, end_members: bool) -> pd.DataFrame:
     """The rows with what is to be done with each: the gauge argument holds only for neutral hosts."""
     ions = whole_ions(rows.host)
@@ -87,7 +111,8 @@ def _screen(rows: pd.DataFrame, end_members: bool) -> pd.DataFrame:
         amounts = ions.compositions.amounts
         mixed = (np.abs(amounts - amounts.round()) > NEUTRAL).any(axis=1)
         action[mixed], reason[mixed] = "left out", "not an end member"
-    return rows.assign(action=action, reason=reason)
+    # Rescaling can turn two formulas into one host.
+    return rows.assign(action=action, reason=reason, key=neutralised(ions).compositions.keys())
 
 
 def _gather(rows: pd.DataFrame, each_row: bool) -> pd.DataFrame:
@@ -115,14 +140,8 @@ def read_explain_table(table: TableSource | None, reading: Reading) -> ExplainTa
         sets = ", ".join([*SOURCES, ALL_SOURCES])
         raise InputError(f"{source} is neither a file nor a data set of measurements ({sets})")
     else:
-        lab = read_lab_table(source, reading.target, reading.column)
-        name, target, rows = (
-            lab.name,
-            lab.target,
-            lab.rows.assign(polymorph=_polymorph_labels(lab.rows.input)),
-        )
-        action = np.where(lab.skipped.error == "no value", "left out", "failed")
-        remarks.append(lab.skipped.assign(action=action, reason=lab.skipped.error))
+        name, target, rows, unused = _lab_rows(source, reading)
+        remarks.append(unused)
 
     rows = _screen(rows, reading.end_members)
     remarks.append(rows[rows.action != ""])

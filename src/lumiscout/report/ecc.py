@@ -154,7 +154,8 @@ def ecc_figure(result: Explanation, which: str = "all") -> Figure:
     if which != "all":
         raise UsageError(f"there is no figure {which!r}: choose from all, {', '.join(PANELS)}")
     figure = Figure(figsize=(max(width, 10), 11), layout="constrained")
-    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, 1, height_ratios=(3.3, 7.7)))
+    grid = figure.add_gridspec(2, 1, height_ratios=(3.3, 7.7))
+    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     panels = [*top.subplots(1, 3), *bottom.subplots(3, 1, height_ratios=(0.6, 1, 1.2))]
     for letter, axes, draw in zip("abcdef", panels, PANELS.values(), strict=True):
         tidy(axes)

@@ -13,7 +13,8 @@ from lumiscout.report.figures import BLUE, INK, ORANGE, RED, literal, new_figure
 
 
 def _readable(names: Sequence[str]) -> list[str]:
-    return [literal(str(name).replace("_", " ")) for name in names]
+    spaced = (str(name).replace("_", " ") for name in names)
+    return [literal(name.replace("pbe ", "PBE ").replace("pettifor", "Pettifor")) for name in spaced]
 
 
 def correlogram(screen: PearsonFilter, names: Sequence[str], target: str) -> Figure:
@@ -21,7 +22,7 @@ def correlogram(screen: PearsonFilter, names: Sequence[str], target: str) -> Fig
     count = len(screen.support_)
     labels = _readable(names[:count])
     r = np.vstack([screen.correlations_, screen.target_correlations_])
-    figure, axes = new_figure(3.4 + 0.24 * count, 2.3 + 0.24 * count)
+    figure, axes = new_figure(3.2 + 0.23 * count, 2 + 0.23 * count)
     image = axes.pcolormesh(
         np.arange(count),
         np.arange(count + 1),
@@ -54,7 +55,7 @@ def correlogram(screen: PearsonFilter, names: Sequence[str], target: str) -> Fig
             tick.set_fontweight("bold" if kept else "normal")
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)
-    axes.set(aspect="equal", ylim=(count + 0.5, -0.5))
+    axes.set_ylim(count + 0.5, -0.5)
     axes.legend(loc="upper right", frameon=False, fontsize=8, title="Bold: kept", title_fontsize=8)
     figure.colorbar(image, label="Pearson's r", shrink=0.6)
     return figure
