@@ -17,6 +17,7 @@ _HOMES = {
     "mine": "datasets.literature",
     "parse": "chemistry.notation",
     "predict": "prediction.predict",
+    "train": "prediction.train",
 }
 __all__ = list(_HOMES)
 

@@ -14,10 +14,12 @@ from lumiscout.cli.dft import dft
 from lumiscout.cli.explain import explain
 from lumiscout.cli.mine import mine
 from lumiscout.cli.predict import predict
+from lumiscout.cli.train import train
 from lumiscout.errors import LumiscoutError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(predict)
+app.command()(train)
 app.add_typer(data.app, name="data")
 app.command()(dft)
 app.command()(explain)

@@ -5,7 +5,7 @@ was measured.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -63,29 +63,48 @@ def _trend_forest(arrays: Arrays, X: np.ndarray) -> np.ndarray:
 
 
 def _fit_kernel(
-    X: np.ndarray, Y: np.ndarray, weights: np.ndarray, reach: float = 0.2, ridge: float = 0.01
+    X: np.ndarray,
+    Y: np.ndarray,
+    weights: np.ndarray,
+    reach: float = 0.2,
+    ridge: float = 0.01,
+    shared: float = 0.5,
 ) -> Arrays:
-    """Kernel ridge regression with the kernel exp(−reach · distance / mean distance)."""
+    """Kernel ridge regression over all targets at once, with the kernel exp(−reach · distance / mean distance).
+
+    Two different targets are taken to have the correlation `shared`, so each borrows the other's hosts.
+    """
     from scipy.linalg import solve
 
-    keep = np.sort(np.random.default_rng(0).permutation(len(X))[:MAX_SUPPORT])
-    arrays, Y, weights = fit_scaler(X), Y[keep], weights[keep]
-    support = scaled(arrays, X[keep])
+    host, target = np.nonzero(np.isfinite(Y))
+    kept = np.sort(np.random.default_rng(0).permutation(len(host))[:MAX_SUPPORT])
+    host, target = host[kept], target[kept]
+    arrays, (used, position) = fit_scaler(X), np.unique(host, return_inverse=True)
+    support = scaled(arrays, X[used])
     distances = np.sqrt(square_distances(support, support))
     rate = reach / max(distances.mean(), 1e-9)
-    kernel, dual = np.exp(-rate * distances), np.zeros(Y.shape)
-    for index, y in enumerate(Y.T):
-        rows = np.isfinite(y)
-        dual[rows, index] = solve(
-            kernel[rows][:, rows] + np.diag(ridge / weights[rows, index]), y[rows], assume_a="pos"
-        )
-    return arrays | {"support": support, "dual": dual, "rate": np.array([rate])}
+    same = np.eye(Y.shape[1])
+    coupling = shared + (1 - shared) * same
+    # The added 1 within a target gives each its own intercept.
+    covariance = (
+        np.exp(-rate * distances)[position][:, position] * coupling[target][:, target]
+        + same[target][:, target]
+    )
+    covariance[np.diag_indices(len(host))] += ridge / weights[host, target]
+    dual = np.zeros((len(used), Y.shape[1]))
+    dual[position, target] = solve(covariance, Y[host, target], assume_a="pos")
+    return arrays | {
+        "support": support,
+        "dual": dual @ coupling,
+        "intercept": dual.sum(axis=0),
+        "rate": np.array([rate]),
+    }
 
 
 def _kernel(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     kernel = square_distances(scaled(arrays, X) * arrays["rate"], arrays["support"] * arrays["rate"])
     np.negative(np.sqrt(kernel, out=kernel), out=kernel)
-    return np.exp(kernel, out=kernel) @ arrays["dual"]
+    return np.exp(kernel, out=kernel) @ arrays["dual"] + arrays["intercept"]
 
 
 def _fit_shared_network(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, **settings: float) -> Arrays:
@@ -104,9 +123,15 @@ def _fit_shared_network(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, **set
     return fit_network(X, Y, weights, NetworkSettings(**usual | settings))  # type: ignore[arg-type]
 
 
-def _gaussian_kernel(arrays: Arrays, X: np.ndarray) -> np.ndarray:
-    square = square_distances(scaled(arrays, X), arrays["support"])
-    return np.exp(-square / (2 * arrays["sigma"] ** 2)) @ arrays["dual"] + arrays["intercept"]
+def _subset_kernel(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    from lumiscout.learning.pilania import KernelModel
+
+    numbers = {name: float(arrays[name][0]) for name in ("sigma", "intercept")}
+    return KernelModel(**arrays | numbers).predict(X)[:, None]  # type: ignore[arg-type]
+
+
+def _columns_linear(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    return _linear(arrays, X[:, arrays["columns"]])
 
 
 def logistic(x: np.ndarray) -> np.ndarray:
@@ -123,18 +148,17 @@ PREDICTORS: dict[str, Callable[[Arrays, np.ndarray], np.ndarray]] = {
     "kernel": _kernel,
     "network": lambda arrays, X: predict_network(arrays, X)[0],
     # The published methods are fitted by their own estimators.
-    "linear": _linear,
-    "logistic": lambda arrays, X: logistic(_linear(arrays, X)),
-    "gaussian_kernel": _gaussian_kernel,
+    "ridge": _columns_linear,
+    "logistic": lambda arrays, X: logistic(_columns_linear(arrays, X)),
+    "subset_kernel": _subset_kernel,
 }
 
 
 @dataclass(frozen=True)
 class Member:
-    """One learner: its kind, the feature sets that it reads, and the targets that it learns."""
+    """One learner: its kind, the feature sets that it reads, and its weight in each target that it learns."""
 
     kind: str
     features: tuple[str, ...]
-    targets: tuple[str, ...]
-    weight: float = 1.0
-    settings: tuple[tuple[str, float], ...] = ()
+    weights: dict[str, float]
+    settings: dict[str, float] = field(default_factory=dict)

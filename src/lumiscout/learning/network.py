@@ -5,6 +5,7 @@ loss, and prediction from plain arrays.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,16 +29,30 @@ def _inputs(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     return np.clip((X.astype(np.float32) - arrays["x_mean"]) / arrays["x_scale"], -8, 8)
 
 
-def predict_network(arrays: Arrays, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The members' mean and their standard deviation, each of shape (hosts, targets)."""
-    layers = sum(name.startswith("weights") for name in arrays)
+def last_layer(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    """The last hidden layer of each member, shape (members, hosts, units)."""
     hidden = _inputs(arrays, X)
-    for layer in range(layers):
+    for layer in range(_depth(arrays)):
         hidden = hidden @ arrays[f"weights{layer}"]
         hidden += arrays[f"biases{layer}"]
-        if layer < layers - 1:
-            np.maximum(hidden, 0, out=hidden)
-    return hidden.mean(axis=0) * arrays["y_scale"] + arrays["y_mean"], hidden.std(axis=0) * arrays["y_scale"]
+        np.maximum(hidden, 0, out=hidden)
+    return hidden
+
+
+def read_out(arrays: Arrays, hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The members' mean and their standard deviation, each of shape (hosts, targets)."""
+    outputs = hidden @ arrays[f"weights{_depth(arrays)}"] + arrays[f"biases{_depth(arrays)}"]
+    return outputs.mean(axis=0) * arrays["y_scale"] + arrays["y_mean"], outputs.std(axis=0) * arrays[
+        "y_scale"
+    ]
+
+
+def predict_network(arrays: Arrays, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return read_out(arrays, last_layer(arrays, X))
+
+
+def _depth(arrays: Arrays) -> int:
+    return sum(name.startswith("weights") for name in arrays) - 1
 
 
 def fit_network(X: np.ndarray, Y: np.ndarray, weights: np.ndarray, settings: NetworkSettings) -> Arrays:
@@ -66,7 +81,7 @@ def _fit_member(
     random = np.random.default_rng(seed)
     sizes = [X.shape[1], *settings.widths, Y.shape[1]]
     parameters = []
-    for fan_in, fan_out in zip(sizes, sizes[1:], strict=False):
+    for fan_in, fan_out in pairwise(sizes):
         parameters += [
             random.normal(0, fan_in**-0.5, (fan_in, fan_out)).astype(np.float32),
             np.zeros((1, fan_out), np.float32),

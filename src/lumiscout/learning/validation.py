@@ -30,7 +30,8 @@ def regression_scores(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float
     truth = np.asarray(truth, dtype=float)
     error = np.asarray(predicted) - truth
     square = float(np.mean(error**2))
-    return {"mae": float(np.abs(error).mean()), "rmse": square**0.5, "r2": 1 - square / float(truth.var())}
+    r2 = 1 - square / float(truth.var()) if truth.var() else np.nan
+    return {"mae": float(np.abs(error).mean()), "rmse": square**0.5, "r2": r2}
 
 
 def valence_scores(eu2_share: ArrayLike, probability: ArrayLike) -> dict[str, float]:

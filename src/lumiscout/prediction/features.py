@@ -7,9 +7,11 @@ import numpy as np
 
 from lumiscout.chemistry import features
 from lumiscout.chemistry.descriptors import ANION_FAMILIES, anion_family, descriptors, without_4f
+from lumiscout.chemistry.elements import N_ELEMENTS
 from lumiscout.chemistry.ions import Ions
+from lumiscout.chemistry.states import N_CHARGES
 from lumiscout.learning.model_file import Arrays
-from lumiscout.learning.network import predict_network
+from lumiscout.learning.network import last_layer, predict_network, read_out
 
 LOCAL_STRUCTURE = (
     *("effective_coordination", "relaxed_bond_a", "r6_sum", "distortion", "off_centre"),
@@ -25,6 +27,7 @@ COMPUTED = (
     *(f"{how}_{name}" for name, how in EXTREME_SITE.items()),
 )
 """What the network learns from computed data: bulk properties, and the site that an activator would take."""
+_FRAMEWORK = ("condensation", "bound", "modifier_radius", "eu_site_spread")
 _LAST_ELEMENT = 95
 _AMU_PER_A3 = 1.66053907  # in g/cm³
 
@@ -60,6 +63,10 @@ class Features:
         return without_4f(self.ions)
 
     @cached_property
+    def descriptors(self) -> dict[str, np.ndarray]:
+        return descriptors(self.lattice)
+
+    @cached_property
     def family(self) -> np.ndarray:
         return anion_family(self.ions)
 
@@ -91,20 +98,36 @@ def spoilt_gap(ions: Ions) -> np.ndarray:
     return np.isin(ions.z, (58, 63, 70)).any(axis=1)
 
 
-def _ionic(ions: Ions) -> np.ndarray:
-    return np.column_stack(list(descriptors(ions).values()))
-
-
 def _elements(ions: Ions) -> np.ndarray:
     return ions.compositions.dense(np.sqrt(ions.fractions))[:, 1:_LAST_ELEMENT]
 
 
 def network_inputs(ions: Ions) -> np.ndarray:
-    return np.hstack([_ionic(ions), _elements(ions), features.element_statistics(ions.compositions)])
+    return np.column_stack(
+        [*descriptors(ions).values(), _elements(ions), features.element_statistics(ions.compositions)]
+    )
+
+
+def _hidden(self: Features) -> np.ndarray:
+    return np.hstack(last_layer(self.network, self["ionic", "elements", "statistics"]))
 
 
 def _network(self: Features) -> np.ndarray:
-    return np.hstack(predict_network(self.network, self["ionic", "elements", "statistics"]))
+    members, units = self.network["weights3"].shape[:2]
+    return np.hstack(read_out(self.network, self["hidden"].reshape(len(self), members, units).swapaxes(0, 1)))
+
+
+def _framework(self: Features) -> np.ndarray:
+    """The few ionic descriptors that say what the learned ones do not: how the network is built."""
+    return self["ionic"][:, [list(self.descriptors).index(name) for name in _FRAMEWORK]]
+
+
+def _pilania(self: Features) -> np.ndarray:
+    from lumiscout.chemistry.classes import host_classes
+
+    return np.column_stack(
+        [self.lattice_gap, self.density, features.ion_averages(self.ions), host_classes(self.ions)]
+    )
 
 
 def _bulk(self: Features) -> np.ndarray:
@@ -120,10 +143,16 @@ def _bulk(self: Features) -> np.ndarray:
 
 
 _SETS = {
-    "ionic": lambda self: _ionic(self.lattice),
+    "ionic": lambda self: np.column_stack(list(self.descriptors.values())),
+    "framework": _framework,
+    "hidden": _hidden,
     "elements": lambda self: _elements(self.lattice),
     "statistics": lambda self: features.element_statistics(self.lattice.compositions),
     "network": _network,
     "learned": lambda self: self["network"][:, : len(COMPUTED)],
     "bulk": _bulk,
+    # The published methods' features, of the real ions.
+    "koyama": lambda self: features.element_statistics(self.ions.compositions),
+    "pilania": _pilania,
+    "species": lambda self: features.species_fractions(self.ions, range(N_ELEMENTS * N_CHARGES)),
 }

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.batch import to_compositions
-from lumiscout.chemistry.descriptors import ANION_FAMILIES
 from lumiscout.chemistry.ions import balance
 from lumiscout.datasets.targets import Target
 from lumiscout.io.executor import Executor
@@ -93,10 +92,10 @@ def fit_members(members: Sequence[Member], examples: Examples) -> Model:
     weights = np.maximum(in_system, 1) ** -0.5
     names = [target.name for target in examples.targets]
     for index, member in enumerate(members):
-        columns = [names.index(name) for name in member.targets]
+        columns = [names.index(name) for name in member.weights]
         rows = np.isfinite(Y[:, columns]).any(axis=1)
         inputs = examples.features[member.features][rows], Y[rows][:, columns], weights[rows][:, columns]
-        arrays |= nest(f"member{index}", FITTERS[member.kind](*inputs, **dict(member.settings)))
+        arrays |= nest(f"member{index}", FITTERS[member.kind](*inputs, **member.settings))
     return bare_model(examples, scales, members, arrays)
 
 
@@ -127,6 +126,9 @@ def fit_calibrated(
     for index, scale in enumerate(model.scales):
         rows = np.isfinite(examples.values[:, index])
         truth = to_scale(examples.values[rows, index], scale)
+        held_out[:, index] = np.clip(
+            from_scale(model.centre(index, raw[0, :, index]), scale), *examples.targets[index].limits
+        )
         if scale == "share":
             model.arrays[f"target{index}/calibration"] = _platt(
                 model.centre(index, raw[0, rows, index]), truth
@@ -138,8 +140,7 @@ def fit_calibrated(
         own = fit_intervals(centre[rows] - truth, signs[rows])
         own["reach"] = np.quantile(raw[2, rows, index], [REACH_QUANTILE])
         model.arrays.update(nest(f"target{index}", own))
-        held_out[:, index] = np.clip(from_scale(centre, scale), *examples.targets[index].limits)
-    return model, held_out
+        return model, held_out
 
 
 def _platt(predicted: np.ndarray, share: np.ndarray) -> np.ndarray:
@@ -149,21 +150,3 @@ def _platt(predicted: np.ndarray, share: np.ndarray) -> np.ndarray:
     odds = np.tile(log_odds(predicted), 2)[:, None]
     fit = LogisticRegression().fit(odds, np.repeat([1, 0], len(share)), np.concatenate([share, 1 - share]))
     return np.array([fit.coef_[0, 0], fit.intercept_[0]])
-
-
-def prediction_rows(examples: Examples, columns: dict[str, dict[str, np.ndarray]]) -> pd.DataFrame:
-    """One row per measured value, beside the columns given for its target."""
-    frames = [
-        pd.DataFrame(
-            {
-                "target": target.name,
-                "host": examples.hosts,
-                "system": examples.systems,
-                "family": np.array(ANION_FAMILIES)[examples.features.family],
-                "measured": values,
-                **columns[target.name],
-            }
-        ).dropna(subset="measured")
-        for target, values in zip(examples.targets, examples.values.T, strict=True)
-    ]
-    return pd.concat(frames, ignore_index=True)

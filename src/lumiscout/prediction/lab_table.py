@@ -89,6 +89,8 @@ def _in_target_unit(values: np.ndarray, header: str, target: Target) -> np.ndarr
         return values + 273.15
     if target.name in TARGETS and unit in _PHOTON_UNITS and unit != target.unit.lower():
         raise InputError(f"the column {header!r} is in {unit}, but the {target.label} is in {target.unit}")
+    if target.name == "eu2_probability" and np.isin(values[np.isfinite(values)], (2, 3)).all():
+        return 3 - values  # the valence itself
     return values / 100 if unit == "%" and target.name in TARGETS else values
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.prediction.features import Features
 
 DOMAIN_FEATURES = ("ionic", "learned")
+MIN_STOKES_SHIFT_EV = 0.1
 _PROBES = ("Y3Al5O12", "Sr2Si5N8", "Ca5(PO4)3Cl", "CsBa2I5", "SrGa2S4", "LiGdF4")
 
 
@@ -37,6 +38,23 @@ class Estimate:
     @property
     def outside(self) -> np.ndarray:
         return self.far | self.unseen.any(axis=1)
+
+
+def consistent(estimates: dict[str, Estimate]) -> dict[str, Estimate]:
+    """The estimates with each emission below its excitation. The better-known of the two stays."""
+
+    def limited(estimate: Estimate, limit: np.ufunc, energies: np.ndarray) -> Estimate:
+        value, low, high = limit([estimate.value, estimate.low, estimate.high], HC_EV_NM / energies)
+        return replace(estimate, value=value, low=low, high=high)
+
+    result = dict(estimates)
+    if (level := result.get("ce3_5d1_ev")) and "ce3_emission_nm" in result:
+        highest = np.array([level.value, level.high, level.value]) - MIN_STOKES_SHIFT_EV
+        result["ce3_emission_nm"] = limited(result["ce3_emission_nm"], np.maximum, highest)
+    if (peak := result.get("eu2_emission_nm")) and "eu2_excitation_nm" in result:
+        lowest = HC_EV_NM / np.array([peak.value, peak.value, peak.high]) + MIN_STOKES_SHIFT_EV
+        result["eu2_excitation_nm"] = limited(result["eu2_excitation_nm"], np.minimum, lowest)
+    return result
 
 
 def scale_of(target: Target) -> str:
@@ -78,7 +96,8 @@ def unseen_ions(species: np.ndarray, seen: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`info` records the method, the data and its hashes, and the cross-validated scores.
+    """`info` records the method, the data and its hashes, the cross-validated scores, and any
+    `auxiliary` targets, which were learned along with the others but are not predicted.
 
     A model carries the network behind its learned features, so that it gives the same values when a
     later release ships another one.
@@ -97,10 +116,10 @@ class Model:
         weight, total, square = np.zeros(len(names)), *np.zeros((2, len(features), len(names)))
         for index, member in enumerate(self.members):
             values = PREDICTORS[member.kind](part(f"member{index}", self.arrays), features[member.features])
-            columns = [names.index(name) for name in member.targets]
-            weight[columns] += member.weight
-            total[:, columns] += member.weight * values
-            square[:, columns] += member.weight * values**2
+            columns, shares = list(map(names.index, member.weights)), list(member.weights.values())
+            weight[columns] += shares
+            total[:, columns] += values * shares
+            square[:, columns] += values**2 * shares
         mean = total / weight
         domain = part("domain", self.arrays)
         distances = square_distances(
@@ -133,6 +152,8 @@ class Model:
             features = Features(features.ions, self.network)
         raw, result = self.raw(features), {}
         for index, (target, scale) in enumerate(zip(self.targets, self.scales, strict=True)):
+            if target.name in self.info.get("auxiliary", ()):
+                continue
             own = part(f"target{index}", self.arrays)
             centre, half = (
                 self.centre(index, raw[0][:, index]),
@@ -184,7 +205,7 @@ def load_model(source: Source, network: Arrays | None = None) -> Model:
             ),
             tuple(document["scales"]),
             tuple(
-                Member(m["kind"], tuple(m["features"]), tuple(m["targets"]), m["weight"])
+                Member(m["kind"], tuple(m["features"]), m["weights"], m["settings"])
                 for m in document["members"]
             ),
             {name: array for name, array in arrays.items() if not name.startswith(("network/", "probe"))},

@@ -1,7 +1,6 @@
 """The shipped models, loaded once and on first use."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,14 +9,12 @@ import numpy as np
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.learning.model_file import part, unpack
-from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.prediction.bulk import BulkModel
 from lumiscout.prediction.features import Features
-from lumiscout.prediction.model import Estimate, Model, load_model
+from lumiscout.prediction.model import Estimate, Model, consistent, load_model
 
 FOLDER = Path(__file__).with_name("models")
 SUFFIX = ".lsm"
-MIN_STOKES_SHIFT_EV = 0.1
 
 
 @cache
@@ -39,21 +36,6 @@ def gap_and_density(compositions: Compositions) -> np.ndarray:
     """The predicted PBE gap (eV, with no 4f state in it) and density (g/cm³), shape (hosts, 2)."""
     features = features_of(balance(compositions))
     return np.column_stack([features.lattice_gap, features.density])
-
-
-def consistent(estimates: dict[str, Estimate]) -> dict[str, Estimate]:
-    """The estimates with each emission below its excitation. The better-known of the two stays."""
-
-    def limited(estimate: Estimate, limit: np.ufunc, *bounds: np.ndarray) -> Estimate:
-        value, low, high = limit([estimate.value, estimate.low, estimate.high], HC_EV_NM / np.array(bounds))
-        return replace(estimate, value=value, low=low, high=high)
-
-    level, peak, result = estimates["ce3_5d1_ev"], estimates["eu2_emission_nm"], dict(estimates)
-    highest = np.array([level.value, level.high, level.value]) - MIN_STOKES_SHIFT_EV
-    result["ce3_emission_nm"] = limited(estimates["ce3_emission_nm"], np.maximum, *highest)
-    lowest = HC_EV_NM / np.array([peak.value, peak.value, peak.high]) + MIN_STOKES_SHIFT_EV
-    result["eu2_excitation_nm"] = limited(estimates["eu2_excitation_nm"], np.minimum, *lowest)
-    return result
 
 
 def estimate(features: Features, models: Iterable[Model] = ()) -> dict[str, Estimate]:

@@ -1,0 +1,97 @@
+"""`lumiscout train`."""
+
+from enum import StrEnum
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lumiscout.cli.common import (
+    ColumnOption,
+    Format,
+    FormatOption,
+    InputOption,
+    OutputOption,
+    PlotOption,
+    WorkersOption,
+    emit,
+    progress_bar,
+    say,
+    writable,
+)
+
+_SHOWN_SKIPS = 20
+
+
+class Method(StrEnum):
+    lumiscout = "lumiscout"
+    published = "published"
+
+
+def _free_name(stem: str) -> Path:
+    names = (Path(f"{stem}{f'-{n}' if n > 1 else ''}.lsm") for n in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def train(
+    table: Annotated[
+        Path | None, typer.Argument(help="Formulas and measurements, or counts from mine.")
+    ] = None,
+    input: InputOption = None,
+    target: Annotated[
+        str | None, typer.Option(help="A column, a quantity such as eu2_emission_nm, or COLUMN=QUANTITY.")
+    ] = None,
+    column: ColumnOption = None,
+    public: Annotated[bool, typer.Option("--public", help="Pool the table with the public data.")] = False,
+    method: Annotated[
+        Method, typer.Option(case_sensitive=False, help="Whose method to fit.")
+    ] = Method.lumiscout,
+    save: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, callback=writable("lsm"), help="The model file (default: TARGET.lsm)."),
+    ] = None,
+    workers: WorkersOption = None,
+    plot: PlotOption = None,
+    format: FormatOption = Format.table,
+    output: OutputOption = None,
+) -> None:
+    """Fit and score a model on your measurements, the public data, or both."""
+    from lumiscout.prediction.train import train as run
+
+    if table and input:
+        raise typer.BadParameter("give the table once, as TABLE or with --input")
+    with progress_bar("Fitting") as progress:
+        result = run(
+            table or input,
+            target=target,
+            column=column,
+            public=public,
+            method=method.value,
+            workers=workers,
+            progress=progress,
+        )
+    save = save or _free_name(result.target.name[:80])
+    result.save(save)
+
+    def report() -> str:
+        from lumiscout.report.html import training_report
+
+        return training_report(result)
+
+    if plot:
+        from lumiscout.report.figures import save_figure
+        from lumiscout.report.training import training_figure
+
+        save_figure(training_figure(result), plot)
+    emit(result.scores, format, output, html=report)
+    for note in (
+        *result.notes,
+        f"Wrote the model of {result.target.name} to {save}; use it with predict --model {save}",
+    ):
+        say(note)
+    if len(result.skipped):
+        for line, text, error in result.skipped.head(_SHOWN_SKIPS).itertuples(index=False):
+            say(f"Left out line {line} ({text!r}): {error}")
+        say(f"Rows left out: {len(result.skipped):,}")
+        raise typer.Exit(1)
