@@ -47,8 +47,8 @@ class SubsetKernelRidge(RegressorMixin, BaseEstimator):
     """Kernel ridge on the smallest subset of features that is not significantly worse than the best.
 
     Each subset is tuned by `regressor` and scored over `n_splits` random splits that hold out
-    `test_share` of the rows. `width` bounds the subsets of one size that are extended; 20 tries all subsets
-    of six features. `screen` is a selector that is applied first. The last `n_classes` columns are class
+    `test_share` of the rows. `width` bounds the subsets of one size that are extended; 35 tries all subsets
+    of seven features. `screen` is a selector that is applied first. The last `n_classes` columns are class
     codes: they are one-hot encoded and tried on top of the chosen subset, the most useful first.
 
     After `fit`: `subset_` and `numeric_subset_` (columns), `scores_` (each subset's RMSE in each split),
@@ -64,7 +64,7 @@ class SubsetKernelRidge(RegressorMixin, BaseEstimator):
         n_splits: int = 100,
         test_share: float = 0.1,
         significance: float = 0.05,
-        width: int = 20,
+        width: int = 35,
         random_state: int = 0,
     ) -> None:
         self.screen = screen
