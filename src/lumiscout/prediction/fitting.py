@@ -140,7 +140,7 @@ def fit_calibrated(
         own = fit_intervals(centre[rows] - truth, signs[rows])
         own["reach"] = np.quantile(raw[2, rows, index], [REACH_QUANTILE])
         model.arrays.update(nest(f"target{index}", own))
-        return model, held_out
+    return model, held_out
 
 
 def _platt(predicted: np.ndarray, share: np.ndarray) -> np.ndarray:
