@@ -14,9 +14,11 @@ _HOMES = {
     "dft": "abinitio.edges",
     "explain": "prediction.explain",
     "explain_host": "prediction.explain_host",
+    "levels": "prediction.levels",
     "mine": "datasets.literature",
     "parse": "chemistry.notation",
     "predict": "prediction.predict",
+    "screen": "screening.screen",
     "train": "prediction.train",
 }
 __all__ = list(_HOMES)

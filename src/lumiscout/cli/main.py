@@ -12,13 +12,17 @@ from lumiscout.cli import data
 from lumiscout.cli.common import say
 from lumiscout.cli.dft import dft
 from lumiscout.cli.explain import explain
+from lumiscout.cli.levels import levels
 from lumiscout.cli.mine import mine
 from lumiscout.cli.predict import predict
+from lumiscout.cli.screen import screen
 from lumiscout.cli.train import train
 from lumiscout.errors import LumiscoutError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(predict)
+app.command()(levels)
+app.command()(screen)
 app.command()(train)
 app.add_typer(data.app, name="data")
 app.command()(dft)

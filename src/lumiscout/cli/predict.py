@@ -11,10 +11,12 @@ from lumiscout.cli.common import (
     InputOption,
     ModelOption,
     OutputOption,
+    PlotOption,
     emit,
     finish,
     progress_bar,
 )
+from lumiscout.cli.levels import write_diagram
 
 
 def predict(
@@ -25,14 +27,21 @@ def predict(
     input: InputOption = None,
     column: ColumnOption = None,
     model: ModelOption = None,
+    energy: Annotated[
+        float,
+        typer.Option(metavar="KEV", help="Photon energy for attenuation and photofraction, 1 to 800 keV."),
+    ] = 511.0,
     format: FormatOption = Format.table,
     output: OutputOption = None,
+    plot: PlotOption = None,
 ) -> None:
     """Everything about each host: Eu valence, colours, levels, scintillation, and how sure each is."""
     from lumiscout.prediction.predict import predict as run
 
     with progress_bar("Predicting") as progress:
-        frame = run(hosts or None, input=input, column=column, model=model or (), progress=progress)
+        frame = run(
+            hosts or None, input=input, column=column, model=model or (), energy=energy, progress=progress
+        )
 
     def view() -> None:
         from lumiscout.report.host_view import print_predictions
@@ -40,4 +49,8 @@ def predict(
         print_predictions(frame)
 
     emit(frame, format, output, view=view)
+    if plot:
+        from lumiscout.report.stacked_diagram import stacked_diagram
+
+        write_diagram(frame, lambda: stacked_diagram(frame), plot)
     finish(frame)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.batch import Hosts, parse_batch
@@ -11,6 +12,9 @@ from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.chemistry.structures import Crystal, is_structure, read_crystals
 from lumiscout.errors import UsageError
 from lumiscout.io.tables import Table, TableSource
+from lumiscout.prediction.domain import join_texts
+from lumiscout.prediction.given import Given
+from lumiscout.prediction.given_table import is_output, read_given
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,18 +25,49 @@ class Inputs:
     hosts: Hosts
     crystals: dict[int, Crystal] = field(default_factory=dict)
     table: Table | None = None
+    column: str = ""
+    values: Given | None = None
+    """What the table or the structures give, with a row per label."""
+    note: str = ""
+
+    @property
+    def given(self) -> Given:
+        """The given values, with a row per host."""
+        return (self.values or Given(len(self.labels))).take(self.hosts.source)
+
+    def with_values(self, values: dict[str, float]) -> "Inputs":
+        """With these values for every host that has none of its own."""
+        return replace(self, values=(self.values or Given(len(self.labels))).filled(values))
+
+    def _remarked(self, results: pd.DataFrame) -> pd.DataFrame:
+        """The results with the table's note, and with each structure's own density."""
+        notes = np.full(len(results), self.note, dtype=object)
+        if self.crystals and "density_g_cm3" in results:
+            density = self.given["density_g_cm3"]
+            rows = ~np.isnan(density) & (results.error == "")
+            results.loc[rows, ["density_g_cm3", "density_g_cm3_low", "density_g_cm3_high"]] = density[
+                rows, None
+            ]
+            notes[rows] = "the density is that of the structure"
+        if self.note or self.crystals:
+            results["notes"] = join_texts(results.notes.to_numpy(object), notes)
+        return results
 
     def label(self, results: pd.DataFrame) -> pd.DataFrame:
         """Results (one row per host) with `input` and the user's own columns in front.
 
-        A column of the user's whose name the results also have becomes `given_<name>`.
+        A column of the user's whose name the results also have becomes `given_<name>`, unless it is
+        an earlier result of lumiscout's, which is dropped.
         """
+        results = self._remarked(results)
         front = pd.DataFrame({"input": self.labels})
         if self.table is not None:
             own, taken = self.table.frame, {"input", *results.columns}
             repeats = [
                 name for name in ("input", "host") if name in own and self.table.texts(name) == self.labels
             ]
+            if is_output(self.table):
+                repeats += [name for name in own if name in taken - {"input", "host"}]
             own = own.drop(columns=repeats)
             for name in [name for name in own if name in taken]:
                 renamed = f"given_{name}"
@@ -52,8 +87,9 @@ def _with_errors(hosts: Hosts, problems: dict[int, str]) -> Hosts:
 
 
 def from_table(table: Table, column: str) -> Inputs:
-    labels = table.texts(column)
-    return Inputs(labels, _with_errors(parse_batch(labels), table.problems), table=table)
+    labels, read = table.texts(column), read_given(table)
+    hosts = _with_errors(parse_batch(labels), read.problems | table.problems)
+    return Inputs(labels, hosts, {}, table, column, read.given, read.note)
 
 
 def read_inputs(hosts: Any = None, table: TableSource | None = None, column: str | None = None) -> Inputs:
@@ -83,4 +119,7 @@ def read_inputs(hosts: Any = None, table: TableSource | None = None, column: str
                 problems[len(labels)] = str(crystal)
             labels.append(name)
             texts.append(crystal.formula if isinstance(crystal, Crystal) else "")
-    return Inputs(labels, _with_errors(parse_batch(texts), problems), crystals)
+    density = np.full(len(labels), np.nan)
+    density[list(crystals)] = [crystal.density_g_cm3 for crystal in crystals.values()]
+    values = Given(len(labels), {"density_g_cm3": density}) if crystals else None
+    return Inputs(labels, _with_errors(parse_batch(texts), problems), crystals, values=values)

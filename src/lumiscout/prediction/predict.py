@@ -8,6 +8,7 @@ import pandas as pd
 from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import TableSource
+from lumiscout.physics.stopping import DEFAULT_KEV
 from lumiscout.prediction.inputs import read_inputs
 from lumiscout.prediction.model import Model, open_models
 from lumiscout.prediction.table import Settings, predict_hosts
@@ -19,6 +20,7 @@ def predict(
     input: TableSource | None = None,
     column: str | None = None,
     model: Source | Model | Iterable[Source | Model] = (),
+    energy: float = DEFAULT_KEV,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """Everything about each host, one row per host.
@@ -26,7 +28,9 @@ def predict(
     `hosts` is one or several of: a formula as a chemist writes it, a CIF or POSCAR file, a folder of
     them, a pymatgen structure. `input` is a table (a file or a DataFrame) whose other columns are kept;
     `column` names its formula column where that cannot be told. `model` is one or several models from
-    `train`. A host that fails keeps its row, with the reason in `error`.
+    `train`. `energy` is the photon energy in keV for the attenuation length and the photofraction. Known
+    values in the table (U, band edges, density…) take the place of estimates in the level and attenuation
+    columns. A host that fails keeps its row, with the reason in `error`.
     """
-    inputs = read_inputs(hosts, input, column)
-    return inputs.label(predict_hosts(inputs.hosts, Settings(open_models(model)), progress))
+    settings, inputs = Settings(open_models(model), energy), read_inputs(hosts, input, column)
+    return inputs.label(predict_hosts(inputs.hosts, settings, progress, inputs.given))

@@ -1,6 +1,6 @@
 """The one prediction path: a batch of hosts in, one table out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +13,23 @@ from lumiscout.chemistry.plausibility import refusals
 from lumiscout.chemistry.spelling import case_hint
 from lumiscout.io.progress import Progress, silent
 from lumiscout.physics.colour import chromaticity, colour_name
+from lumiscout.physics.stopping import DEFAULT_KEV, check_energy
+from lumiscout.prediction.detector import Detector, as_detector, detector_columns
 from lumiscout.prediction.domain import domain_warnings
+from lumiscout.prediction.edges import shipped_edges
 from lumiscout.prediction.features import Features
+from lumiscout.prediction.given import Given, contradictions
 from lumiscout.prediction.lookup import lookup_columns
 from lumiscout.prediction.model import Estimate, Model
+from lumiscout.prediction.scheme import Scheme, level_scheme
 from lumiscout.prediction.shipped import estimate, features_of
+from lumiscout.prediction.verdicts import (
+    Verdicts,
+    cerium_reasons,
+    europium_reasons,
+    judge_cerium,
+    judge_europium,
+)
 
 BLOCK = 2048
 """Hosts at a time, which keeps the working arrays small."""
@@ -28,6 +40,12 @@ Columns = dict[str, np.ndarray]
 class Settings:
     models: Sequence[Model] = ()
     """The user's models, which add to the shipped ones or replace them by target."""
+    energy_kev: float = DEFAULT_KEV
+    """The photon energy for the attenuation length and the photofraction."""
+    paper_offsets: bool = False
+
+    def __post_init__(self) -> None:
+        check_energy(self.energy_kev)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +54,32 @@ class Assessment:
 
     features: Features
     estimates: dict[str, Estimate]
+    scheme: Scheme
+    """`scheme.energies` has each level column's `value`, `low`, `high` and `chance_above(limit)`."""
+    ce3: Verdicts
+    eu2: Verdicts
+    detector: Detector
+
+    def warnings(self, names: Iterable[str]) -> np.ndarray:
+        return domain_warnings(self.features, {name: self.estimates[name] for name in names})
+
+    def level_columns(self) -> Columns:
+        scheme, columns = self.scheme, {}
+        for name, energy in scheme.energies.items():
+            columns |= energy.columns(name)
+        return columns | {
+            "edges_from": scheme.edges_from(),
+            "given": scheme.given_names(),
+            "ce3_verdict": self.ce3.labels,
+            "ce3_reason": cerium_reasons(scheme, self.ce3),
+            "ce3_promising_probability": self.ce3.chance("promising"),
+            "eu2_verdict": self.eu2.labels,
+            "eu2_reason": europium_reasons(scheme, self.eu2),
+            "eu2_promising_probability": self.eu2.chance("promising"),
+        }
 
     def columns(self) -> Columns:
-        warnings, peak = (
-            domain_warnings(self.features, self.estimates),
-            self.estimates["eu2_emission_nm"].value,
-        )
+        warnings, peak = self.warnings(self.estimates), self.estimates["eu2_emission_nm"].value
         columns = {"warnings": warnings, "in_domain": warnings == ""}
         for name, result in self.estimates.items():
             columns |= {name: result.value, f"{name}_low": result.low, f"{name}_high": result.high}
@@ -49,13 +87,23 @@ class Assessment:
         columns |= {"eu2_colour": colour_name(peak), "eu2_cie_x": x, "eu2_cie_y": y}
         columns["ce3_colour"] = colour_name(self.estimates["ce3_emission_nm"].value)
         columns["anion_family"] = np.array(ANION_FAMILIES, dtype=object)[self.features.family]
+        columns |= self.level_columns() | detector_columns(self.features.ions, self.detector)
         return columns | lookup_columns(self.features)
 
 
-def assess(ions: Ions, settings: Settings) -> Assessment:
-    """Run the models on hosts that `chemistry.plausibility.refusals` lets through."""
-    features = features_of(ions)
-    return Assessment(features, estimate(features, settings.models))
+def assess(ions: Ions, settings: Settings, given: Given | None = None) -> Assessment:
+    """Run the models on hosts that pass `refusals`, with given values that pass `contradictions`."""
+    features, given = features_of(ions), given or Given(len(ions))
+    estimates = estimate(features, settings.models)
+    scheme = level_scheme(features, estimates, shipped_edges(), given, settings.paper_offsets)
+    return Assessment(
+        features,
+        estimates,
+        scheme,
+        judge_cerium(ions, scheme),
+        judge_europium(ions, scheme, estimates["eu2_probability"].value),
+        as_detector(ions, estimates["density_g_cm3"], given["density_g_cm3"], settings.energy_kev),
+    )
 
 
 def host_errors(hosts: Hosts, ions: Ions) -> dict[int, str]:
@@ -83,14 +131,21 @@ def _spread(blocks: list[Columns], rows: np.ndarray, length: int) -> Columns:
     return columns
 
 
-def predict_hosts(hosts: Hosts, settings: Settings, progress: Progress = silent) -> pd.DataFrame:
-    """Every column but `input`, one row per host."""
-    ions = balance(hosts.compositions)
-    errors = host_errors(hosts, ions)
+def predict_hosts(
+    hosts: Hosts,
+    settings: Settings,
+    progress: Progress = silent,
+    given: Given | None = None,
+    describe: Callable[[Assessment], Columns] = Assessment.columns,
+) -> pd.DataFrame:
+    """Every column but `input`, one row per host. `given` has a row per host too."""
+    ions, given = balance(hosts.compositions), given or Given(len(hosts))
+    errors = contradictions(given) | host_errors(hosts, ions)
     rows = np.setdiff1d(np.arange(len(hosts)), list(errors), assume_unique=True)
     blocks = []
     for start in range(0, max(len(rows), 1), BLOCK):
-        blocks.append(assess(ions[rows[start : start + BLOCK]], settings).columns())
+        block = rows[start : start + BLOCK]
+        blocks.append(describe(assess(ions[block], settings, given.take(block))))
         progress(min(start + BLOCK, len(rows)), len(rows))
     phosphors = hosts.phosphors.items()
     notes = {

@@ -1,12 +1,14 @@
 """The readable answer of `predict` in a terminal."""
 
+from collections.abc import Callable
+
 import pandas as pd
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from lumiscout.report.sentences import Row, statements
+from lumiscout.report.sentences import Row, Statement, statements
 from lumiscout.report.terminal import plain, print_table
 
 MAX_CARDS = 12
@@ -23,13 +25,13 @@ _OVERVIEW = (
 )
 
 
-def _card(console: Console, row: Row) -> None:
+def print_card(console: Console, row: Row, describe: Callable[[Row], list[Statement]] = statements) -> None:
     title = plain(row["host"] or row["input"], "bold")
     if row["host"] and row["host"] != row["input"]:
         title += Text("  from ", "dim") + plain(row["input"], "dim")
     console.print(title)
     if not row["error"]:
-        lines = statements(row)
+        lines = describe(row)
         table = Table(box=None, header_style="dim", pad_edge=False)
         for header in ("", "", "90% interval", "measured")[: 3 + any(line.measured for line in lines)]:
             table.add_column(header, no_wrap=bool(header))
@@ -43,11 +45,12 @@ def _card(console: Console, row: Row) -> None:
     for label, name, style in (
         ("No result", "error", "red"),
         ("Read as", "notes", ""),
+        ("Given", "given", ""),
         ("Out of domain", "warnings", "yellow"),
         ("Similar hosts", "similar_hosts", ""),
         ("Sources", "measured_from", "dim"),
     ):
-        if row[name]:
+        if row.get(name):
             parts = row[name].split(" | ") if name == "measured_from" else [row[name]]
             remarks.add_row(plain(label, style), Text("\n").join(plain(part, style) for part in parts))
     console.print(Padding(remarks, (0, 0, 1, 2), expand=False))
@@ -68,4 +71,4 @@ def print_predictions(frame: pd.DataFrame) -> None:
     if not console.is_terminal:
         console.width = 120
     for row in frame.to_dict("records"):
-        _card(console, row)
+        print_card(console, row)

@@ -9,13 +9,20 @@ import pandas as pd
 from lumiscout.datasets.targets import TARGETS
 from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.physics.colour import swatch
+from lumiscout.prediction.given import QUANTITIES
 
 Row = Mapping[str, Any]
+_PARAMETERS = {
+    "u_ev": "U",
+    "redshift_ev": "Redshift D",
+    "ct_ev": "Eu3+ charge transfer",
+    "exciton_ev": "Exciton",
+}
 
 
 @dataclass(frozen=True)
 class Statement:
-    """`text` is the answer, `spread` its 90% interval and `measured` the known value; `swatch` is a colour."""
+    """`text` is the answer, `spread` its 90% interval, `measured` the known value, `swatch` a colour."""
 
     label: str
     text: str
@@ -32,7 +39,7 @@ def amount(value: float, unit: str) -> str:
 def quantity(
     row: Row, name: str, label: str = "", unit: str = "", extra: str = "", colour: str = ""
 ) -> Statement:
-    """A column with its interval and its known measurement, and a mark if it is outside its model's domain."""
+    """A column with its interval and its known measurement, marked if outside its model's domain."""
     unit = unit or (TARGETS[name].unit if name in TARGETS else "")
     low, high, measured = (row.get(column) for column in (f"{name}_low", f"{name}_high", f"measured_{name}"))
     spread = (
@@ -78,6 +85,48 @@ def cerium(row: Row) -> list[Statement]:
     ]
 
 
+def verdict(row: Row, ion: str) -> list[Statement]:
+    """The verdict for "Ce3+" or "Eu2+" with its reason, and the distance on which it chiefly rests."""
+    prefix = ion[:3].lower()
+    word = row[f"{prefix}_verdict"].replace("_", " ").replace("eu3", "Eu3+")
+    chance = f"{row[f'{prefix}_promising_probability']:.0%} chance of promising"
+    return [
+        Statement(
+            "Ce3+ scintillation" if ion == "Ce3+" else "Eu2+ verdict",
+            f"{word}: {row[f'{prefix}_reason']} ({chance})",
+        ),
+        quantity(row, f"{prefix}_5d_below_cbm_ev", f"{ion} 5d below the CB", "eV"),
+    ]
+
+
+def bands(row: Row) -> list[Statement]:
+    return [
+        quantity(row, "vbm_ev", "Valence band top", "eV"),
+        quantity(row, "cbm_ev", "Conduction band bottom", "eV"),
+        Statement("Band edges", row["edges_from"]),
+    ]
+
+
+def detector(row: Row) -> list[Statement]:
+    stopping = f" at {row['energy_kev']:g} keV"
+    cautions = [f"radioactive ({row['radioactive_isotopes']})"] * bool(row["radioactive"])
+    cautions += ["likely sensitive to moisture"] * bool(row["moisture_sensitive"])
+    return [
+        quantity(row, "attenuation_length_cm", "Attenuation length", "cm", stopping),
+        Statement("Photofraction", f"{row['photofraction']:.1%}{stopping}; effective Z {row['z_eff']:.1f}"),
+        *[Statement("Handling", "; ".join(cautions))] * bool(cautions),
+    ]
+
+
+def scheme_statements(row: Row) -> list[Statement]:
+    """The parameters, bands and verdicts of a host from `levels`."""
+    parameters = [
+        quantity(row, name, label, "eV", " (given)" * (QUANTITIES[name].label in row["given"].split(", ")))
+        for name, label in _PARAMETERS.items()
+    ]
+    return [*parameters, *bands(row), *verdict(row, "Ce3+"), *verdict(row, "Eu2+")]
+
+
 def lattice(row: Row) -> list[Statement]:
     return [
         quantity(row, "u_ev", "U"),
@@ -88,7 +137,7 @@ def lattice(row: Row) -> list[Statement]:
 
 def statements(row: Row) -> list[Statement]:
     """All answers for a row without an error, with the activator that was asked about first."""
-    groups = [europium(row), cerium(row)]
+    groups = [europium(row) + verdict(row, "Eu2+"), cerium(row) + verdict(row, "Ce3+")]
     if "Ce" in row["activators"] and "Eu" not in row["activators"]:
         groups.reverse()
-    return [*groups[0], *groups[1], *lattice(row)]
+    return [*groups[0], *groups[1], *bands(row), *lattice(row), *detector(row)]

@@ -1,0 +1,118 @@
+"""`lumiscout levels`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from lumiscout.cli.common import (
+    ColumnOption,
+    Format,
+    FormatOption,
+    InputOption,
+    ModelOption,
+    OutputOption,
+    PlotOption,
+    emit,
+    finish,
+    progress_bar,
+    say,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+class Ion(StrEnum):
+    ce = "Ce3+"
+    eu = "Eu2+"
+
+
+def _known(text: str, *names: str, metavar: str = "EV") -> Any:
+    return typer.Option(
+        *names, metavar=metavar, help=text, rich_help_panel="Known values (the rest is estimated)"
+    )
+
+
+def write_diagram(hosts: pd.DataFrame, draw: Callable[[], Figure], path: Path) -> None:
+    from lumiscout.report.figures import save_figure
+
+    if (hosts["error"] != "").all():
+        say(f"No host has levels, so {path} was not written.")
+        return
+    save_figure(draw(), path)
+    say(f"Wrote the diagram to {path}")
+
+
+def levels(
+    hosts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="HOST...", help="Formulas such as Y3Al5O12, or CIF and POSCAR files."),
+    ] = None,
+    input: InputOption = None,
+    column: ColumnOption = None,
+    u: Annotated[str | None, _known("Coulomb energy U, from Eu3+ 4f up to Eu2+ 4f.", "--u")] = None,
+    centroid_shift: Annotated[str | None, _known("Ce3+ centroid shift, which gives U.")] = None,
+    redshift: Annotated[str | None, _known("Ce3+ redshift D.")] = None,
+    ce3_5d1: Annotated[
+        str | None, _known("Lowest Ce3+ excitation band, which gives D.", metavar="EV|NM")
+    ] = None,
+    ct: Annotated[
+        str | None, _known("Eu3+ charge-transfer band: 5.42 or 229nm.", "--ct", metavar="EV|NM")
+    ] = None,
+    exciton: Annotated[str | None, _known("Host exciton: 7.1 or 175nm.", metavar="EV|NM")] = None,
+    pbe_gap: Annotated[str | None, _known("Gap computed with PBE.")] = None,
+    vbm: Annotated[str | None, _known("Valence band top against vacuum (negative).", "--vbm")] = None,
+    cbm: Annotated[str | None, _known("Conduction band bottom against vacuum.", "--cbm")] = None,
+    paper_offsets: Annotated[
+        bool, typer.Option("--paper-offsets", help="Use the zigzag curves of Pilania et al.")
+    ] = False,
+    ion: Annotated[
+        Ion | None,
+        typer.Option(
+            case_sensitive=False, help="Plot the stacked diagram of this ion (Ce3+ for several hosts)."
+        ),
+    ] = None,
+    model: ModelOption = None,
+    format: FormatOption = Format.table,
+    output: OutputOption = None,
+    plot: PlotOption = None,
+) -> None:
+    """Band edges and the 4f and 5d levels of every lanthanide, as numbers and as a diagram."""
+    from lumiscout.prediction.levels import levels as run
+
+    with progress_bar("Placing levels") as progress:
+        result = run(
+            hosts or None,
+            input=input,
+            column=column,
+            u=u,
+            centroid_shift=centroid_shift,
+            redshift=redshift,
+            ce3_5d1=ce3_5d1,
+            ct=ct,
+            exciton=exciton,
+            pbe_gap=pbe_gap,
+            vbm=vbm,
+            cbm=cbm,
+            paper_offsets=paper_offsets,
+            model=model or (),
+            progress=progress,
+        )
+
+    def view() -> None:
+        from lumiscout.report.levels_view import print_levels
+
+        print_levels(result)
+
+    emit(result.table, format, output, view=view)
+    if plot:
+        from lumiscout.report.level_diagram import levels_figure
+
+        write_diagram(result.hosts, lambda: levels_figure(result, ion), plot)
+    finish(result.hosts)

@@ -1,0 +1,198 @@
+"""Measured or computed values that a user gives for a host, in place of lumiscout's estimates."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from lumiscout.datasets.targets import TARGETS, Target
+from lumiscout.errors import UsageError
+from lumiscout.io.cells import read_number
+from lumiscout.physics.chemical_shift import CE3_FREE_5D1, eu2_level, mobility_gap, u_from_centroid_shift
+from lumiscout.physics.units import MIN_NM, convert_photon
+
+QUANTITIES = {
+    target.name: target
+    for target in (
+        replace(TARGETS["u_ev"], label="U", aliases=("coulomb energy", "coulomb repulsion", "u(6,a)")),
+        Target("centroid_shift_ev", "centroid shift", "eV", (0, 3.5), ("centroid", "ce3 centroid shift")),
+        Target("redshift_ev", "redshift", "eV", (0, 4.62), ("redshift d", "ce3 redshift", "ce redshift")),
+        replace(TARGETS["ce3_5d1_ev"], aliases=("5d1", "5d1 ce", "ce 5d1")),
+        Target(
+            "ct_ev",
+            "charge-transfer energy",
+            "eV",
+            (0.5, 10),
+            ("e ct", "eu3 ct", "eu ct", "ct energy", "ct band", "charge transfer", "charge transfer energy"),
+            photon=True,
+        ),
+        Target(
+            "exciton_ev", "exciton energy", "eV", (1, 15), ("e ex", "exciton energy", "host exciton"), True
+        ),
+        replace(
+            TARGETS["pbe_gap_ev"],
+            aliases=("band gap pbe", "gap pbe", "pbe band gap", "pbe", "gga gap"),
+            photon=True,
+        ),
+        Target("vbm_ev", "valence band top", "eV", (-15, -3), ("valence band top", "valence band maximum")),
+        Target(
+            "cbm_ev",
+            "conduction band bottom",
+            "eV",
+            (-8, 4),
+            ("conduction band bottom", "conduction band minimum"),
+        ),
+        TARGETS["density_g_cm3"],
+    )
+}
+"""What can be given. `photon` marks those for which a wavelength makes sense."""
+_CELL_UNIT = re.compile(r"(?i)(.*?[\d.])\s*(nm|[µμu]m|mev|ev|cm\^?[-−⁻][1¹]|1/cm|g/cm\^?[3³]|g/cc)\s*")
+_AGREEMENT_EV, _AGREEMENT_WITHOUT_U_EV = 0.1, 0.3
+_TYPICAL_U = 6.8
+_SPIN_ORBIT_EV = 0.25
+_LEAST_GAP_EV = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """Arrays over hosts by the names of `QUANTITIES`, with NaN where nothing is given.
+
+    `origins` is, for each host, a text that says where its given band edges came from.
+    """
+
+    length: int
+    values: Mapping[str, np.ndarray] = field(default_factory=dict)
+    origins: np.ndarray | None = None
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.values[name] if name in self.values else np.full(self.length, np.nan)
+
+    def has(self, *names: str) -> np.ndarray:
+        """The hosts for which any of these is given."""
+        return np.any([~np.isnan(self[name]) for name in names], axis=0)
+
+    def take(self, rows: np.ndarray) -> "Given":
+        origins = None if self.origins is None else self.origins[rows]
+        return Given(len(rows), {name: values[rows] for name, values in self.values.items()}, origins)
+
+    def filled(self, others: Mapping[str, np.ndarray | float]) -> "Given":
+        """With other values wherever there is none yet."""
+        more = {name: np.where(self.has(name), self[name], other) for name, other in others.items()}
+        return replace(self, values={**self.values, **more})
+
+    @property
+    def u(self) -> np.ndarray:
+        return np.where(self.has("u_ev"), self["u_ev"], u_from_centroid_shift(self["centroid_shift_ev"]))
+
+    @property
+    def redshift(self) -> np.ndarray:
+        return np.where(self.has("redshift_ev"), self["redshift_ev"], CE3_FREE_5D1 - self["ce3_5d1_ev"])
+
+
+def in_own_unit(target: Target, values: np.ndarray, unit: str | None) -> np.ndarray:
+    """Values in eV or g/cm³, which is also what no unit means. Raises ValueError if the unit cannot be."""
+    unit = unit or target.unit.lower()
+    if unit.startswith("g") and target.unit != "eV":
+        return values
+    wavelength = unit in ("nm", "um", "μm")
+    energy = unit in ("ev", "mev", "cm-1", "cm^-1", "1/cm")
+    if target.unit != "eV" or not (energy or (wavelength and target.photon)):
+        raise ValueError(f"the {target.label} cannot be in {unit}: give it in {target.unit}")
+    return convert_photon(values, unit, "ev")
+
+
+def read_value(target: Target, cell: object, mark: str | None = None, unit: str | None = None) -> float:
+    """A number, or a text such as "229 nm", in the target's unit. Raises ValueError with the reason."""
+    if isinstance(cell, str) and (match := _CELL_UNIT.fullmatch(cell[:100])):
+        cell, unit = match[1], match[2].lower().translate(str.maketrans("µ−⁻¹", "μ--1"))
+    return float(in_own_unit(target, np.array(read_number(cell, mark)), unit))
+
+
+def _impossible(target: Target, value: float) -> str:
+    low, high = target.limits
+    hint = ""
+    if target.photon and MIN_NM <= value < 2000:
+        hint = f"; for a wavelength write {value:g}nm, or put nm in the column's header"
+    elif low < 0 < value:
+        hint = "; band edges count from the vacuum level, so bound states are negative"
+    return f"{target.label} {value:g} {target.unit} is impossible: it must lie from {low:g} to {high:g}{hint}"
+
+
+def contradictions(given: Given) -> dict[int, str]:
+    """The reason for each host whose given values are impossible, or cannot all be true."""
+    if not given.values:
+        return {}
+    reasons: dict[int, str] = {}
+    for name, values in given.values.items():
+        low, high = QUANTITIES[name].limits
+        for row in np.flatnonzero((values < low) | (values > high)).tolist():
+            reasons.setdefault(row, _impossible(QUANTITIES[name], values[row]))
+    given = Given(
+        given.length, {name: np.clip(v, *QUANTITIES[name].limits) for name, v in given.values.items()}
+    )
+    u, ct, vbm, cbm = given.u, given["ct_ev"], given["vbm_ev"], given["cbm_ev"]
+    centroid, gap = given["centroid_shift_ev"], mobility_gap(given["exciton_ev"])
+    from_centroid, from_5d1 = u_from_centroid_shift(centroid), CE3_FREE_5D1 - given["ce3_5d1_ev"]
+    from_ct = eu2_level(np.where(np.isnan(u), _TYPICAL_U, u)) - ct
+    slack = np.where(np.isnan(u), _AGREEMENT_WITHOUT_U_EV, _AGREEMENT_EV)
+    valence = np.where(np.isnan(vbm), from_ct, vbm)
+    checks = [
+        (
+            np.abs(u - from_centroid) > _AGREEMENT_EV,
+            "U is {:.2f} eV, but the centroid shift implies {:.2f} eV",
+            (u, from_centroid),
+        ),
+        (
+            np.abs(given.redshift - from_5d1) > _AGREEMENT_EV,
+            "the redshift is {:.2f} eV, but the 4f→5d1 energy implies {:.2f} eV",
+            (given.redshift, from_5d1),
+        ),
+        (
+            centroid > given.redshift + _SPIN_ORBIT_EV,
+            "a centroid shift of {:.2f} eV would put the mean of the 5d bands below the lowest, "
+            "whose redshift is {:.2f} eV",
+            (centroid, given.redshift),
+        ),
+        (
+            np.abs(vbm - from_ct) > slack,
+            "the valence band top is {:.2f} eV, but the charge-transfer energy puts it at {:.2f} eV",
+            (vbm, from_ct),
+        ),
+        (
+            cbm < valence + _LEAST_GAP_EV,
+            "a conduction band bottom at {:.2f} eV leaves no gap above the valence band top at {:.2f} eV",
+            (cbm, valence),
+        ),
+        (
+            np.abs(cbm - valence - gap) > np.where(np.isnan(vbm), slack, _AGREEMENT_EV),
+            "the band edges are {:.2f} eV apart, but the exciton energy implies {:.2f} eV",
+            (cbm - valence, gap),
+        ),
+        (
+            ct > gap,
+            "a charge-transfer band at {:.2f} eV cannot be seen beyond a gap of {:.2f} eV (from the exciton)",
+            (ct, gap),
+        ),
+    ]
+    for failed, text, numbers in checks:
+        for row in np.flatnonzero(failed).tolist():
+            reasons.setdefault(row, "contradictory values: " + text.format(*(n[row] for n in numbers)))
+    return reasons
+
+
+def read_options(options: Mapping[str, float | str | None]) -> dict[str, float]:
+    """Values for every host, by the names of `QUANTITIES`. Raises UsageError if they cannot be."""
+    values = {}
+    for name, option in options.items():
+        if option is None:
+            continue
+        try:
+            values[name] = read_value(QUANTITIES[name], option)
+            if np.isnan(values[name]):
+                raise ValueError(f"{option!r} is not a number")
+        except ValueError as error:
+            raise UsageError(f"{QUANTITIES[name].label}: {error}") from error
+    if reasons := contradictions(Given(1).filled(values)):
+        raise UsageError(reasons[0])
+    return values

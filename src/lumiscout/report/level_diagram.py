@@ -1,0 +1,141 @@
+"""The binding energy diagram of one host: its bands, both zigzag curves and the 5d levels."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from lumiscout.chemistry.elements import LANTHANIDES
+from lumiscout.physics.chemical_shift import IONS
+from lumiscout.prediction.given import QUANTITIES
+from lumiscout.prediction.levels import Levels
+from lumiscout.report.figures import BLUE, GREY, INK, RED, literal, new_figure, typeset
+from lumiscout.report.sentences import Row
+from lumiscout.report.stacked_diagram import CONDUCTION, ENERGY_LABEL, VALENCE, is_exact, stacked_diagram
+
+_SYMBOLS = {
+    "u_ev": "$U$",
+    "redshift_ev": "$D$",
+    "ct_ev": r"$E_\mathrm{CT}$",
+    "exciton_ev": r"$E_\mathrm{ex}$",
+}
+_CURVES = {"2+": (RED, "o"), "3+": (BLUE, "s")}
+
+
+def _band(axes: Axes, host: Row, name: str, far: float) -> None:
+    label, (fill, edge) = ("Valence band", VALENCE) if name == "vbm_ev" else ("Conduction band", CONDUCTION)
+    value, exact = host[name], is_exact(host, name)
+    axes.axhspan(value, far, color=fill, linewidth=0, zorder=0)
+    axes.axhline(value, color=edge, linewidth=1.2, linestyle="-" if exact else (0, (4, 2)), zorder=1)
+    if not exact:
+        axes.errorbar(14.6, value, host[f"{name}_high"] - value, color=edge, capsize=3, linewidth=1)
+    axes.annotate(
+        f"{value:.2f}".replace("-", "−"),
+        (1.01, value),
+        xycoords=("axes fraction", "data"),
+        va="center",
+        color=edge,
+        fontsize=9,
+    )
+    where, side = ((0.012, 0.015), "bottom") if name == "vbm_ev" else ((0.988, 0.985), "top")
+    axes.text(
+        *where,
+        label,
+        transform=axes.transAxes,
+        va=side,
+        ha="left" if side == "bottom" else "right",
+        color=edge,
+        fontsize=9,
+    )
+
+
+def _curve(axes: Axes, ions: pd.DataFrame, charge: str) -> Line2D:
+    colour, marker = _CURVES[charge]
+    ions = ions[ions.ion.str.endswith(charge)]
+    x = np.array([IONS[ion][0] for ion in ions.ion])
+    exact = is_exact(ions, "level_4f_ev").all()
+    (line,) = axes.plot(
+        x,
+        ions.level_4f_ev,
+        color=colour,
+        marker=marker,
+        markersize=4.5,
+        markerfacecolor=colour if exact else "white",
+        linewidth=1.2,
+        label=f"{typeset('Ln' + charge)} 4f",
+    )
+    if not exact:
+        axes.fill_between(
+            x, ions.level_4f_ev_low, ions.level_4f_ev_high, color=colour, alpha=0.18, linewidth=0
+        )
+    for place, ion in zip(x, ions.to_dict("records"), strict=True):
+        if pd.isna(level := ion["level_5d_ev"]):
+            continue
+        exact = is_exact(ion, "level_5d_ev")
+        axes.hlines(level, place - 0.33, place + 0.33, colour, "-" if exact else (0, (2, 0.7)), linewidth=2)
+        if not exact:
+            axes.errorbar(
+                place, level, ion["level_5d_ev_high"] - level, color=colour, capsize=2, linewidth=0.8
+            )
+        axes.vlines(place, ion["level_4f_ev"], level, colour, ":", linewidth=0.6)
+    return line
+
+
+def _caption(host: Row) -> str:
+    def phrase(name: str) -> str:
+        if QUANTITIES[name].label in host["given"].split(", "):
+            return f"{host[name]:.2f} (given)"
+        if is_exact(host, name):
+            return f"{host[name]:.2f} (derived)"
+        return f"{host[name]:.2f} ± {host[f'{name}_high'] - host[name]:.2f} (est.)"
+
+    parameters = ",  ".join(f"{symbol} = {phrase(name)}" for name, symbol in _SYMBOLS.items())
+    return f"{parameters} eV\nBand edges: {literal(host['edges_from'][:130])}"
+
+
+def level_diagram(result: Levels, row: int = 0) -> Figure:
+    """The diagram of the host in that row of `result.hosts`, which must have no error."""
+    host = result.hosts.iloc[row].to_dict()
+    start = int(np.where(result.hosts.error == "", len(IONS), 1)[:row].sum())
+    ions = result.table.iloc[start : start + len(IONS)]
+    figure, axes = new_figure(6.4, 5.2)
+    bottom = min(ions.level_4f_ev_low.min(), host["vbm_ev_low"]) - 0.9
+    top = max(ions.level_4f_ev_high.max(), ions.level_5d_ev_high.max(), host["cbm_ev_high"]) + 0.9
+    _band(axes, host, "vbm_ev", bottom)
+    _band(axes, host, "cbm_ev", top)
+    handles = [_curve(axes, ions, charge) for charge in _CURVES]
+    handles.append(Line2D([], [], color=INK, linewidth=2, label="lowest 5d"))
+    handles.append(
+        Line2D(
+            [],
+            [],
+            color=GREY,
+            linestyle="--",
+            marker="o",
+            markerfacecolor="white",
+            label="estimated, with 90% interval",
+        )
+    )
+    axes.set(xlim=(-0.6, 15), ylim=(bottom, top), ylabel=ENERGY_LABEL)
+    axes.set_xticks(range(len(LANTHANIDES)), LANTHANIDES)
+    axes.spines[["top", "right"]].set_visible(True)
+    axes.set_title(literal(typeset(host["host"])), loc="left", pad=24)
+    axes.legend(
+        handles=handles,
+        ncols=4,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        frameon=False,
+        fontsize=8,
+        borderaxespad=0.2,
+    )
+    axes.set_xlabel(_caption(host), fontsize=7.5, color=INK, labelpad=8, linespacing=1.5)
+    return figure
+
+
+def levels_figure(result: Levels, ion: str | None = None) -> Figure:
+    """The full diagram of one host, or the stacked one for several hosts or for a named ion."""
+    if len(result.hosts) == 1 and ion is None and not result.hosts.error.iloc[0]:
+        return level_diagram(result)
+    return stacked_diagram(result.hosts, ion or "Ce3+")

@@ -1,0 +1,94 @@
+"""Bands and one activator's levels for many hosts, side by side."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from lumiscout.errors import InputError, UsageError
+from lumiscout.report.figures import BLUE, GREY, INK, RED, literal, new_figure, typeset
+
+ENERGY_LABEL = "Binding energy against vacuum (eV)"
+VALENCE, CONDUCTION = ("#CFE3F1", "#3C6E91"), ("#FBE5BC", "#A36A00")
+"""Each band's fill and edge colours."""
+PER_ROW = 70
+MAX_HOSTS = 700
+_LONGEST_LABEL = 28
+
+
+def is_exact(rows: Any, name: str) -> Any:
+    """Whether a level follows from given values alone, for one row or a table."""
+    return rows[f"{name}_high"] - rows[f"{name}_low"] < 1e-6
+
+
+def _marks(axes: Axes, hosts: pd.DataFrame, name: str, colour: str, half: float, shift: float = 0) -> None:
+    """A solid bar for each exact value; a thinner one with a whisker for each estimate."""
+    x, exact = np.arange(len(hosts)), is_exact(hosts, name).to_numpy()
+    thick = (2.4 if half < 0.35 else 1.6) * np.where(exact, 1, 0.6)
+    axes.hlines(hosts[name], x - half, x + half, colour, linewidths=thick, zorder=3)
+    low, high = hosts[f"{name}_low"][~exact], hosts[f"{name}_high"][~exact]
+    axes.vlines(x[~exact] + shift, low, high, colour, linewidth=0.6, alpha=0.8, zorder=2)
+
+
+def _panel(axes: Axes, hosts: pd.DataFrame, prefix: str, limits: tuple[float, float], slots: int) -> None:
+    x = np.arange(len(hosts))
+    for name, far, (fill, edge) in (("vbm_ev", limits[0], VALENCE), ("cbm_ev", limits[1], CONDUCTION)):
+        axes.bar(x, far - hosts[name], 0.86, hosts[name], color=fill, linewidth=0)
+        _marks(axes, hosts, name, edge, 0.43, 0.25)
+    _marks(axes, hosts, f"{prefix}_level_4f_ev", BLUE, 0.3)
+    _marks(axes, hosts, f"{prefix}_level_5d_ev", RED, 0.3)
+    names = [name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…" for name in hosts.host]
+    style: dict[str, Any] = {"rotation": 90, "fontsize": 7}
+    if slots <= 30:
+        style = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": 8.5}
+    axes.set_xticks(x, [literal(typeset(name)) for name in names], **style)
+    axes.set(xlim=(-0.7, slots - 0.3), ylim=limits)
+    axes.set_ylabel(ENERGY_LABEL, fontsize=9)
+
+
+def _rows(groups: np.ndarray) -> list[np.ndarray]:
+    """The hosts of each panel: one group, or an even share of a long one."""
+    members = [np.flatnonzero(groups == group) for group in pd.unique(groups)]
+    return [part for rows in members for part in np.array_split(rows, -(-len(rows) // PER_ROW))]
+
+
+def stacked_diagram(hosts: pd.DataFrame, ion: str = "Ce3+", groups: Sequence[str] | None = None) -> Figure:
+    """From the rows of `predict`, `screen` or `Levels.hosts`, in their order and without those that failed.
+
+    `ion` is "Ce3+" or "Eu2+". `groups` has a title for each row, and hosts of one title share a panel.
+    """
+    if ion not in ("Ce3+", "Eu2+"):
+        raise UsageError(f"the stacked diagram shows Ce3+ or Eu2+, not {ion!r}")
+    prefix, valid = ion[:3].lower(), hosts.vbm_ev.notna().to_numpy()
+    titles = np.array([""] * len(hosts) if groups is None else list(groups), dtype=object)[valid]
+    hosts = hosts[valid]
+    if not 0 < len(hosts) <= MAX_HOSTS:
+        raise InputError(f"a stacked diagram shows 1 to {MAX_HOSTS} hosts, not {len(hosts):,}")
+    rows = _rows(titles)
+    slots = max(map(len, rows))
+    width = max(4.6, 1.2 + 0.36 * slots) if slots <= 16 else max(7, 1.2 + 0.135 * slots)
+    figure, _ = new_figure(width, 0.5 + (4.2 if len(rows) == 1 else 3.3) * len(rows), len(rows))
+    limits = (
+        min(hosts.vbm_ev_low.min(), hosts[f"{prefix}_level_4f_ev_low"].min()) - 0.5,
+        max(hosts.cbm_ev_high.max(), hosts[f"{prefix}_level_5d_ev_high"].max()) + 0.5,
+    )
+    for axes, members in zip(figure.axes, rows, strict=True):
+        _panel(axes, hosts.iloc[members], prefix, limits, slots)
+        axes.set_title(literal(titles[members[0]]), loc="left", fontsize=10, color=INK)
+    handles = [
+        Patch(facecolor=CONDUCTION[0], edgecolor=CONDUCTION[1], label="conduction band"),
+        Patch(facecolor=VALENCE[0], edgecolor=VALENCE[1], label="valence band"),
+        Line2D([], [], color=RED, linewidth=2, label=f"{typeset(ion)} 5d"),
+        Line2D([], [], color=BLUE, linewidth=2, label=f"{typeset(ion)} 4f"),
+        Line2D([], [], color=GREY, linewidth=2.4, label="from given values"),
+        Line2D([], [], color=GREY, linewidth=1.2, marker="|", markersize=10, label="estimated (90%)"),
+    ]
+    figure.legend(
+        handles=handles, loc="outside upper center", ncols=6 if width > 9 else 3, frameon=False, fontsize=8
+    )
+    return figure
