@@ -179,3 +179,23 @@ def test_command(cli, runs):
     assert "no such file" in (runs / "edges.csv").read_text(encoding="utf-8-sig").splitlines()[3]
     assert "6.232" in cli("dft", runs).stdout
     assert cli("dft", runs, "--reference-vbm", "-9").returncode == 2
+
+
+def test_without_a_value_the_reference_is_the_estimate_and_says_so(runs):
+    table = lumiscout.dft(runs, "NaCl")
+    assert table["vbm_ev"][1] == pytest.approx(lumiscout.levels("NaCl").hosts["vbm_ev"][0], abs=1e-3)
+    assert table["edges_from"].str.contains("lumiscout's own estimate").all()
+
+
+@pytest.mark.parametrize("command", ["levels", "predict"])
+def test_the_table_is_drawn_and_read_back(cli, runs, command):
+    table, plot = runs / "edges.csv", runs / "edges.svg"
+    assert (
+        cli("dft", runs, "--reference", "NaCl", "--reference-vbm=-9", "-o", table, "--plot", plot).returncode
+        == 0
+    )
+    assert "<svg" in plot.read_text()
+    salt = json.loads(cli(command, "--input", table, "--format", "json").stdout)[-1]
+    assert (salt["host"], salt["vbm_ev"]) == ("NaCl", -9)
+    assert salt["cbm_ev"] - salt["vbm_ev"] > salt["gap_ev"] + 1
+    assert "aligned on NaCl" in salt["edges_from"]

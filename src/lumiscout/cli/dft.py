@@ -1,7 +1,8 @@
 """`lumiscout dft`."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +18,9 @@ from lumiscout.cli.common import (
     say,
 )
 from lumiscout.errors import UsageError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ALIGN, _COMPUTE, _RUN = "Aligning", "Computing a structure", "Running pw.x"
 _SHOWN = ["input", "host", "functional", "gap_ev", "vbm_ev", "cbm_ev", "computed_cbm_ev"]
@@ -92,5 +96,19 @@ def dft(
 
     emit(table, format, output, view=view)
     for script in table["run"][table["run"].str.endswith("run.sh")]:
-        say(f"To run: sh {script}")
+        say(f"To run: sh {shlex.quote(script)}")
+    if plot:
+        _draw(table[table["vbm_ev"].notna()], plot)
     finish(table)
+
+
+def _draw(aligned: "pd.DataFrame", path: Path) -> None:
+    from lumiscout.cli.levels import write_diagram
+    from lumiscout.prediction.levels import levels
+    from lumiscout.report.level_diagram import levels_figure
+
+    if aligned.empty:
+        say(f"No host is aligned, so {path} was not written.")
+        return
+    result = levels(input=aligned, column="host")
+    write_diagram(result.hosts, lambda: levels_figure(result, "Ce3+"), path)
