@@ -43,6 +43,14 @@ class Hosts:
     def __len__(self) -> int:
         return len(self.source)
 
+    def __getitem__(self, rows: np.ndarray) -> "Hosts":
+        """The rows at these positions. `source` still refers to the whole batch's texts."""
+        errors = {new: self.errors[old] for new, old in enumerate(rows.tolist()) if old in self.errors}
+        phosphors = {
+            new: self.phosphors[old] for new, old in enumerate(rows.tolist()) if old in self.phosphors
+        }
+        return Hosts(self.source[rows], self.formulas[rows], self.compositions[rows], errors, phosphors)
+
 
 @lru_cache(maxsize=2**16)
 def _read_token(token: str) -> tuple[int, float, bool, str]:

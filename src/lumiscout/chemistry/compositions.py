@@ -102,9 +102,10 @@ class Compositions:
     def as_dict(self, row: int) -> dict[str, float]:
         return {SYMBOLS[z]: n for z, n in zip(self.z[row], self.amounts[row].tolist(), strict=True) if z}
 
-    def formulas(self) -> list[str]:
-        """Flat formulas, with the elements in order of rising electronegativity."""
-        order = np.argsort(element_property("electronegativity")[self.z], axis=1, kind="stable")
+    def formulas(self, place: np.ndarray | None = None) -> list[str]:
+        """Flat formulas, with the elements by rising electronegativity, or by each slot's `place`."""
+        place = element_property("electronegativity")[self.z] if place is None else place
+        order = np.argsort(place, axis=1, kind="stable")
         amounts, inverse = np.unique(self.amounts, return_inverse=True)
         written = np.array([format_amount(amount) if amount else "" for amount in amounts], dtype=object)
         terms = np.array(SYMBOLS, dtype=object)[self.z] + written[inverse.reshape(self.z.shape)]

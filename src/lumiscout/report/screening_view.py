@@ -1,0 +1,67 @@
+"""The readable answer of `screen` in a terminal."""
+
+import pandas as pd
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from lumiscout.report.terminal import plain, print_table
+from lumiscout.screening.run import Screening
+from lumiscout.screening.wish import EU
+
+MAX_CARDS = 30
+MAX_FAILED_SHOWN = 10
+_EXAMPLES_WIDTH = 44
+
+
+def funnel_text(result: Screening) -> str:
+    """How many candidates each criterion removed. Safeguards that removed none are left out."""
+    steps = result.funnel[result.funnel.removed > 0]
+    width = max(map(len, [*steps.criterion, "criterion"]))
+    lines = [f"{'criterion':<{width}} {'removed':>11} {'left':>11}  such as"] * bool(len(steps))
+    for label, removed, left, examples in steps.itertuples(index=False):
+        shown = plain(examples).plain
+        shown = shown if len(shown) <= _EXAMPLES_WIDTH else shown[:_EXAMPLES_WIDTH].rsplit(", ", 1)[0]
+        lines.append(f"{label:<{width}} {removed:>11,} {left:>11,}  {shown}")
+    return "\n".join([*lines, result.summary()])
+
+
+def overview(shortlist: pd.DataFrame) -> pd.DataFrame:
+    """The main columns, with the peak and the verdict of each row's own activator."""
+    own = {
+        name: shortlist[f"eu2_{name}"].where(shortlist.activator == EU, shortlist[f"ce3_{name}"])
+        for name in ("emission_nm", "verdict")
+    }
+    front = shortlist[["rank", "host", "probability", "activator"]].assign(**own)
+    frame = front.join(shortlist[["density_g_cm3", "anion_family", "reported", "origin"]])
+    return frame.round({"probability": 2, "emission_nm": 0, "density_g_cm3": 2})
+
+
+def _card(console: Console, row: dict) -> None:
+    source = " ".join(filter(None, [row["origin"], str(row.get("material_id") or "")]))
+    source = row["input"] if row["input"] != row["host"] else source
+    title = plain(f"{row['rank']:>2}. {row['host']}:{row['activator']}", "bold")
+    console.print(title + Text(f"  {row['probability']:.0%}  ") + plain(source, "dim"))
+    for label, name, style in (
+        ("", "reasons", ""),
+        ("Nearest known: ", "similar_hosts", "dim"),
+        ("Near-copies: ", "near_copies", "dim"),
+    ):
+        if row[name]:
+            console.print(Padding(plain(label + row[name], style), (0, 0, 0, 4), expand=False))
+
+
+def print_screening(result: Screening) -> None:
+    """A few lines for each host, or one if there are many; then the rows that failed."""
+    if len(result.shortlist) > MAX_CARDS:
+        print_table(overview(result.shortlist))
+        print("Main columns only; --output FILE gives them all, with the reasons and intervals.")
+    else:
+        console = Console(highlight=False)
+        if not console.is_terminal:
+            console.width = 120
+        for row in result.shortlist.to_dict("records"):
+            _card(console, row)
+    if result.n_failed:
+        title = f"Rows that failed ({min(result.n_failed, MAX_FAILED_SHOWN)} of {result.n_failed:,})"
+        print_table(result.failed[["input", "error"]].head(MAX_FAILED_SHOWN), title)

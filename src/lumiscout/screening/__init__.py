@@ -1,0 +1,1 @@
+"""Candidates, criteria and ranking: from a wish to a shortlist."""

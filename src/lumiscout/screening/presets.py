@@ -1,0 +1,51 @@
+"""The published screens, as a source and a wish."""
+
+from dataclasses import dataclass
+
+from lumiscout.errors import UsageError
+from lumiscout.screening.sources import Candidates, Family, Known
+from lumiscout.screening.wish import Wish
+
+_ALKALI = ("Li", "Na", "K", "Rb", "Cs")
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A preset lists every host that passes, up to `top`, and grouped by anion family if `grouped`."""
+
+    description: str
+    source: Candidates
+    wish: Wish
+    top: int
+    grouped: bool = False
+
+
+PRESETS = {
+    "koyama": Preset(
+        "Koyama's funnel: known compounds of Ca, Sr or Ba, likely to hold Eu2+, not reported with it",
+        Known(),
+        Wish(
+            "Eu2+", min_eu2_probability=0.5, require_any="Ca Sr Ba", reported=False, made=True, verdict="any"
+        ),
+        top=2000,
+        grouped=True,
+    ),
+    "pilania": Preset(
+        "Pilania's screen: halide elpasolites whose Ce3+ levels suit a scintillator",
+        Family(
+            tuple(
+                f"{large}2BMX6; B={','.join(_ALKALI[:index])}; M=Sc,Y,La,Ce,Nd,Eu3+,Gd,Er; X=F,Cl,Br,I"
+                for index, large in enumerate(_ALKALI)
+                if index
+            )
+        ),
+        Wish("Ce3+", scintillator=True),
+        top=320,
+    ),
+}
+
+
+def preset_of(name: str) -> Preset:
+    if name.lower() not in PRESETS:
+        raise UsageError(f"there is no preset {name!r}: choose from {', '.join(PRESETS)}")
+    return PRESETS[name.lower()]

@@ -1,0 +1,156 @@
+"""What is on record: the hosts that are reported with each activator, and the compounds that were made."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lumiscout.chemistry.batch import parse_batch, to_compositions
+from lumiscout.chemistry.compositions import Compositions
+from lumiscout.chemistry.host_table import read_host_table
+from lumiscout.datasets.bulk import load_materials, load_mp_known, load_permittivity, load_recipes
+from lumiscout.datasets.cleaning import Dataset
+from lumiscout.datasets.facts import load_facts
+from lumiscout.datasets.ipop import load_ipop
+from lumiscout.datasets.known import PUBLIC, cached_table, data_state, known_measurements
+from lumiscout.datasets.literature import Mined
+from lumiscout.datasets.registry import is_fetched
+from lumiscout.datasets.valence import RECIPES, recipe_reports
+from lumiscout.errors import InputError
+from lumiscout.io.tables import TableSource
+from lumiscout.mining.cleaning import clean_hosts
+from lumiscout.screening.kinship import series_keys
+from lumiscout.screening.species import written
+from lumiscout.screening.wish import CE, EU
+
+MATERIALS = ("mp-gaps", "mp-hull", "mp-known")
+EU3 = "Eu3+"
+# A report that does not state the valence may well be of ours, so it counts.
+_COUNTS_AS = {"Eu2+": EU, "Eu": EU, "eu2": EU, "Ce3+": CE, "Ce": CE, "ce3": CE, "Eu3+": EU3}
+_OXO_ANION = r"^[^(]+\((?:B|Si|P|S|Ge|V|Mo|W)O[34]\)\d[^(]*$"
+"""A paper's spelling is kept if it shows such a group, as in Ca5(PO4)3F."""
+_CODE = str(Path(__file__).stat().st_mtime_ns)
+_REPORT = ["host", "activator"]
+
+
+def _reports() -> pd.DataFrame:
+    measured = known_measurements()
+    frames = [
+        measured.assign(activator=measured.quantity.str[:3]),
+        load_facts("eu_mentions").frame,
+        recipe_reports(),
+        *([load_ipop().frame] if is_fetched("ipop") else []),
+    ]
+    return pd.concat([frame[_REPORT] for frame in frames]).fillna("").drop_duplicates(ignore_index=True)
+
+
+@lru_cache(maxsize=1)
+def _cached_reports(state: tuple[str, ...]) -> pd.DataFrame:
+    return cached_table("reports", state, _reports)
+
+
+def _public_reports() -> pd.DataFrame:
+    """`host` and `activator` of every doped host in the shipped facts and the fetched data."""
+    return _cached_reports(data_state((*PUBLIC, *RECIPES)))
+
+
+def _users_reports(literature: TableSource | Mined) -> pd.DataFrame:
+    """From `mine`'s counts or mentions. A plain list of hosts counts for both activators."""
+    table, column = read_host_table(literature.mentions if isinstance(literature, Mined) else literature)
+    hosts = pd.DataFrame({"host": table.texts(column)})
+    if activator := table.find("activator"):
+        return hosts.assign(activator=table.texts(activator))
+    counts = {ion: name for ion in (EU, EU3) if (name := table.find(f"{ion[:3]}_papers"))}
+    if not counts:
+        return pd.concat([hosts.assign(activator=ion) for ion in (EU, CE)])
+    return pd.concat(
+        [hosts[table.numbers(name)[0] > 0].assign(activator=ion) for ion, name in counts.items()]
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """By activator, the `series_keys` of the hosts reported with it, and how many hosts those are.
+
+    `made` has the `keys` of all compounds that are known to have been made.
+    """
+
+    keys: dict[str, np.ndarray]
+    counts: dict[str, int]
+    made: np.ndarray
+
+    def reported(self, compositions: Compositions, activator: str) -> np.ndarray:
+        return np.isin(series_keys(compositions), self.keys[activator])
+
+
+def gather_records(literature: TableSource | Mined | None = None) -> Records:
+    """The shipped and fetched reports, with the user's. Ba0.98Si2O2N2 stands for BaSi2O2N2 too."""
+    reports = pd.concat([_public_reports(), *([] if literature is None else [_users_reports(literature)])])
+    keys, counts, made = {}, {}, []
+    for activator in (EU, CE, EU3):
+        batch = parse_batch(reports.host[reports.activator.map(_COUNTS_AS) == activator].unique())
+        read = np.setdiff1d(np.arange(len(batch)), list(batch.errors))
+        compositions = batch.compositions[read]
+        rounded = clean_hosts(batch.formulas[read][(compositions.amounts % 1 != 0).any(axis=1)])
+        whole = parse_batch(rounded.host[rounded.step == 0]).compositions
+        keys[activator] = np.union1d(series_keys(compositions), series_keys(whole))
+        made.append(np.unique(compositions.keys()))
+        counts[activator] = len(made[-1])
+    if all(map(is_fetched, MATERIALS)):
+        made.append(known_compounds().query("not hypothetical").key.to_numpy(np.uint64))
+    return Records(keys, counts, np.unique(np.concatenate(made)))
+
+
+def _made_elsewhere() -> pd.DataFrame:
+    """The hosts of the other data sets. Recipes' targets count if they are neutral and in whole amounts."""
+    frames = [_public_reports(), known_measurements()]
+    frames += [load_permittivity().frame] if is_fetched("permittivity") else []
+    frames += [
+        load_recipes(name).frame.rename(columns={"target": "host"}) for name in RECIPES if is_fetched(name)
+    ]
+    hosts = pd.concat([frame[["host"]] for frame in frames]).drop_duplicates(ignore_index=True)
+    frame = Dataset("made", hosts).read_hosts().frame
+    return frame[(frame.imbalance < 1e-6) & ~frame.host.str.contains(".", regex=False)]
+
+
+def _compounds() -> pd.DataFrame:
+    materials, known = load_materials(), load_mp_known().frame
+    materials = pd.concat(
+        [materials, known[~known.material_id.isin(materials.material_id)].assign(known=True)]
+    )
+    # Of a formula's polymorphs, the one that was made, and then the most stable.
+    materials = materials.sort_values(["known", "e_above_hull_ev"], ascending=[False, True], kind="stable")
+    materials = materials.drop_duplicates("key").set_index("key")
+    made = _made_elsewhere().drop_duplicates("key").set_index("key").host
+    frame = materials.reindex(materials.index.union(made.index))
+    crystal, elsewhere = frame.known.eq(True), frame.index.isin(made.index)
+    hosts = made.reindex(frame.index).fillna(frame.host)
+    origins = ["Materials Project, known crystal", "made in the literature"]
+    frame = frame.assign(
+        host=hosts.where(hosts.str.contains(_OXO_ANION) & elsewhere, written(to_compositions(hosts))),
+        origin=np.select([crystal, elsewhere], origins, "Materials Project, computed only"),
+        hypothetical=~(crystal | elsewhere),
+    )
+    columns = ["host", "origin", "hypothetical", "material_id", "e_above_hull_ev", "pbe_gap_ev"]
+    return frame[columns].fillna({"material_id": ""}).sort_values("host", kind="stable").reset_index()
+
+
+def compounds_state() -> tuple[str, ...]:
+    return data_state((*MATERIALS, *PUBLIC, *RECIPES, "permittivity"))
+
+
+@lru_cache(maxsize=1)
+def _cached_compounds(state: tuple[str, ...]) -> pd.DataFrame:
+    return cached_table("compounds", (*state, _CODE), _compounds)
+
+
+def known_compounds() -> pd.DataFrame:
+    """One row per formula of the Materials Project sets and the other public data. Do not modify it."""
+    if missing := [name for name in MATERIALS if not is_fetched(name)]:
+        raise InputError(
+            f"screening known compounds needs {', '.join(missing)}: run `lumiscout data fetch`, "
+            "or screen a family, which needs no download"
+        )
+    return _cached_compounds(compounds_state())

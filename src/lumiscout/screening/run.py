@@ -1,0 +1,133 @@
+"""A source streamed through the sieve, and the shortlist made from what is left."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from time import monotonic
+
+import pandas as pd
+
+from lumiscout import __version__
+from lumiscout.errors import UsageError
+from lumiscout.io.executor import Executor
+from lumiscout.io.files import PathLike
+from lumiscout.io.progress import Progress
+from lumiscout.prediction.shipped import FOLDER, SUFFIX
+from lumiscout.screening.kinship import thin
+from lumiscout.screening.shortlist import describe, name_copies
+from lumiscout.screening.sieve import GIVEN, Job, sift
+from lumiscout.screening.sources import CHUNK, MAX_CANDIDATES, Candidates, Listed
+from lumiscout.screening.tally import Tally, fingerprint, load_run, save_run
+from lumiscout.screening.wish import Wish
+
+SAVE_SECONDS = 5
+SMALL_JOB = 4 * CHUNK
+"""Fewer formulas than this take less time than starting workers does."""
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """The result of `screen`.
+
+    `shortlist` has the columns of `predict`, after `rank`, `probability`, `reasons` and more. `funnel` has
+    `criterion`, `removed`, `left` and `examples`. `pool` has the best few thousand hosts that passed, for the
+    trade-off figure. `failed` has the rows that could not be judged, of which there were `n_failed`.
+    """
+
+    wish: Wish
+    shortlist: pd.DataFrame
+    funnel: pd.DataFrame
+    pool: pd.DataFrame
+    failed: pd.DataFrame
+    n_failed: int
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The shortlist and then the failed rows, which have no rank."""
+        if self.failed.empty:
+            return self.shortlist
+        flags = {name: "boolean" for name, cells in self.shortlist.items() if cells.dtype == bool}
+        failed = self.failed.rename(
+            columns={n: f"given_{n}" for n in self.failed if f"given_{n}" in self.shortlist}
+        )
+        frame = pd.concat([self.shortlist.astype(flags | {"rank": "Int64"}), failed], ignore_index=True)
+        return frame
+
+    def summary(self) -> str:
+        first, last = self.funnel.left.iloc[[0, -1]]
+        if not last and first:
+            emptied = self.funnel.criterion[self.funnel.left == 0].iloc[0]
+            return f"None of {first:,} candidates is left: the last ones failed “{emptied}”."
+        return (
+            f"{self.wish.describe()}: {last:,} of {first:,} candidates pass, {len(self.shortlist):,} listed."
+        )
+
+
+def _identity(job: Job, source: Candidates) -> dict[str, str]:
+    shipped = [path.read_bytes() for path in sorted(FOLDER.glob(f"*{SUFFIX}"))]
+    return {
+        "settings": fingerprint(job.wish, job.top, job.distinct),
+        "candidates": fingerprint(source.identity(), CHUNK),
+        "models": fingerprint(__version__, *shipped, *(model.to_bytes() for model in job.settings.models)),
+        "reported hosts": fingerprint(*job.records.keys.values(), job.records.made),
+    }
+
+
+def _stream(
+    job: Job, source: Candidates, executor: Executor, path: PathLike | None, progress: Progress
+) -> Tally:
+    identity = _identity(job, source) if path else {}
+    tally = load_run(path, identity) if path else Tally()
+
+    def save() -> float:
+        if path:
+            save_run(path, identity, tally)
+        return monotonic()
+
+    saved = save()
+    try:
+        progress(tally.candidates, None)
+        for found in executor.map(partial(sift, job), islice(source.tasks(), tally.tasks, None)):
+            tally = tally.plus(found, job.top, job.distinct)
+            if monotonic() - saved > SAVE_SECONDS:
+                saved = save()
+            progress(tally.candidates, None)
+    finally:
+        save()
+    return tally
+
+
+def _funnel(tally: Tally) -> pd.DataFrame:
+    steps = {"candidates": 0} | tally.removed
+    frame = pd.DataFrame({"criterion": list(steps), "removed": list(steps.values())})
+    examples = [", ".join(tally.examples.get(label, [])) for label in steps]
+    return frame.assign(left=tally.candidates - frame.removed.cumsum(), examples=examples)
+
+
+def run(
+    job: Job, source: Candidates, executor: Executor, checkpoint: PathLike | None, progress: Progress
+) -> Screening:
+    size = source.size()
+    if size > MAX_CANDIDATES:
+        raise UsageError(
+            f"that is up to {size:,} candidates, and the limit is {MAX_CANDIDATES:,}: ask for fewer"
+        )
+    if executor == Executor() and size < (100 if isinstance(source, Listed) else SMALL_JOB):
+        executor = Executor(1)
+    tally = _stream(job, source, executor, checkpoint, lambda done, _: progress(done, max(done, size)))
+    pool = tally.pool.copy()
+    copies = thin(pool, job.top) if job.distinct and len(pool) else {row: [] for row in pool.index[: job.top]}
+    pool["rank"] = pd.Series(range(1, len(copies) + 1), index=list(copies), dtype="Int64")
+    chosen = pool.loc[list(copies)].astype({"rank": int})
+    chosen["near_copies"] = [name_copies(pool.host[rows].tolist()) for rows in copies.values()]
+    # With nothing chosen, the first batch still gives the columns.
+    wanted = dict(iter(chosen.groupby("task"))) or {0: chosen}
+    tasks = enumerate(islice(source.tasks(), max(wanted) + 1))
+    work = ((task, wanted[number]) for number, task in tasks if number in wanted)
+    parts = (executor if len(wanted) > 20 else Executor(1)).map(partial(describe, job), work)
+    shortlist = pd.concat(parts).sort_values("rank", ignore_index=True)
+    progress(tally.candidates, tally.candidates)
+    pool = pool.drop(
+        columns=["task", "row", "key", "system", "pattern", *(f"given_{name}" for name in GIVEN)]
+    )
+    return Screening(job.wish, shortlist, _funnel(tally), pool, pd.DataFrame(tally.failed), tally.n_failed)

@@ -1,0 +1,93 @@
+"""`lumiscout.screen`."""
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from typing import Any
+
+import pandas as pd
+
+from lumiscout.datasets.literature import Mined
+from lumiscout.errors import UsageError
+from lumiscout.io.executor import Executor
+from lumiscout.io.files import PathLike, Source
+from lumiscout.io.progress import Progress, silent
+from lumiscout.io.tables import TableSource
+from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.table import Settings
+from lumiscout.screening.presets import preset_of
+from lumiscout.screening.records import gather_records
+from lumiscout.screening.run import Screening, run
+from lumiscout.screening.sieve import Job
+from lumiscout.screening.sources import Candidates, Elements, Family, InputTable, Known, Listed
+from lumiscout.screening.wish import Wish
+
+TOP, MAX_TOP = 20, 100_000
+_SOURCES: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "input": (InputTable, ("column",)),
+    "known": (lambda _: Known(), ()),
+    "family": (Family, ("solid_solutions",)),
+    "elements": (Elements, ("max_amount", "max_elements")),
+}
+
+
+def _source(candidates: Any, options: dict[str, Any], default: Candidates | None) -> Candidates:
+    """The one source that the call names. Takes its keywords out of `options`."""
+    found = []
+    for name, (kind, extras) in _SOURCES.items():
+        value, given = options.pop(name, None), {key: options.pop(key) for key in extras if key in options}
+        if value is not None and value is not False:
+            found.append(kind(value, **given))
+        elif any(given.values()):
+            raise UsageError(f"{' and '.join(given).replace('_', '-')} goes with {name}")
+    if isinstance(candidates, pd.DataFrame):
+        found.append(InputTable(candidates))
+    elif candidates is not None:
+        found.append(candidates if isinstance(candidates, Candidates) else Listed(candidates))
+    if len(found) > 1 or not (found or default):
+        raise UsageError("give one source of candidates: input, known, family, elements, a preset, or hosts")
+    return found[0] if found else default  # type: ignore[return-value]
+
+
+def screen(
+    candidates: Any = None,
+    wish: Wish | None = None,
+    *,
+    preset: str | None = None,
+    top: int | None = None,
+    keep_similar: bool = False,
+    literature: TableSource | Mined | None = None,
+    model: Source | Model | Iterable[Source | Model] = (),
+    checkpoint: PathLike | None = None,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Screening:
+    """The `top` candidates that are the likeliest to meet a wish, 20 by default.
+
+    `candidates` is an `InputTable`, `Known`, `Family`, `Elements` or `Listed`; a DataFrame; or formulas,
+    structure files and folders. In its place, give one of the keywords `input` (with `column`), `known=True`,
+    `family` (with `solid_solutions`) and `elements` (with `max_amount`, `max_elements`). The other keywords
+    are the fields of `Wish`:
+
+        screen(family="garnet", activator="Ce3+", colour="green", ban="Lu", reported=False)
+
+    `literature` is a result of `mine`, or a table of hosts, that counts as reported. `model` is one or
+    several models from `train`. A run is stored in `checkpoint` as it goes, and the same call resumes it.
+    """
+    published = preset_of(preset) if preset else None
+    options = {name: value for name, value in options.items() if value is not None}
+    source = _source(candidates, options, published and published.source)
+    if unknown := options.keys() - {field.name for field in fields(Wish)}:
+        raise UsageError(f"screen has no keyword {min(unknown)!r}")
+    wish = replace(published.wish if published else Wish(), **(wish.changes() if wish else {}) | options)
+    top = (published.top if published else TOP) if top is None else top
+    if not 1 <= top <= MAX_TOP:
+        raise UsageError(f"the shortlist has 1 to {MAX_TOP:,} places, not {top}")
+    job = Job(
+        wish, Settings(open_models(model)), gather_records(literature), top, not (keep_similar or published)
+    )
+    result = run(job, source, executor or Executor(), checkpoint, progress)
+    if published and published.grouped:
+        grouped = result.shortlist.sort_values("anion_family", kind="stable", ignore_index=True)
+        return replace(result, shortlist=grouped)
+    return result
