@@ -20,6 +20,7 @@ from lumiscout.cli.common import (
     emit,
     progress_bar,
     say,
+    writable,
 )
 
 Words = list[str] | None
@@ -109,6 +110,26 @@ class RunOptions:
     format: FormatOption = Format.table
     output: OutputOption = None
     plot: PlotOption = None
+    diagram: Annotated[
+        Path | None,
+        typer.Option(
+            dir_okay=False,
+            callback=writable("png", "svg", "pdf"),
+            help="Write the shortlist's stacked level diagram.",
+        ),
+    ] = None
+
+
+def _draw(result: Any, own: RunOptions) -> None:
+    from lumiscout.report.figures import save_figure
+    from lumiscout.report.screening import screening_figure, shortlist_diagram
+
+    for path, draw in ((own.plot, screening_figure), (own.diagram, shortlist_diagram)):
+        if path and result.shortlist.empty and draw is shortlist_diagram:
+            say(f"The shortlist is empty, so {path} was not written.")
+        elif path:
+            save_figure(draw(result), path)
+            say(f"Wrote the figure to {path}")
 
 
 def screen(**options: Any) -> None:
@@ -136,11 +157,8 @@ def screen(**options: Any) -> None:
         )
     say(screening_view.funnel_text(result))
     emit(result.table, own.format, own.output, view=lambda: screening_view.print_screening(result))
-    if own.plot:
-        from lumiscout.report.figures import save_figure
-        from lumiscout.report.screening import screening_figure
-
-        save_figure(screening_figure(result), own.plot)
+    if own.plot or own.diagram:
+        _draw(result, own)
     if result.n_failed:
         listed = (
             "each has" if result.n_failed == len(result.failed) else f"the first {len(result.failed):,} have"

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from lumiscout.report.terminal import plain, print_table
 from lumiscout.screening.run import Screening
+from lumiscout.screening.shortlist import percent
 from lumiscout.screening.wish import EU
 
 MAX_CARDS = 30
@@ -41,7 +42,7 @@ def _card(console: Console, row: dict) -> None:
     source = " ".join(filter(None, [row["origin"], str(row.get("material_id") or "")]))
     source = row["input"] if row["input"] != row["host"] else source
     title = plain(f"{row['rank']:>2}. {row['host']}:{row['activator']}", "bold")
-    console.print(title + Text(f"  {row['probability']:.0%}  ") + plain(source, "dim"))
+    console.print(title + Text(f"  {percent(row['probability'])}  ") + plain(source, "dim"))
     for label, name, style in (
         ("", "reasons", ""),
         ("Nearest known: ", "similar_hosts", "dim"),

@@ -17,6 +17,7 @@ EU_EXCITATION_EV = (-0.8, 0.4)
 """Where the Eu2+ excitation peak may lie, against the chip's photon: the 4f⁶5d band is that broad."""
 CE_EXCITATION_EV = (-0.2, 0.2)
 MIN_STOKES_EV = 0.15
+GOOD_ABSORBER_CM = 1.2
 _LOGISTIC_95 = np.log(19)
 
 
@@ -72,6 +73,13 @@ def used(assessment: Assessment, column: str) -> Estimate:
 
 def barrier(assessment: Assessment, activator: str) -> Uncertain:
     return assessment.scheme.energies[f"{PREFIX[activator]}_5d_below_cbm_ev"]
+
+
+def stopping(assessment: Assessment, wish: Wish) -> np.ndarray:
+    """A mild weight that puts the better absorber first among scintillators that are equally sure."""
+    return np.minimum(GOOD_ABSORBER_CM / assessment.detector.attenuation_length_cm[0], 1) ** (
+        0.15 * wish.scintillator
+    )
 
 
 def _shines(assessment: Assessment, wish: Wish, activator: str) -> Iterator[Chance]:

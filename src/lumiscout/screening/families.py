@@ -159,6 +159,15 @@ _TEMPLATES = (
     Template(
         "klus2", f"ABX2; A=Na,K,Rb,Cs; B=Sc,{_RARE}; X=S2-,Se2-", (_ratio(("A", 6), ("B", 6), 1.05, 2.1),)
     ),
+    Template("liyf4", f"ABF4; A=Li,Na,K; B={_RARE}"),
+    Template("bay2f8", "AB2F8; A=Ba; B=Y,Gd,Lu"),
+    Template("trihalide", f"AX3; A=Ce,{_RARE}; X={_HALOGEN}"),
+    Template(
+        "rbgd2br7", "AB2X7; A=K,Rb,Cs,Tl; B=Ce,Y,La,Gd; X=Cl,Br", (_ratio(("B", 7), ("X", 6), 0.49, 0.6),)
+    ),
+    Template(
+        "cs3lu2i9", "A3B2X9; A=Rb,Cs; B=Sc,Y,Gd,Lu; X=Cl,Br,I", (_ratio(("B", 6), ("X", 6), 0.37, 0.5),)
+    ),
     Template("colquiriite", "LiABF6; A=Ca,Sr; B=Al,Ga"),
     Template("matlockite", f"AXZ; A={_EARTH},{_RARE}; X=O,F; Z=Cl,Br,I", (_radius("A", 9, 1.0, 1.6),)),
     Template(

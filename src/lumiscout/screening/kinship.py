@@ -43,6 +43,17 @@ def series_keys(compositions: Compositions) -> np.ndarray:
     return pattern_keys(compositions) ^ compositions.system_keys()
 
 
+def in_series(compositions: Compositions, keys: np.ndarray) -> np.ndarray:
+    """Whether each host is in the series of a host with one of the `series_keys`, or mixes two such hosts."""
+    patterns, systems = pattern_keys(compositions), compositions.system_keys()
+    # A system's key is a sum over its elements, so this leaves each element out in turn.
+    slots = Compositions(compositions.z.reshape(-1, 1), compositions.amounts.reshape(-1, 1))
+    without = systems[:, None] - slots.system_keys().reshape(compositions.z.shape)
+    index = pd.Index(keys)
+    ends = index.get_indexer((patterns[:, None] ^ without).ravel()).reshape(without.shape) >= 0
+    return (index.get_indexer(patterns ^ systems) >= 0) | ((ends & (compositions.z > 0)).sum(axis=1) >= 2)
+
+
 def thin(pool: pd.DataFrame, top: int) -> dict[int, list[int]]:
     """The rows to list, each with the rows of its near-copies. `pool` is sorted, best first.
 

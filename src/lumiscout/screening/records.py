@@ -21,7 +21,7 @@ from lumiscout.datasets.valence import RECIPES, recipe_reports
 from lumiscout.errors import InputError
 from lumiscout.io.tables import TableSource
 from lumiscout.mining.cleaning import clean_hosts
-from lumiscout.screening.kinship import series_keys
+from lumiscout.screening.kinship import in_series, series_keys
 from lumiscout.screening.species import written
 from lumiscout.screening.wish import CE, EU
 
@@ -32,6 +32,8 @@ _COUNTS_AS = {"Eu2+": EU, "Eu": EU, "eu2": EU, "Ce3+": CE, "Ce": CE, "ce3": CE, 
 _OXO_ANION = r"^[^(]+\((?:B|Si|P|S|Ge|V|Mo|W)O[34]\)\d[^(]*$"
 """A paper's spelling is kept if it shows such a group, as in Ca5(PO4)3F."""
 _CODE = str(Path(__file__).stat().st_mtime_ns)
+_NO_COMPOUND = r"\.|\d{3}|[6-9]\d|^\("
+"""Solid solutions, glasses and mixtures, by the way they are written."""
 _REPORT = ["host", "activator"]
 
 
@@ -82,7 +84,7 @@ class Records:
     made: np.ndarray
 
     def reported(self, compositions: Compositions, activator: str) -> np.ndarray:
-        return np.isin(series_keys(compositions), self.keys[activator])
+        return in_series(compositions, self.keys[activator])
 
 
 def gather_records(literature: TableSource | Mined | None = None) -> Records:
@@ -112,7 +114,7 @@ def _made_elsewhere() -> pd.DataFrame:
     ]
     hosts = pd.concat([frame[["host"]] for frame in frames]).drop_duplicates(ignore_index=True)
     frame = Dataset("made", hosts).read_hosts().frame
-    return frame[(frame.imbalance < 1e-6) & ~frame.host.str.contains(".", regex=False)]
+    return frame[(frame.imbalance < 1e-6) & ~frame.host.str.contains(_NO_COMPOUND)]
 
 
 def _compounds() -> pd.DataFrame:

@@ -14,7 +14,7 @@ from lumiscout.io.files import PathLike
 from lumiscout.io.progress import Progress
 from lumiscout.prediction.shipped import FOLDER, SUFFIX
 from lumiscout.screening.kinship import thin
-from lumiscout.screening.shortlist import describe, name_copies
+from lumiscout.screening.shortlist import FRONT, describe, name_copies
 from lumiscout.screening.sieve import GIVEN, Job, sift
 from lumiscout.screening.sources import CHUNK, MAX_CANDIDATES, Candidates, Listed
 from lumiscout.screening.tally import Tally, fingerprint, load_run, save_run
@@ -47,11 +47,7 @@ class Screening:
         if self.failed.empty:
             return self.shortlist
         flags = {name: "boolean" for name, cells in self.shortlist.items() if cells.dtype == bool}
-        failed = self.failed.rename(
-            columns={n: f"given_{n}" for n in self.failed if f"given_{n}" in self.shortlist}
-        )
-        frame = pd.concat([self.shortlist.astype(flags | {"rank": "Int64"}), failed], ignore_index=True)
-        return frame
+        return pd.concat([self.shortlist.astype(flags | {"rank": "Int64"}), self.failed], ignore_index=True)
 
     def summary(self) -> str:
         first, last = self.funnel.left.iloc[[0, -1]]
@@ -104,6 +100,16 @@ def _funnel(tally: Tally) -> pd.DataFrame:
     return frame.assign(left=tally.candidates - frame.removed.cumsum(), examples=examples)
 
 
+def _failed(tally: Tally, shortlist: pd.DataFrame) -> pd.DataFrame:
+    """The failed rows, with the user's columns under the names that they have in the shortlist."""
+    frame, own = (
+        pd.DataFrame(tally.failed),
+        shortlist.columns[len(FRONT) : shortlist.columns.get_loc("input")],
+    )
+    renamed = {name: f"given_{name}" for name in frame if f"given_{name}" in own.difference(frame.columns)}
+    return frame.rename(columns=renamed).reindex(columns=[*own, "input", "host", "error"])
+
+
 def run(
     job: Job, source: Candidates, executor: Executor, checkpoint: PathLike | None, progress: Progress
 ) -> Screening:
@@ -130,4 +136,4 @@ def run(
     pool = pool.drop(
         columns=["task", "row", "key", "system", "pattern", *(f"given_{name}" for name in GIVEN)]
     )
-    return Screening(job.wish, shortlist, _funnel(tally), pool, pd.DataFrame(tally.failed), tally.n_failed)
+    return Screening(job.wish, shortlist, _funnel(tally), pool, _failed(tally, shortlist), tally.n_failed)

@@ -61,7 +61,7 @@ def reactive(ions: Ions, wanted: Collection[str] = ()) -> np.ndarray:
 def quenching(ions: Ions, activator: str) -> np.ndarray:
     """Hosts with an ion that absorbs the activator's light, takes its energy or oxidises it."""
     own = "Tb3+ Ce3+" if activator == EU else "Tb3+"
-    return quenchers(ions).any(axis=1) | _has(ions, f"{own} Bi3+ Sb3+ As3+ Sn2+ Ge2+ Te4+ In+ Pb2+")
+    return quenchers(ions).any(axis=1) | _has(ions, f"{own} Yb2+ Bi3+ Sb3+ As3+ Sn2+ Ge2+ Te4+ In+ Pb2+")
 
 
 def best_site(ions: Ions, activator: str) -> tuple[np.ndarray, np.ndarray]:

@@ -21,6 +21,11 @@ FRONT = ("rank", "host", "probability", "activator", "reasons", "origin", "hypot
 Row = Mapping[str, Any]
 
 
+def percent(probability: float) -> str:
+    """No model is certain."""
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+
+
 def _value(row: Row, name: str, digits: int, unit: str) -> str:
     if pd.notna(given := row["given_values"].get(name)):
         return f"{given:.{digits}f} {unit} (given)"
@@ -33,7 +38,7 @@ def _reasons(row: Row, wish: Wish) -> str:
     prefix = PREFIX[activator]
 
     def chance(name: str, text: str) -> str:
-        return f"{text}: {row[name]:.0%}" if pd.notna(row.get(name)) else ""
+        return f"{text}: {percent(row[name])}" if pd.notna(row.get(name)) else ""
 
     wanted = wish.colour or (wish.window and "{:g}–{:g} nm".format(*wish.window))
     excitation = ("eu2_excitation_nm", 0, "nm") if activator == EU else ("ce3_5d1_ev", 2, "eV")
@@ -76,7 +81,7 @@ def describe(job: Job, work: tuple[Task, pd.DataFrame]) -> pd.DataFrame:
         "reported": np.where(europium, reported[EU], reported[CE]),
         "activator_site": sites,
         **{name: chosen[name].to_numpy() for name in chosen if name.startswith("p_")},
-        **{name: chosen[name].to_numpy() for name in ("plausibility", "near_copies")},
+        **{name: chosen[name].to_numpy() for name in ("weight", "near_copies")},
     }
     predicted = predict_hosts(inputs.hosts, job.settings, given=inputs.given)
     frame = pd.concat([predicted, pd.DataFrame(own)], axis=1).copy()
@@ -85,7 +90,7 @@ def describe(job: Job, work: tuple[Task, pd.DataFrame]) -> pd.DataFrame:
         activator, misfit = row["activator"], batch["size_misfit"][rows[index]]
         remarks = [
             _reasons(row | {"given_values": {name: values[index] for name, values in given.items()}}, wish),
-            f"it or its solid-solution series is reported with {activator}"
+            f"reported with {activator}, itself or its series"
             if row["reported"]
             else f"not among our {job.records.counts[activator]:,} {activator} hosts",
             "reported with Eu3+" * bool(activator == EU and reported[EU3][index]),

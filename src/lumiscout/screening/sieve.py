@@ -10,7 +10,7 @@ from lumiscout.chemistry.ions import balance
 from lumiscout.io.output import to_json
 from lumiscout.prediction.given import contradictions
 from lumiscout.prediction.table import BLOCK, Settings, assess, host_errors
-from lumiscout.screening.chances import barrier, chances
+from lumiscout.screening.chances import barrier, chances, stopping
 from lumiscout.screening.kinship import pattern_keys
 from lumiscout.screening.records import Records
 from lumiscout.screening.rules import Facts, Test, plausibility, rule_tests
@@ -65,7 +65,8 @@ def _judge(
         factors = {
             f"p_{chance.name}": chance.probability for chance in found if chance.probability is not None
         }
-        factors["plausibility"] = plausibility(facts, activator) * np.where(outside, EXTRAPOLATION_WEIGHT, 1)
+        extrapolated = np.where(outside, EXTRAPOLATION_WEIGHT, 1)
+        factors["weight"] = plausibility(facts, activator) * extrapolated * stopping(assessment, wish)
         shown = {
             "peak_nm": assessment.estimates[f"{PREFIX[activator]}_emission_nm"].value,
             "density_g_cm3": assessment.detector.density[0],

@@ -146,7 +146,8 @@ class Wish:
             {True: "reported", False: "not reported", None: ""}[self.reported],
             self.made and "made before",
         ]
-        return ", ".join(str(part) for part in parts if part)
+        line = ", ".join(str(part) for part in parts if part)
+        return line[0].upper() + line[1:]
 
 
 def _choice(what: str, name: str, choices: Iterable[str]) -> str:
