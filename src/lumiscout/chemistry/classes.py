@@ -6,7 +6,7 @@ import numpy as np
 
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.elements import element_mask, element_property
-from lumiscout.chemistry.featurisers import Formulas, _Featuriser
+from lumiscout.chemistry.featurisers import Featuriser, Formulas
 from lumiscout.chemistry.ions import Ions, balance
 
 CLASS_NAMES = (
@@ -41,7 +41,7 @@ def host_classes(ions: Ions) -> np.ndarray:
     return np.hstack([anion, first((charges < 0) & (z != anion)), centre, *cations])
 
 
-class HostClasses(_Featuriser):
+class HostClasses(Featuriser):
     """The six class features as codes (atomic numbers), for a model that one-hot encodes them."""
 
     def transform(self, X: Formulas) -> np.ndarray:

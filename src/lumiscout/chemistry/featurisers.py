@@ -17,7 +17,7 @@ from lumiscout.chemistry.states import species_of
 Formulas = Iterable[str] | Compositions
 
 
-class _Featuriser(TransformerMixin, BaseEstimator):
+class Featuriser(TransformerMixin, BaseEstimator):
     def fit(self, X: Formulas, y: Any = None) -> Self:
         return self
 
@@ -28,7 +28,7 @@ class _Featuriser(TransformerMixin, BaseEstimator):
         return tags
 
 
-class ElementStatistics(_Featuriser):
+class ElementStatistics(Featuriser):
     """Koyama's 134 features for the europium valence: statistics of element properties."""
 
     def transform(self, X: Formulas) -> np.ndarray:
@@ -38,7 +38,7 @@ class ElementStatistics(_Featuriser):
         return np.array(features.STATISTIC_NAMES, dtype=object)
 
 
-class IonAverages(_Featuriser):
+class IonAverages(Featuriser):
     """Pilania's features for U and the redshift: element properties averaged over cations and anions.
 
     `bulk` maps `Compositions` to their PBE gap and density, shape (hosts, 2). With it there are the
@@ -57,7 +57,7 @@ class IonAverages(_Featuriser):
         return np.array(("pbe_gap", "density") * bool(self.bulk) + features.ION_AVERAGE_NAMES, dtype=object)
 
 
-class SpeciesFractions(_Featuriser):
+class SpeciesFractions(Featuriser):
     """Atomic fractions of the species seen in `fit`; sulfate S6+ and sulfide S2- are different ones.
 
     After `fit`, `species_` holds their indices and `charges_` their charges.

@@ -90,8 +90,9 @@ def train(
         f"Wrote the model of {result.target.name} to {save}; use it with predict --model {save}",
     ):
         say(note)
-    if len(result.skipped):
-        for line, text, error in result.skipped.head(_SHOWN_SKIPS).itertuples(index=False):
-            say(f"Left out line {line} ({text!r}): {error}")
-        say(f"Rows left out: {len(result.skipped):,}")
-        raise typer.Exit(1)
+    skipped = result.skipped.sort_values("failed", ascending=False, kind="stable")
+    for line, text, error, _ in skipped.head(_SHOWN_SKIPS).itertuples(index=False):
+        say(f"Left out line {line} ({text!r}): {error}")
+    if len(skipped) > _SHOWN_SKIPS:
+        say(f"Rows left out in all: {len(skipped):,}")
+    raise typer.Exit(int(skipped.failed.any()))

@@ -49,7 +49,7 @@ def decode(data: bytes) -> str:
     """Text from UTF-8, from UTF-16 with a byte order mark, or from Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return (data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
 
 
 @contextmanager

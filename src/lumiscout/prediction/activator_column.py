@@ -1,4 +1,4 @@
-"""Tables that name each row's activator in a column: one ion's values must not mix with another's."""
+"""Each row's activator in a lab's table: one ion's values must not mix with another's."""
 
 import re
 
@@ -22,23 +22,28 @@ def _ion(cell: str, valence: str) -> str:
     return f"{match[1]}{charge}+" if charge else match[1]
 
 
-def other_activators(table: Table, target: Target) -> dict[int, str]:
+def stated_activators(table: Table) -> list[str]:
+    """Each row's activator from a column of its own, or ""."""
+    column = table.find(*_HEADERS)
+    if column is None:
+        return [""] * len(table)
+    valence = table.find(f"{column} valency", f"{column} valence", "valency", "valence")
+    return list(map(_ion, table.texts(column), table.texts(valence) if valence else [""] * len(table)))
+
+
+def other_activators(name: str, activators: list[list[str]], target: Target) -> dict[int, str]:
     """The reason for each row, by position, whose activator is not the target's.
 
     Raises if there are several activators and the target does not say which one is meant.
     """
-    column = table.find(*_HEADERS)
-    if column is None:
-        return {}
-    valence = table.find(f"{column} valency", f"{column} valence", "valency", "valence")
-    ions = list(map(_ion, table.texts(column), table.texts(valence) if valence else [""] * len(table)))
     if wanted := ACTIVATORS.get(target.name[:3]) if target.name != "eu2_probability" else None:
-        return {row: f"its activator is {ion}" for row, ion in enumerate(ions) if ion and ion not in wanted}
-    named = set(ions) - {""}
+        foreign = {row: ions for row, ions in enumerate(activators) if ions and wanted.isdisjoint(ions)}
+        return {row: f"its activator is {ions[0]}" for row, ions in foreign.items()}
+    named = {ions[0] for ions in activators if ions}
     named -= {ion.rstrip("0123456789+") for ion in named if ion.endswith("+")}
     if len(named) > 1 and target.name not in TARGETS:
         raise InputError(
-            f"{table.name} mixes activators ({', '.join(sorted(named)[:6])}{', …' * (len(named) > 6)}): keep "
+            f"{name} mixes activators ({', '.join(sorted(named)[:6])}{', …' * (len(named) > 6)}): keep "
             f'the rows of one, or name the quantity, as in --target "{target.label}=eu2_emission_nm"'
         )
     return {}

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.batch import parse_batch
-from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.chemistry.ions import NEUTRAL, Ions
 from lumiscout.chemistry.plausibility import TYPO_ABOVE
 from lumiscout.datasets.measurements import SOURCES, load_measurements, per_host
@@ -15,7 +14,6 @@ from lumiscout.datasets.targets import TARGETS, Target
 from lumiscout.errors import InputError, UsageError
 from lumiscout.io.tables import TableSource
 from lumiscout.learning.ecc import neutralised, whole_ions
-from lumiscout.prediction.activator_column import other_activators
 from lumiscout.prediction.lab_table import read_lab_table
 
 MIN_HOSTS, MAX_HOSTS = 5, 50_000
@@ -79,24 +77,11 @@ def _polymorph_labels(texts: pd.Series) -> np.ndarray:
 
 def _lab_rows(source: TableSource, reading: Reading) -> tuple[str, Target, pd.DataFrame, pd.DataFrame]:
     """A user's table: its name and target, the usable rows, and the others with action and reason."""
-    lab, (table, _) = (
-        read_lab_table(source, reading.target, reading.column),
-        read_host_table(source, reading.column),
+    lab = read_lab_table(source, reading.target, reading.column)
+    unused = lab.skipped.assign(
+        action=np.where(lab.skipped.failed, "failed", "left out"), reason=lab.skipped.error
     )
-    lines = table.lines or range(1, len(table) + 1)
-    others = {lines[row]: reason for row, reason in other_activators(table, lab.target).items()}
-    foreign = lab.rows.line.isin(others)
-    rows, unused = lab.rows[~foreign], pd.concat([lab.skipped, lab.rows.loc[foreign, ["line", "input"]]])
-    unused = unused.assign(
-        action=np.where(unused.line.isin(others) | (unused.error == "no value"), "left out", "failed"),
-        reason=[others.get(line, error) for line, error in zip(unused.line, unused.error, strict=True)],
-    )
-    if rows.empty:
-        raise InputError(
-            f"no row of {lab.name} has the activator of the {lab.target.label}: "
-            'name the quantity, as in --target "emission=ce3_emission_nm"'
-        )
-    return lab.name, lab.target, rows.assign(polymorph=_polymorph_labels(rows.input)), unused
+    return lab.name, lab.target, lab.rows.assign(polymorph=_polymorph_labels(lab.rows.input)), unused
 
 
 def _screen(rows: pd.DataFrame, end_members: bool) -> pd.DataFrame:

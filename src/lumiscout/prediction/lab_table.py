@@ -15,19 +15,24 @@ from lumiscout.errors import InputError
 from lumiscout.io.cells import header_key, header_unit
 from lumiscout.io.tables import Table, TableSource
 from lumiscout.physics.units import convert_photon, photon_unit
+from lumiscout.prediction.activator_column import ACTIVATORS, other_activators, stated_activators
 
 _BOOKKEEPING = re.compile(r"(index|idx|id|no|nr|number|tag|year|row|sample|batch|unnamed\d*|column1|.*id)?")
 _EMISSION = re.compile(
-    r"(peak)?(emission|peak|wavelength|λem|lambdaem|λmax|em)(peak|max|maximum|wavelength|energy)*"
+    r"(peak)?(emission|peak|wavelength|λem|lambdaem|λmax|em)"
+    r"(peak|max|maximum|wavelength|energy)*"
 )
+_NO_VALUE = "no value"
+SKIPPED_COLUMNS = ("line", "input", "error", "failed")
 _PHOTON_UNITS = ("nm", "ev", "cm-1", "um", "μm")
 
 
 @dataclass(frozen=True)
 class LabTable:
-    """`rows` has every usable row: line, input, host, key, system, imbalance and value (in the target's unit).
+    """`rows` has the usable rows: line, input, host, key, system, imbalance, value (in the target's unit).
 
-    `skipped` has the others: line, input and error.
+    `skipped` has the others: line, input, error, and `failed`, which is false for a row that is merely
+    blank or about another activator.
     """
 
     name: str
@@ -69,13 +74,13 @@ def _value_column(table: Table, formulas: str, wanted: Target | None) -> str:
 
 
 def _target_of(header: str, activators: set[str]) -> Target:
-    """What a column holds. A bare "emission" is Eu2+'s, unless the formulas name Ce or another activator."""
+    """What a column holds. A bare "emission" is Eu2+'s, unless the rows name only other activators."""
     if known := _named_target(header):
         return known
-    if _EMISSION.fullmatch(header_key(header)) and (
-        activators <= {"Eu", "Eu2+"} or activators <= {"Ce", "Ce3+"}
-    ):
-        return TARGETS["ce3_emission_nm" if activators & {"Ce", "Ce3+"} else "eu2_emission_nm"]
+    if _EMISSION.fullmatch(header_key(header)):
+        for prefix, spellings in ACTIVATORS.items():
+            if not activators or activators & spellings:
+                return TARGETS[f"{prefix}_emission_nm"]
     unit = header_unit(header) or ""
     name = re.sub(r"\W+", "_", header.lower()).strip("_") or "value"
     return Target(name, header, {"ev": "eV", "k": "K", "°c": "°C"}.get(unit, unit))
@@ -103,6 +108,25 @@ def _valence_shares(table: Table) -> np.ndarray | None:
     return np.divide(eu2, eu2 + eu3, out=np.full(len(table), np.nan), where=eu2 + eu3 > 0)
 
 
+def _measurements(
+    table: Table, formulas: str, target: str, activators: set[str]
+) -> tuple[Target, np.ndarray, dict[int, str]]:
+    """The target, its values in its own unit, and the reason for each cell that is no number."""
+    header, _, quantity = target.partition("=")
+    if quantity and quantity not in TARGETS:
+        raise InputError(f"there is no quantity {quantity!r}: choose from {', '.join(TARGETS)}")
+    wanted, valence = TARGETS.get(quantity or header), TARGETS["eu2_probability"]
+    if (not target or wanted is valence) and (shares := _valence_shares(table)) is not None:
+        return valence, shares, {}
+    if header and (quantity or not wanted):
+        column = table.require(header)
+    else:
+        column = table.find(header or "target") or _value_column(table, formulas, wanted)
+    wanted = wanted or _target_of(column, activators)
+    values, problems = table.numbers(column)
+    return wanted, _in_target_unit(values, column, wanted), problems
+
+
 def read_lab_table(source: TableSource, target: str | None = None, column: str | None = None) -> LabTable:
     """Read formulas and one numeric target.
 
@@ -113,48 +137,36 @@ def read_lab_table(source: TableSource, target: str | None = None, column: str |
     texts = table.texts(formulas)
     batch = parse_batch(texts)
     ions = balance(batch.compositions)
-    activators = {row: {str(a) for a in p.activators} for row, p in batch.phosphors.items() if p.activators}
-
-    header, _, quantity = (target or "").partition("=")
-    if quantity and quantity not in TARGETS:
-        raise InputError(f"there is no quantity {quantity!r}: choose from {', '.join(TARGETS)}")
-    wanted = TARGETS.get(quantity or header)
-    values = _valence_shares(table) if not target or wanted is TARGETS["eu2_probability"] else None
-    problems: dict[int, str] = {}
-    if values is None:
-        named = header and (quantity or not wanted)
-        header = (
-            table.require(header)
-            if named
-            else table.find(header or "target") or _value_column(table, formulas, wanted)
-        )
-        leading = {str(p.activators[0]) for p in batch.phosphors.values() if p.activators}
-        wanted = wanted or _target_of(header, leading)
-        values, problems = table.numbers(header)
-        values = _in_target_unit(values, header, wanted)
-    wanted = wanted or TARGETS["eu2_probability"]
-
     last = np.searchsorted(batch.source, np.arange(len(texts)), side="right") - 1
-    members = np.bincount(batch.source)
-    refused, (low, high) = refusals(ions) | batch.errors, wanted.limits
-    ion = {"eu2": {"Eu", "Eu2+"}, "ce3": {"Ce", "Ce3+"}}.get(wanted.name[:3]) if wanted.photon else None
+    activators = [
+        [stated]
+        if stated
+        else [str(a) for a in batch.phosphors[row].activators]
+        if row in batch.phosphors
+        else []
+        for row, stated in zip(last.tolist(), stated_activators(table), strict=True)
+    ]
+    wanted, values, problems = _measurements(
+        table, formulas, target or "", {ions[0] for ions in activators if ions}
+    )
+    others = other_activators(table.name, activators, wanted)
+    members, refused, (low, high) = np.bincount(batch.source), refusals(ions) | batch.errors, wanted.limits
 
     def fault(index: int, row: int) -> str:
-        if reason := table.problems.get(index) or refused.get(row) or problems.get(index):
+        if (
+            reason := table.problems.get(index)
+            or others.get(index)
+            or refused.get(row)
+            or problems.get(index)
+        ):
             return reason
         if members[index] > 1:
             return "it stands for several hosts: give the amounts"
-        if ion and row in activators and not ion & activators[row]:
-            return f"its activator is not that of the {wanted.label}"
         if np.isnan(values[index]):
-            return "no value"
-        return (
-            ""
-            if low <= values[index] <= high
-            else (
-                f"{values[index]:g} {wanted.unit} is outside {low:g} to {high:g} {wanted.unit}: is the unit right?"
-            )
-        )
+            return _NO_VALUE
+        if not low <= values[index] <= high:
+            return f"{values[index]:g} is outside {low:g} to {high:g} {wanted.unit}: is the unit right?"
+        return ""
 
     frame = pd.DataFrame(
         {
@@ -170,6 +182,8 @@ def read_lab_table(source: TableSource, target: str | None = None, column: str |
     )
     good = frame.error == ""
     if not good.any():
-        raise InputError(f"{table.name} has no usable row; {table.where(0)}: {frame.error[0]}")
-    rows, skipped = frame[good].drop(columns="error"), frame.loc[~good, ["line", "input", "error"]]
+        remedy = '; name the quantity, as in --target "emission=ce3_emission_nm"' * (0 in others)
+        raise InputError(f"{table.name} has no usable row; {table.where(0)}: {frame.error[0]}{remedy}")
+    frame["failed"] = ~frame.error.isin([_NO_VALUE, *others.values()])
+    rows, skipped = frame[good].drop(columns=["error", "failed"]), frame.loc[~good, list(SKIPPED_COLUMNS)]
     return LabTable(table.name, wanted, rows.reset_index(drop=True), skipped.reset_index(drop=True))

@@ -16,7 +16,7 @@ from lumiscout.io.tables import TableSource
 from lumiscout.learning.validation import group_folds
 from lumiscout.prediction.bulk import BULK_TARGETS
 from lumiscout.prediction.fitting import Examples, fit_calibrated, gather
-from lumiscout.prediction.lab_table import LabTable, read_lab_table
+from lumiscout.prediction.lab_table import SKIPPED_COLUMNS, LabTable, read_lab_table
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.predict import predict
 from lumiscout.prediction.published import fit_published, published_name
@@ -65,8 +65,8 @@ def _tables(lab: LabTable | None, target: Target, public: bool, related: bool) -
     if public:
         if target.name not in TARGETS or target.name in BULK_TARGETS:
             raise UsageError(
-                f"there are no public measurements of {target.name} to pool: leave out --public, or name the "
-                "quantity that your column holds, as in --target COLUMN=eu2_emission_nm"
+                f"there are no public measurements of {target.name} to pool: leave out --public, or name "
+                "the quantity that your column holds, as in --target COLUMN=eu2_emission_nm"
             )
         tables = public_tables(*(SPECTRA if related and target.name in SPECTRA else [target.name]))
     if lab is not None:
@@ -167,5 +167,5 @@ def train(
         "scores": scores.fillna(0).to_dict("records"),
     }
     model = replace(model, info=info | {"auxiliary": [other.name for other in examples.targets[1:]]})
-    skipped = lab.skipped if lab else pd.DataFrame(columns=["line", "input", "error"])
+    skipped = lab.skipped if lab else pd.DataFrame(columns=list(SKIPPED_COLUMNS))
     return Training(model, quantity, scores, predictions, skipped, tuple(notes))
