@@ -8,8 +8,8 @@ from lumiscout.chemistry.folding import Activator
 from lumiscout.chemistry.formula import NUMBER_PATTERN, VARIABLES, FormulaParser, NotationError
 
 _ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4}
-_AMOUNT = rf"(?:{NUMBER_PATTERN} ?[{VARIABLES}]?|[{VARIABLES}])"
-_PERCENT = r"(?: ?(?:mol|at|wt)\.?)? ?%"
+_AMOUNT = rf"(?:{NUMBER_PATTERN}(?: ?[{VARIABLES}])?|[{VARIABLES}])"
+_PERCENT = r"(?: ?(?:mol|at|wt)\.?)? ?%(?: ?mol(?![a-z]))?"
 _CHARGE = r"(?:[1-6] ?\+|\+[1-6](?![0-9%]|\.[0-9])|\+{1,3}|\( ?(?:I{1,3}|IV|[1-6]? ?\+) ?\))"
 _SYMBOL = "|".join(sorted(NUMBER, key=len, reverse=True))
 DOPANT = re.compile(
@@ -17,7 +17,8 @@ DOPANT = re.compile(
     rf"(?P<symbol>{_SYMBOL})(?![a-v])"
     rf"(?: ?(?P<inner>0\.[0-9]+?|[{VARIABLES}])(?= ?[1-6] ?\+))?"
     rf"(?: ?(?P<charges>{_CHARGE}(?: ?[/,] ?[1-6]\+)*))?"
-    rf"(?: ?\(? ?(?P<after>{_AMOUNT})(?P<after_percent>{_PERCENT})?(?! ?[A-Z]|[0-9]|\.[0-9]|(?<=[{VARIABLES}])[a-z]))?"
+    rf"(?: ?\(? ?(?P<after>{_AMOUNT})(?P<after_percent>{_PERCENT})?"
+    rf"(?! ?[A-Z]|[0-9]|\.[0-9]|(?<=[{VARIABLES}])[a-z]))?"
 )
 _BETWEEN = re.compile(r"(?:[ ,;/&:()+-]|\band\b)*")
 

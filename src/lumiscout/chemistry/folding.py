@@ -140,7 +140,9 @@ def fold_written(terms: list[Term], notes: list[str], scale: float = 1.0) -> lis
         dopant = Activator(term.symbol, amount=term.amount)
         deficit = _deficit(rest, dopant, 0, written_in=True) if term.amount > 0 else None
         mates = [t for t in _partners(rest) if deficit and (t is deficit[0] or _misfit(dopant, t) < 0.55)]
-        if deficit and sum(mate.amount for mate in mates) > term.amount + 1e-9:
+        # Equal shares, as in (Y0.33Gd0.33Eu0.33), have no minority.
+        rival = (sum if term.amount < DILUTE else max)([0, *(mate.amount for mate in mates)])
+        if deficit and rival > term.amount + 1e-9:
             _fill(dopant, deficit, notes)
         elif term.amount == 0 and (
             cations := [t for t in rest if t.symbol not in ("", *ANION_FORMERS) and t.amount]

@@ -183,7 +183,8 @@ class FormulaParser:
     def _factor_follows(self) -> bool:
         found = self._peek()
         if found == ".":
-            return self.text[self.at + 1 : self.at + 2].isdigit() and not self._water_follows(self.at + 1)
+            digit = self.at + 1 < self.end and "0" <= self.text[self.at + 1] <= "9"
+            return digit and not self._water_follows(self.at + 1)
         if found == "(":
             found = self.text[self.at : self.end].lstrip("( ")[:1]
         return bool(found) and (found in "0123456789" or found in VARIABLES)

@@ -33,7 +33,7 @@ GLYPHS = str.maketrans(
     | dict.fromkeys("′’ʹ", "'")
     | dict.fromkeys("\t\r\n", " ")
     | dict.fromkeys("\u200b\ufeff\u00ad_^$", "")
-    | {"⁄": "/", "∶": ":", "þ": "+"}
+    | {"⁄": "/", "∕": "/", "∶": ":", "þ": "+"}
 )
 _LATEX = re.compile(r"[_^]\{([^{}]*)\}")
 _VULGAR = re.compile(r"([0-9]*)([¼½¾⅓⅔])")
@@ -42,6 +42,10 @@ _POLYMORPH = re.compile(
     r"|cubic|hexagonal|monoclinic)'*[HL]?) ?- ?"
 )
 _DOPED = re.compile(r"[- ](?:co-?)?(?:doped|activated) ")
+_BRACKETED_DOPANT = re.compile(  # NaI(Tl), as scintillators are written
+    r"(?:[OFSI]|Cl|Br|Se|[A-Z]{2})[0-9]* ?"
+    rf"\(((?:{'|'.join(sorted(ACTIVATOR_ELEMENTS))}|Na)(?:[1-6]?\+)?)\)$"
+)
 _REMARK = re.compile(r"(?: +\((?=[^()]*[A-Z][A-Z])([A-Za-z]{3,8})(?::[^()]*)?\)| (?i:phosphors?))+ *$")
 _TWO_FORMULAS = re.compile(r"[A-Z][a-z]?[0-9.]*(O|N|S|F|Cl|Br|I)[0-9.]* +(?:[A-Z][a-z]?[0-9.]*)+\1[0-9.]* *$")
 
@@ -156,7 +160,8 @@ def _sides(text: str) -> tuple[tuple[int, int], tuple[int, int] | None]:
         return (doped.end(), end), (0, doped.start())
     first, last = text.find(":"), text.rfind(":")
     if first < 0:
-        return (0, end), None
+        bracketed = _BRACKETED_DOPANT.search(text, 0, end) if text[end - 1 : end] == ")" else None
+        return ((0, bracketed.start(1) - 1), bracketed.span(1)) if bracketed else ((0, end), None)
     if not _are_dopants(text, first + 1, end) and _are_dopants(text, 0, last):
         return (last + 1, end), (0, last)
     return (0, first), (first + 1, end)

@@ -32,9 +32,8 @@ def _summarise(result: Mined, has_known: bool) -> None:
     say(f"Read {_many(result.records, 'record')}: {_many(result.papers, 'distinct paper')}.")
     if result.off_topic:
         say(f"The topic filter left out {_many(result.off_topic, 'paper')}; --no-topic-filter keeps them.")
-    say(
-        f"Found {_many(len(result.mentions), 'mention')} in {_many(result.mentions.document.nunique(), 'paper')}."
-    )
+    papers = result.mentions.document.nunique()
+    say(f"Found {_many(len(result.mentions), 'mention')} in {_many(papers, 'paper')}.")
     for step, rule, mentions, hosts in result.cleaning().itertuples(index=False):
         if step == 5 and not has_known:
             say("  step 5 dropped nothing: it needs a list of known compounds (--known)")

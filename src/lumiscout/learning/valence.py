@@ -32,9 +32,7 @@ class _ShareClassifier(ClassifierMixin, BaseEstimator):
         else:
             check_classification_targets(target)
             if (kind := type_of_target(target)) != "binary":
-                raise ValueError(
-                    f"Only binary classification is supported. The type of the target is {kind}."
-                )
+                raise ValueError(f"Only binary classification is supported. y is {kind}.")
             self.classes_ = np.unique(target)
         if (target == target[0]).all():
             raise ValueError("every host has the same Eu2+ share: one class is not enough to learn from")
@@ -56,7 +54,8 @@ class _ShareClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share-weighted accuracy."""
         divalent, share = self.decision_function(X) >= 0, self._share(y)
-        return float(np.average(np.where(divalent, share, 1 - share), weights=sample_weight))
+        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
+        return float(np.average(np.where(divalent, share, 1 - share), weights=weights))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -67,11 +66,11 @@ class _ShareClassifier(ClassifierMixin, BaseEstimator):
 class ValenceClassifier(_ShareClassifier):
     """Drop near-constant columns, standardise, eliminate features one by one, fit L2 logistic regression.
 
-    The number of features and C are those of the best mean F-score over the folds. Elimination runs once per
+    The best mean F-score over the folds chooses the number of features and C. Elimination runs once per
     fold with C = `elimination_c`, or, if that is None, once for each C of the grid.
 
-    After `fit`, P(Eu2+) = expit((X[:, columns_] − mean_) / scale_ @ coefficients_ + intercept_). `n_features_`
-    and `c_` are the choice, and `grid_scores_`, of shape (feature counts, C values), the mean F-scores.
+    After `fit`, P(Eu2+) = expit((X[:, columns_] − mean_) / scale_ @ coefficients_ + intercept_).
+    `n_features_` and `c_` are the choice, and `grid_scores_` (feature counts × C values) the mean F-scores.
     """
 
     def __init__(
@@ -118,7 +117,7 @@ class ValenceClassifier(_ShareClassifier):
     def _fits(
         self, features: np.ndarray, share: np.ndarray, counts: Sequence[int], cs: Sequence[float]
     ) -> Iterator[tuple[int, slice, np.ndarray, np.ndarray]]:
-        """For each feature count: its index, the C values served, the columns, and their weights for each C."""
+        """For each feature count: its index, the C values served, the columns, and the weights by C."""
         varying = np.flatnonzero(features.var(axis=0) > self.min_variance)
         values = features[:, varying]
         design = np.ones((len(share), len(varying) + 1), order="F")
@@ -200,7 +199,7 @@ class BoostedValenceClassifier(_ShareClassifier):
 def held_out_probability(
     estimator: BaseEstimator, X: ArrayLike, share: ArrayLike, groups: ArrayLike, seed: int = 0
 ) -> np.ndarray:
-    """Each host's P(Eu2+) from a fit, grid search included, that never saw its group. See `valence_scores`."""
+    """Each host's P(Eu2+) from a fit, grid search included, that never saw its group."""
     features, shares, names = np.asarray(X), np.asarray(share, dtype=float), np.asarray(groups)
     probability = np.empty(len(shares))
     for train, test in group_folds(names, seed=seed):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from lumiscout.chemistry.dopants import DOPANT, read_dopant
+from lumiscout.chemistry.dopants import DOPANT, parse_dopants, read_dopant
 from lumiscout.chemistry.folding import ACTIVATOR_ELEMENTS, Activator
 from lumiscout.chemistry.formula import NotationError
 from lumiscout.mining.glossary import PLACEHOLDER, Glossary
@@ -16,18 +16,32 @@ _REACH = 90
 _AMOUNT = r"[0-9.]{1,6} ?(?:(?:mol|at|wt)\.? ?)?%?"
 # Amounts that the grammar has no value for: a range, a sum in brackets, or a letter of the paper's own.
 _ODD_AMOUNT = re.compile(
-    rf"(?:{_AMOUNT} ?- ?{_AMOUNT}|\([-+0-9.xyz ]{{1,12}}(?:mol ?)?%?\)%?|[0-9]?[a-v] ?(?:(?:mol ?)?%)?) ?(?=[A-Z])"
+    rf"(?:{_AMOUNT} ?- ?{_AMOUNT}|\([-+0-9.xyz ]{{1,12}}(?:mol ?)?%?\)%?|[0-9]?[a-v] ?(?:(?:mol ?)?%)?)"
+    r" ?(?=[A-Z])"
 )
-_STAND_IN = re.compile(rf"((?:{_AMOUNT})?[xyz]?) ?({PLACEHOLDER})(?![A-Za-z]) ?([1-6] ?\+)?")
+_STAND_IN = re.compile(
+    rf"((?:{_AMOUNT})?[xyz]?) ?({PLACEHOLDER})(?![A-Za-z]) ?([1-6] ?\+)?(?: ?\(\2 ?=[^()]{{1,70}}\))?"
+)
+_NAMES = {"europium": "Eu", "cerium": "Ce", "terbium": "Tb", "samarium": "Sm", "dysprosium": "Dy"} | {
+    "praseodymium": "Pr", "neodymium": "Nd", "erbium": "Er", "thulium": "Tm", "ytterbium": "Yb",
+    "holmium": "Ho", "manganese": "Mn", "chromium": "Cr", "thallium": "Tl", "bismuth": "Bi",
+}  # fmt: skip
+ELEMENT_NAME = re.compile("|".join(name[1:] for name in _NAMES))
+_NAMED = re.compile(
+    rf"(?i:(?:(di|tri|tetra)valent\s)?({'|'.join(_NAMES)}))( ?\((?:II|III|IV|[234]\+)\))?(?![a-z])"
+)
+_VALENT = {"di": "2+", "tri": "3+", "tetra": "4+", "": ""}
 _SEPARATOR = re.compile(
     r"(?: ?\[[0-9][0-9, -]{0,20}\]){0,6}(?: ?\([0-9xyz][^()A-Z]{0,20}\)|(?<=[0-9%]) ?\))?"
     r"(?:(?P<tight>(?: ?\))? ?(?:\( ?)?(?:,\s?|[/&+:-] ?))|(?:;? ?\(|; ?| )?)(?P<word>(?:and/or|and|or)\s)?"
 )
-_FORMULA_GOES_ON = re.compile(r"[A-Za-z0-9]|\.[0-9]| ?\( ?[A-Z][A-Za-z]? ?[A-Z0-9]+ ?[0-9]* ?\) ?\(?[0-9]")
+_FORMULA_GOES_ON = re.compile(
+    r"[A-Za-z0-9]|(?<=Co)-|\.[0-9]| ?\( ?[A-Z][A-Za-z]? ?[A-Z0-9]+ ?[0-9]* ?\) ?\(?[0-9]"
+)
 _SPACED_FORMULA = re.compile(
     r" ?[0-9][0-9.]*(?: ?- ?[xyz])? ?[A-Z(]|(?<=[0-9])(?: ?-| [A-Z][a-z]?[ 0-9A-Z]|\()"
 )
-_ITEM_START = re.compile(r"(?<![A-Za-z0-9.])[0-9xyzA-Z]")
+_ITEM_START = re.compile(r"(?<![A-Za-z0-9.])(?:[0-9xyz]|[A-Z]|(?=[a-z]{2,10}(?:ium|valent|nese|muth)))")
 
 
 class Item(NamedTuple):
@@ -42,17 +56,20 @@ class Item(NamedTuple):
 def _item(glossary: Glossary, at: int, limit: int) -> tuple[int, list[Activator]] | None:
     text = glossary.text
     match = DOPANT.match(text, at, limit)
+    if match is None and (word := _NAMED.match(text, at, limit)):
+        ion = _NAMES[word[2].lower()] + (word[3] or _VALENT[(word[1] or "").lower()])
+        return word.end(), parse_dopants(ion, 0, len(ion), {})
     if match is None and (odd := _ODD_AMOUNT.match(text, at, limit)):
         match = DOPANT.match(text, at := odd.end(), limit)
     if (match is None or match["symbol"] == "Re") and (name := _STAND_IN.match(text, at, limit)):
         definition = glossary.define(name[2], name.end())
         ions = [ion + ("" if "+" in ion else name[3] or "") for ion in definition.ions] if definition else []
-        dopants = [d for ion in ions if (match := DOPANT.fullmatch(ion)) for d in read_dopant(match, {})]
+        dopants = [d for ion in ions if (match := DOPANT.fullmatch(ion)) for d in _read(match)]
         if dopants or not name[3]:
             return (name.end(), dopants) if dopants else None
         # An unnamed rare earth still has its share of the site. Lanthanum, which is never recorded, holds it.
         held = DOPANT.fullmatch(f"{name[1]}La")
-        return name.end(), read_dopant(held, {}) if held else []
+        return name.end(), _read(held) if held else []
     if match is None:
         return None
     if not match["charges"] and (
@@ -63,10 +80,16 @@ def _item(glossary: Glossary, at: int, limit: int) -> tuple[int, list[Activator]
         r"[xyz][A-Z]", text[match.end("charges") : limit][:2]
     ):
         return None  # Eu1+xBa2
+    if not match["charges"] and match[0][-2:] in (" 2", " 3"):
+        return match.end() - 2, [Activator(match["symbol"])]  # a number of the sentence, and no charge
+    return match.end(), _read(match)
+
+
+def _read(match: re.Match[str]) -> list[Activator]:
     try:
-        return match.end(), read_dopant(match, {})
+        return read_dopant(match, {})
     except NotationError:
-        return None
+        return []
 
 
 def list_after(glossary: Glossary, at: int, limit: int | None = None) -> list[Item]:
@@ -82,15 +105,18 @@ def list_after(glossary: Glossary, at: int, limit: int | None = None) -> list[It
         if gap is None:
             break
         at, loose = gap.end(), bool(gap["word"]) or ";" in gap[0]
-        needs_charge = not (gap["tight"] or (gap["word"] and not any(d.charge for d in dopants)))
+        # In Y2O3:Eu3+/Ag and in "CaS:Eu2+ and Cu", what has no charge is another material.
+        like_the_last = bool(gap["word"]) or "/" in gap[0]
+        needs_charge = any(d.charge for d in dopants) if like_the_last else not gap["tight"]
     return items
 
 
 def list_before(glossary: Glossary, end: int, floor: int = 0) -> list[Item]:
     """The longest list of dopants that stops at `end` and begins at `floor` or later."""
-    text = glossary.text
-    for start in _ITEM_START.finditer(text, max(end - _REACH, floor), end):
+    text, at = glossary.text, max(end - _REACH, floor)
+    while start := _ITEM_START.search(text, at, end):
         items = list_after(glossary, start.start(), end)
+        at = items[-1].end if items else start.start() + 1
         if items and re.fullmatch(r"(?: ?\([^()A-Z]{1,20}\))? ?\)?", text[items[-1].end : end]):
             return items
     return []

@@ -11,8 +11,9 @@ from lumiscout.mining.documents import Document, find_doi
 from lumiscout.mining.text import BLOCK_TAGS
 
 _HEADING = (
-    r"(?:[0-9IVX]{1,4}\.? *|[■#*\W] *){0,3}(?:(?:notes and |list of )?references?(?: and notes| cited| list)?|bibliography"
-    r"|literature(?: cited)?|works cited|r e f e r e n c e s|literatur|références|参考文献)[ :.*]{0,3}"
+    r"(?:[0-9IVX]{1,4}\.? {0,9}|[^\w\n] {0,9}){0,3}(?:(?:notes and |list of )?references?"
+    r"(?: and notes| cited| list)?|bibliography|literature(?: cited)?|works cited|r e f e r e n c e s"
+    r"|literatur|références|参考文献)[ :.*]{0,3}"
 )
 _REFERENCES = re.compile(rf"(?im)^[ \t]{{0,40}}{_HEADING}(?:$|(?= ?\[1\]))")
 _APPENDIX = re.compile(r"(?im)^[ \t]{0,40}(?:appendix|supplementary|supporting information|chapter [0-9])")
@@ -22,7 +23,8 @@ _CITATION = re.compile(
     r"[\s\S]{0,500}?\b(?:19|20)[0-9]{2}\b.{0,300}"
 )
 _NOT_THE_PAPER = re.compile(
-    r"(?<![a-z])(?:references?|ref-?list|refs|bibliograph\w*|biblist|cited-?by|citing|related|recommend\w*)(?![a-z])",
+    r"(?<![a-z])(?:references?|ref-?list|refs|bibliograph\w*|biblist"
+    r"|cited-?by|citing|related|recommend\w*)(?![a-z])",
     re.I,
 )
 _PDFIUM = Lock()  # the library allows one thread at a time
@@ -31,7 +33,7 @@ _HEAD = 5000
 
 
 def without_references(text: str) -> str:
-    """The text less each reference list, from its heading to an appendix or the end, and less numbered citations."""
+    """The text less numbered citations and each reference list, from its heading to an appendix or the end."""
     kept, at = [], 0
     for heading in _REFERENCES.finditer(text):
         # The word also stands in tables of contents, and over columns; a real list soon gives a year.
@@ -71,6 +73,8 @@ def _text(element: Any) -> str:
     if not name:  # a comment, or an entity that was left unresolved
         return element.text if element.text and re.fullmatch(r"&\w+;", element.text) else ""
     if name in ("ref-list", "listbibl", "bibliography", "xref", "annotation", "script", "style", "nav"):
+        return ""
+    if name == "tex-math" and element.getparent().find("{*}math") is not None:  # the same formula twice
         return ""
     for child in element:
         inner += [_text(child), child.tail or ""]
@@ -128,11 +132,11 @@ def html_documents(data: bytes) -> Iterator[Document]:
     parser = html.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
     root = html.document_fromstring(decode(data).encode(errors="replace"), parser)
     meta = {tag.get("name", "").lower(): tag.get("content", "") for tag in reversed(root.findall(".//meta"))}
-    abstracts = []
+    abstracts: list[Any] = []
     for element in root.xpath("//body//*[@class or @id or @role]"):
         label = " ".join(element.get(name, "") for name in ("class", "id", "role"))
         if _NOT_THE_PAPER.search(label) and element.tag not in ("main", "article", "h1", "h2", "h3", "h4"):
-            if element.find(".//h1") is None:
+            if not element.xpath(".//h1 or count(.//h2) > 2"):  # else it wraps the whole paper
                 element.clear(keep_tail=True)
         elif "abstract" in label.lower() and len(abstracts) < 8:
             abstracts.append(element)
@@ -143,5 +147,8 @@ def html_documents(data: bytes) -> Iterator[Document]:
     doi += " ".join(root.xpath("//meta[@scheme='doi']/@content"))
     if title and not abstract:  # the topic filter must not judge a full text by its title alone
         abstract, body = body, ""
-    keywords = meta.get("citation_keywords") or meta.get("keywords") or ""
+    # The page's <title> may be the site's, so it is read but identifies no paper.
+    keywords = "\n\n".join(
+        [meta.get("citation_keywords") or meta.get("keywords", ""), _all(root, "head/title")]
+    )
     yield Document(title, abstract, keywords, body, find_doi(doi) or find_doi(body[:_HEAD]))

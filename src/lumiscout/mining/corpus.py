@@ -44,7 +44,7 @@ def _tasks(sources: list[Source], topic_filter: bool) -> Iterator[tuple[list[tup
 
 
 def _paper_keys(keys: np.ndarray) -> np.ndarray:
-    """One key per record, from its DOI, title and other hashes. A title leads to the DOI that it has elsewhere."""
+    """One key per record, from its three hashes. A title leads to the DOI that it has elsewhere."""
     doi, title, other = keys.T
     titles, first = np.unique(title[doi > 0], return_index=True)
     place = pd.Index(titles).get_indexer(title)

@@ -34,7 +34,7 @@ class Document(NamedTuple):
         return bool(self.title or self.abstract) and not any(word in front for word in TOPIC_WORDS)
 
     def keys(self) -> tuple[int, int, int]:
-        """Hashes of the DOI, of the title, and failing both of the identifier and text; 0 for what is missing."""
+        """Hashes of the DOI, the title and, failing both, the identifier and text; 0 where missing."""
         title = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", strip_markup(self.title[:1000])).lower())
         title = title if len(title) >= _SHORTEST_TITLE else ""
         doi = find_doi(self.doi)

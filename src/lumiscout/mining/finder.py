@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lumiscout.chemistry.acronyms import ACRONYMS, FAMILY_NAME
 from lumiscout.chemistry.folding import ACTIVATOR_ELEMENTS, Activator
 from lumiscout.chemistry.ions import NEUTRAL
-from lumiscout.mining.activators import ACTIVATORS, Item, list_after, list_before
+from lumiscout.mining.activators import ACTIVATORS, ELEMENT_NAME, Item, list_after, list_before
 from lumiscout.mining.glossary import ACRONYM, Glossary
 from lumiscout.mining.hosts import Reading, read_span
 from lumiscout.mining.spans import ends, starts
@@ -24,35 +24,44 @@ MAX_LISTED = 8
 _MAX_TRIES = 12
 
 _CORE = "|".join(sorted(ACTIVATOR_ELEMENTS))
+_SELF_EVIDENT = ACTIVATOR_ELEMENTS - {"Cr", "Mn", "Bi"}
 _ANY_ACTIVATOR = re.compile(rf"(?:{'|'.join(sorted(ACTIVATORS))})(?![a-v])")
-_LIGHT = re.compile(r"umin[eo]s|hosphors?\b|hosphoresc|cintillat|luorescen|fterglow|p-?conver|mitting")
+_LIGHT = re.compile(r"umin[eo]s|hosphors?\b|hosphoresc|cintillat|luorescen|fterglow|pconver|[Ee]mitting")
 _ANCHOR = re.compile(
-    rf"[:/@(-](?:(?<=:)|(?= ?(?:{_CORE}) ?[234] ?\+))|doped|activated|substituted|\+ (?:ions? )?in\s"
+    rf":|/(?= ?(?:{_CORE}) ?[234] ?\+)|-(?=(?:{_CORE}) ?[234] ?\+)|\((?=(?:{_CORE})(?: ?[234]? ?\+)? ?\))"
+    r"|doped|Doped|activated|Activated|substituted|Substituted|\+ (?:ions? )?in\s"
 )
 _VERB_LEAD = re.compile(
-    r"(?:[\s-](?:ions?|singly|single|doubly|triply|and|or|co|tri)){0,4}(?:co|tri)?[\s-]{0,3}$"
+    r"(?i)(?:[\s-](?:ions?|singly|single|doubly|triply|and|or|(?-i:co|Co(?=-?[DA]))|tri)){0,4}[\s-]{0,3}$"
 )
-_AGENT = re.compile(r"\s(?:with|by)\s(?:(?:[a-z-]{2,14}\s){0,4}?)(?=[0-9xyz.]*[ %A-Z]|[0-9])")
+_AGENT = re.compile(r"\s(?:[Ww]ith|[Bb]y)\s(?:(?![a-z]+(?:valent|ium|nese)\b)[a-z-]{2,14}\s){0,4}")
+# Words that may stand between "doped" and the host: colours, structure types and chemical names.
 _ADJECTIVES = re.compile(
-    r"\s(?:(?!(?:and|or|with|by|to|for|on|from|at|than|as|in|into|was|were|is|are|of)\s)[a-z][a-z-]{1,19},?\s){0,4}\(?(?=[^a-z])"
-    r"|\s(?=[a-z]{1,10}-)"
+    r"(?:\sin(?:to)?(?:\sthe)?(?=\s))?\s(?:(?i:[a-z-]{0,20}(?:red|green|blue|yellow|orange|cyan|white|emitting|band"
+    r"|novel|new|type|phase|like|sized?|phosphors?|host|crystals?|garnet|spinel|double|glassy|[iyu][dtn]es?|ates?"
+    r"|ic|nal|ous|ary|ent|ium|num|zinc|lead|tin|structured)),?\s){0,4}(?=[^a-z]|[a-z]{1,10}-)"
 )
-_PREFIX = re.compile(r"(?:[α-ω]'?[HL]?|[a-z]{1,10}|[HL]T|[2-6][HCR]|X[12]) ?- ?(?=[A-Z(])")
+_HOST_OPENS = re.compile(r"[(\[ ]{0,4}[A-Z]|1?[0-9][A-Z][A-Za-z0-9]{1,8} ?· ?1?[0-9]?[A-Z]")
+_PREFIX = re.compile(r"(?:[α-ω]'?[HL]?|[a-z]{1,10}|[HL]T|[2-6][HCR]|X[12]) ?- ?(?=[A-Z(])|[67](?=Li)")
 _NOUNS = re.compile(
-    r"(?:\s(?:[a-z-]{0,12}(?:phosphor|crystal|powder|ceramic|host|sample|particle|film|lattice)s?|single|was|were|is|are)){0,3},?\s?$"
+    r"(?i)(?:\s(?:[a-z-]{0,12}(?:phosphor|crystal|powder|ceramic|host|sample|particle|film|lattice)s?"
+    r"|single|was|were|is|are)){0,3},?\s?$"
 )
 _ASIDE = re.compile(r" ?\((?:[^()=]{1,20}=[^()]{1,80}|[A-Z]{3,8})\)$")
-_AND_AFTER = re.compile(r"(?: \([A-Za-z]{2,8}\))?(?:,\s(?:and\s|or\s)?|\s(?:and|or)\s)")
+_AND_AFTER = re.compile(
+    r"(?: \([A-Za-z]{2,8}\))?(?:,\s(?:and\s|or\s)?|\s(?:and|or)\s)(?![A-Za-z0-9]{2,20}-(?!based)[a-z]{3})"
+)
 _AND_BEFORE = re.compile(r"(?:,\s(?:and\s|or\s)?|\s(?:and|or)\s)$")
 _BINARY = r"[A-Z][a-z]? ?[0-9]? ?[OF] ?[0-9]?"
 _GLASS_BEFORE = re.compile(rf"(?<![A-Za-z]){_BINARY}\)? ?[-+] ?[-0-9.xyz() ]{{0,12}}$")
 _GLASS_AFTER = re.compile(rf" ?[-+] ?[-0-9.xyz() ]{{0,12}}{_BINARY}(?![A-Za-z])")
 _DOPANT_NEXT = re.compile(r" ?: ?[0-9xyz.% ]{0,8}[A-Z]")
 _WRITTEN_IN = re.compile(
-    rf"(?:{_CORE})(?:[234]\+)?(?: ?\(?(?:0[.,][0-9]|[0-9.]{{0,4}}[xyzw](?![a-z]))|(?<=[,(]..) ?[,)]|(?<=, ..) ?[,)])"
+    rf"(?:{_CORE})(?:[234]\+)?"
+    r"(?: ?\(?(?:0[.,][0-9]|[0-9.]{0,4}[xyzw](?![a-z]))|(?<=[,(]..) ?[,)]|(?<=, ..) ?[,)])"
 )
 _UNRESOLVED = re.compile(r"[A-Z].*[A-Z]")
-_NEXT_NOTATION = re.compile(r":(?! )|[\s-]{1,2}(?:co-?)?(?:doped|activated)\s")
+_NEXT_NOTATION = re.compile(r":(?! )|[\s-]{1,2}(?i:(?:co-?)?(?:doped|activated))\s")
 _CHARGED = re.compile(rf"(?:{_CORE})[234]\+(?![xyz])")
 _METAL_NEXT = re.compile(r"(?![BCNOFPSHI](?![a-v])|Cl|Br|Si|Se)[A-Z]")
 _ANION_BEFORE = re.compile(r"(?:[ONFSI]|Cl|Br) ?\)? ?[0-9]+(?: ?\) ?[0-9])?\s$|[0-9]\n$")
@@ -87,7 +96,7 @@ def find_mentions(text: str) -> list[Mention]:
     """
     printed = strip_markup(text)
     plain = repair_glyphs(printed)
-    if not _ANY_ACTIVATOR.search(plain):
+    if not (_ANY_ACTIVATOR.search(plain) or ELEMENT_NAME.search(plain)):
         return []
     return _Finder(printed, plain).mentions()
 
@@ -122,7 +131,7 @@ class _Finder:
 
     def _counts(self, dopant: Activator, colon: bool) -> bool:
         """Gd-doped ceria and ZnO:Co are no phosphors: the weaker the notation, the more the text must say."""
-        if dopant.element == "Eu" or (dopant.element in ACTIVATOR_ELEMENTS and colon):
+        if dopant.element == "Eu" or (colon and dopant.element in _SELF_EVIDENT):
             return True
         return dopant.element in ACTIVATORS and self.on_topic
 
@@ -168,13 +177,13 @@ class _Finder:
         return items
 
     def _sign(self, at: int) -> None:
-        """CsSrI3/Eu2+, CaS-Eu2+ and NaI(Tl+): only with a charge, and only after a neutral host."""
+        """CsSrI3/Eu2+, CaS-Eu2+ and NaI(Tl): only right after a neutral host."""
         items = list_after(self.glossary, at + 1 + (self.text[at + 1] == " "))
         if not items or _NEXT_NOTATION.match(self.text, items[-1].end) or self.text[at - 1 : at] in "+ ":
             return
         host = self._host_before(at, _dopants(items))
         if host and host.reading and host.reading.imbalance < NEUTRAL:
-            self._record([host], _dopants(items), (at, items[-1].end), colon=False)
+            self._record([host], _dopants(items), (at, items[-1].end + (self.text[at] == "(")), colon=False)
             self.floor = items[-1].end
 
     def _verb(self, start: int, end: int) -> None:
@@ -188,16 +197,11 @@ class _Finder:
                 self._record(hosts, dopants, (start, items[-1].end), colon=False)
                 self.floor = items[-1].end
         elif adjectives := _ADJECTIVES.match(self.text, end):
-            self._dopants_first(left, adjectives.end() - adjectives[0].endswith("("))
+            self._dopants_first(left, adjectives.end())
 
     def _dopants_first(
         self, left: int, right: int, colon: bool = False, lanthanide_ions: bool = False
     ) -> None:
-        if (
-            not _ANY_ACTIVATOR.search(self.text, max(left - 40, 0), left + 1)
-            and "=" not in self.text[right : right + 150]
-        ):
-            return
         items = list_before(self.glossary, left, self.floor)
         dopants = _dopants(items)
         if not any(self._counts(dopant, colon) for dopant in dopants):
@@ -323,6 +327,8 @@ class _Finder:
     def _host_after(self, start: int, dopants: Dopants) -> _Host | None:
         if prefix := _PREFIX.match(self.text, start):
             start = prefix.end()
+        if not _HOST_OPENS.match(self.text, start):
+            return None
         if family := FAMILY_NAME.search(self.text, start, start + 12):
             return _Host(start, family.end(), None)
         host = self._best([(start, end) for end in ends(self.text, start)], dopants)

@@ -14,12 +14,13 @@ from lumiscout.mining.spans import ends, starts
 
 NEAR = 150
 """A definition belongs to the notation that it follows within this many characters."""
+_PLACES = 5
 PLACEHOLDER = r"(?:RE|AE|TM|Ln|Me|Re|Ae|[A-Z])'?"
 _MEMBER = (
     r"[A-Z][a-z]?(?:[A-Z][a-z]?|[0-9](?! ?\+)){0,4}(?: ?[1-6]?\ ?\+|[12]?-(?![a-z]))?(?![A-Za-z0-9]|'? ?=)"
 )
 _DEFINITION = re.compile(
-    rf"(?<![A-Za-z0-9])({PLACEHOLDER})(?: ?[1-6] ?\+|I{{1,3}})?\s?=\s?"
+    rf"(?<![A-Za-z0-9])([AMB]I{{1,3}}|{PLACEHOLDER})(?: ?[1-6] ?\+)?\s?=\s?"
     rf"({_MEMBER}(?:\s?(?:[,;/&]\s?(?:and |or )?|and/or |and |or ){_MEMBER}){{0,20}})"
 )
 _NAME = r"(?=[A-Za-z0-9]{0,9}[A-Z][a-z0-9]{0,2}[A-Z])[A-Z][A-Za-z0-9]{1,9}"
@@ -29,7 +30,9 @@ _NAMED = re.compile(
     rf"[\"“']?({_NAME})(?![A-Za-z0-9])(?=[\"”']? ?(?:[):,;]|for short|here|-[0-9x]))"
 )
 _SPELLED_OUT = re.compile(rf"(?<![A-Za-z0-9])({_NAME})(?::[^()]{{1,24}}?)? ?[(=] ?(?=[A-Z(])")
-_AFTER_HOST = re.compile(r"(?: ?:[^:=]{1,50}?)?(?: (?:[a-z-]{3,16})){0,2}\s?$")
+# Between a formula and its acronym may stand the dopants, and a word or two: CaS:Eu2+ phosphor (CS).
+_NOUNS = r"(?: [a-z-]{3,16}){0,2}\s?$"
+_AFTER_HOST = (re.compile(_NOUNS), re.compile(rf" ?:(?:(?![a-z]{{4}})[^:=]){{1,40}}?{_NOUNS}"))
 
 
 class Definition(NamedTuple):
@@ -52,10 +55,10 @@ class Glossary:
         for match in _DEFINITION.finditer(self.text) if "=" in self.text else ():
             name, body = match[1], re.sub(r"\s(?=[0-9+])", "", match[2])
             try:
-                read = take_definitions(f"{name}={body}")[1]
+                read = take_definitions(f"M={body}")[1]
             except NotationError:
                 continue
-            found[name].append(Definition(match.start(), (*read.placeholders[name],), (*read.ions[name],)))
+            found[name].append(Definition(match.start(), (*read.placeholders["M"],), (*read.ions["M"],)))
         return found
 
     @cached_property
@@ -79,8 +82,6 @@ class Glossary:
 
     def meanings(self, formula: str, position: int) -> Meanings:
         """The placeholders in a formula that ends at `position`."""
-        if "=" not in self.text[position : position + NEAR] and not self._definitions:
-            return ()
         names = [name for name in self._definitions if re.search(f"{name}(?![a-v'])", formula)]
         defined = ((name, self.define(name, position, formula)) for name in names)
         return tuple((name, definition.members) for name, definition in defined if definition)
@@ -89,14 +90,12 @@ class Glossary:
     def acronyms(self) -> dict[str, list[tuple[int, bool]]]:
         """For each acronym, the first places where its formula may end (True) or begin (False)."""
         found: dict[str, list[tuple[int, bool]]] = defaultdict(list)
-        if "(" not in self.text and ", " not in self.text:
-            return found
         for match in _NAMED.finditer(self.text):
-            if len(found[match[1]]) < 3:
-                tail = _AFTER_HOST.search(self.text, max(match.start() - 80, 0), match.start())
+            for pattern in _AFTER_HOST if len(found[match[1]]) < _PLACES else ():
+                tail = pattern.search(self.text, max(match.start() - 80, 0), match.start())
                 if tail and starts(self.text, tail.start()):
                     found[match[1]].append((tail.start(), True))
         for match in _SPELLED_OUT.finditer(self.text):
-            if len(found[match[1]]) < 4 and ends(self.text, match.end()):
+            if len(found[match[1]]) <= _PLACES + 1 and ends(self.text, match.end()):
                 found[match[1]].append((match.end(), False))
         return found

@@ -27,7 +27,10 @@ _OTHER_VARIABLE = re.compile(r"[-+][0-9.]*([a-v])(?![a-z])")
 _EMPTY_PLACEHOLDER = re.compile(r"(?:RE|Ln|Me|AE|[MRAX]'?)[0-9]?[xyz](?![-+])")
 _HAS_MINUS = re.compile(r"-[0-9.(]*[xyzδ]")
 _LOST_MINUS = re.compile(r"([A-Z][a-z]?|\))(\(?[0-9.]*[0-9])(?=[xyz])")
-_CHARGE = re.compile(r"[234]\+(?=[xyz]?[A-Z)(,])(?<=[a-z0-9].\+)(?![xyz])")
+_CHARGE = re.compile(r"(?<=[a-z])[234]\+(?=0\.|[),])")
+_WRAPPED = re.compile(r"\(([^(),]+)\)")
+_DIFFERENCE = re.compile(r"(?<=[A-Za-z])(?<![OF])[0-9]{1,2}-0\.[0-9]+(?=[A-Z(])")
+_VARIABLE_PART = re.compile(r"·[xyz](?!H2O)")  # in 2SrO·MgO·xSiO2, x is never 0
 _MISREAD = {"A1": "Al", "AI": "Al", "C1": "Cl", "CI": "Cl"}
 _MISREAD_LETTER = re.compile(r"[AC][1I]|(?<=[A-Za-z])0(?!\.)|(?<=[A-Za-z][1-9])0(?=[1-9])")
 
@@ -52,6 +55,8 @@ def _restore_minus(formula: str, digits_lost: int) -> str:
 
 def _spellings(formula: str, defined: bool) -> Iterator[str]:
     """The formula as it was most likely meant, then with bolder repairs."""
+    if wrapped := _WRAPPED.fullmatch(formula):
+        formula = wrapped[1]
     if "," in formula:
         formula = re.sub(r"(?<=[A-Za-z)-][0-9]),(?=[0-9])", ".", formula)
     if "-" in formula or "+" in formula:
@@ -66,6 +71,7 @@ def _spellings(formula: str, defined: bool) -> Iterator[str]:
         yield _restore_minus(formula, 0)
         yield _restore_minus(formula, 1)  # a font that prints 2 for the minus, or a coefficient: Ca32x
     yield formula
+    yield _DIFFERENCE.sub(r"(\g<0>)", formula)
     yield _MISREAD_LETTER.sub(lambda letter: _MISREAD.get(letter[0], "O"), formula)
 
 
@@ -93,7 +99,9 @@ def _read(formula: str, dopants: tuple[Activator, ...], meanings: Meanings) -> R
 @lru_cache(maxsize=4096)
 def read_span(formula: str, dopants: tuple[Activator, ...] = (), meanings: Meanings = ()) -> Reading | None:
     """The reading of a formula without spaces that is closest to neutral; None if it is no host."""
-    best, tried = None, set()
+    if "·" in formula and _VARIABLE_PART.search(formula):
+        return None
+    best, tried = None, set[str]()
     for spelling in _spellings(formula, bool(meanings)):
         reading = None if spelling in tried else _read(spelling, dopants, meanings)
         if reading and (not tried or reading.imbalance < min(REFUSE_ABOVE, best.imbalance if best else 1)):

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -81,7 +81,7 @@ def bibtex_documents(text: str) -> Iterator[Document]:
     from bibtexparser.bparser import BibTexParser
 
     parser = BibTexParser(ignore_nonstandard_types=False, interpolate_strings=False)
-    entries = parser.parse(text, partial=True).entries
+    entries = parser.parse(text.replace("\xa0", " "), partial=True).entries
     for entry in entries:
         yield to_document({name: value for name, value in entry.items() if name != "ID"})
     opened = len(re.findall(r"(?mi)^[ \t]*@(?!string|comment|preamble)\w+ *[{(]", text))
@@ -103,6 +103,13 @@ def _prune(record: dict[str, Any]) -> dict[str, Any]:
 _CONTAINERS = ("reactions", "message", "items", "results", "data", "records", "papers")
 
 
+def _load(data: str | bytes) -> Any:
+    try:
+        return json.loads(data, object_hook=_prune)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error}") from error
+
+
 def _json_document(record: Any) -> Document:
     if isinstance(record, str):
         return Document(body=record)
@@ -113,7 +120,7 @@ def _json_document(record: Any) -> Document:
 
 def json_documents(data: str | bytes) -> Iterator[Document]:
     """A list of records or of texts, or a set of synthesis recipes (each one's target as printed)."""
-    content = json.loads(data, object_hook=_prune)
+    content = _load(data)
     while isinstance(content, dict) and (inner := next((n for n in _CONTAINERS if n in content), None)):
         content = content[inner]
     return _each(content if isinstance(content, list) else [content], lambda record: record)
@@ -121,10 +128,10 @@ def json_documents(data: str | bytes) -> Iterator[Document]:
 
 def jsonl_documents(text: str) -> Iterator[Document]:
     lines = [line for line in text.split("\n") if line.strip()]
-    return _each(lines, lambda line: json.loads(line, object_hook=_prune))
+    return _each(lines, _load)
 
 
-def _each(items: list[Any], load: Any) -> Iterator[Document]:
+def _each(items: list[Any], load: Callable[[Any], Any]) -> Iterator[Document]:
     """One bad record costs no other. It leaves an empty document, so that the others keep their numbers."""
     problems = []
     for item in items:

@@ -94,10 +94,12 @@ def pieces(source: Source) -> Iterator[Piece]:
 
 
 def _whole(stream: IO[Any]) -> Any:
-    content = stream.read(MAX_WHOLE_MB * 2**20 + 1)
-    if len(content) > MAX_WHOLE_MB * 2**20:
-        raise InputError(f"it is larger than the limit of {MAX_WHOLE_MB} MB: split it, or use JSON Lines")
-    return content
+    parts = [stream.read(2**20)]
+    while parts[-1]:
+        if len(parts) > MAX_WHOLE_MB:
+            raise InputError(f"it is larger than the limit of {MAX_WHOLE_MB} MB: split it, or use JSON Lines")
+        parts.append(stream.read(2**20))
+    return parts[-1].join(parts)
 
 
 def _cut(name: str, stream: io.BufferedReader) -> Iterator[Piece]:
@@ -119,7 +121,7 @@ def _cut(name: str, stream: io.BufferedReader) -> Iterator[Piece]:
     head, encoding = sniffed.unicode_markup or "", sniffed.original_encoding or "utf-8"
     if not head.strip():
         raise InputError("it is empty")
-    if "\0" in head or start.startswith(b"PK\x03\x04"):
+    if head.count("\0") > 2 + len(head) // 1000 or start.startswith(b"PK\x03\x04"):
         raise InputError("it is no text, table, XML, HTML or PDF file")
     if suffix in (".html", ".htm", ".xhtml") or re.search(r"(?i)<!doctype html|<html[ >]", head[:1000]):
         yield Piece(name, articles.html_documents, data := _whole(stream), len(data), whole=True)

@@ -16,12 +16,14 @@ _FORWARD = re.compile(
 )
 _BACKWARD = re.compile(
     rf"(?:(?:{_VARIABLE}{{1,2}}|(?<=[A-Z(),])[a-v])?(?:{'|'.join(s[::-1] for s in _TWO_LETTERS)}|[A-Z])"
-    r"|[0-9]+|[xyzwδ]{1,3}(?![A-Za-z])|[a-z](?= ?[-+]|[0-9])|[-+/,()\[\]·']|(?<=[0-9A-Z])\.(?=[0-9A-Za-z)])|\s(?!\s))+"
+    r"|[0-9]+|[xyzwδ]{1,3}(?![A-Za-z])|[a-z](?= ?[-+]|[0-9])|[-+/,()\[\]·']"
+    r"|(?<=[0-9A-Z])\.(?=[0-9A-Za-z)])|\s(?!\s))+"
 )
 _MARKS = re.compile(r"[-+/,()\[\]\s]")
 _AMOUNT_NEXT = re.compile(r"\s?(?:[0-9xyzwδ]|[a-z](?![a-z])|\( ?[0-9xyz])")
+_SUBSCRIPT_NEXT = re.compile(r"(?<![0-9])(?:\s[0-9]|\([0-9])")
 _OPENING = re.compile(r"[(\[ ]{0,4}[A-Z]")
-_COEFFICIENT = re.compile(r"[0-9]{1,2}(?=[A-Z][A-Za-z0-9]{1,8} ?[·.] ?[0-9]{0,2}[A-Z])")
+_COEFFICIENT = re.compile(r"1?[0-9](?=[A-Z][A-Za-z0-9]{1,8} ?[·.] ?1?[0-9]?[A-Z])")
 _SUBSCRIPT_BEFORE = re.compile(
     r"(?:[A-Za-z)\]] ?[0-9]{1,2}|[0-9]\.[0-9]+|[A-Za-z0-9 +-][xyz]|[0-9xyz] ?[)\]]?\))$"
 )
@@ -73,7 +75,7 @@ def _is_open(text: str, start: int, end: int) -> bool:
 
 
 def ends(text: str, start: int, beyond: int = 0) -> list[int]:
-    """Where the formula that begins at `start` may end, nearest first and after `beyond`."""
+    """Where the formula that begins at `start` may end, likeliest first and after `beyond`."""
     run = _FORWARD.match(text, start, start + REACH)
     if run is None:
         return []
@@ -95,4 +97,8 @@ def ends(text: str, start: int, beyond: int = 0) -> list[int]:
         elif sign == "-":
             places.append(at)
     places.append(opened if depth else last)
-    return list(dict.fromkeys(at for at in places if at > max(start, beyond) and not text[at - 1].isspace()))
+    found = list(dict.fromkeys(at for at in places if at > max(start, beyond) and not text[at - 1].isspace()))
+    for index in reversed(range(len(found) - 1)):
+        if _SUBSCRIPT_NEXT.match(text, found[index]):  # "NaLa(WO 4 ) 2" is tried before "NaLa(WO 4 )"
+            found[index : index + 2] = found[index + 1], found[index]
+    return found

@@ -29,7 +29,9 @@ _LATEX_SIGNS = {
     " ": " ",
     "\\": " ",
 }
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
+_INVISIBLE = re.compile(
+    "[\u00ad\u200b-\u200d\u2060\ufeff]|(?<=[a-zA-Z0-9₀-₉])[⁰¹²³⁴-⁹]{1,3}(?=[ ,.](?![⁺+þ])|$)"
+)
 _SPACES = re.compile(r"\s{2,}|[^\S \n]")
 _MOJIBAKE = re.compile("Ã¾|â[ˆ\x88][’\x92]|â[€\x80][“\x93]|Â[²³·¼]|â[‚\x82].|â\x81[º´]")
 
@@ -44,16 +46,16 @@ _DAMAGE = (
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _ION = "|".join(sorted(ACTIVATOR_ELEMENTS))
 _GLYPH_REPAIRS = (
-    (re.compile(rf"(?:{_ION}) ?[234][1Cz?\ufffd\x01-\x08](?![A-Za-z0-9%(]|\.[0-9]| ?(?:%|mol))"), "+"),
-    (re.compile(r"[0-9] ?[e?\ufffd\x01-\x08](?= ?[0-9]?[xyz](?![a-df-w]))"), "-"),
-    (re.compile(r"[xy][e?\ufffd\x01-\x08](?=[0-9]?[yz](?![a-df-w]))"), "-"),
+    (re.compile(rf"(?:{_ION}) ?[234][1Cz?\ufffd\x00-\x08](?![A-Za-z0-9%(]|\.[0-9]| ?(?:%|mol))"), "+"),
+    (re.compile(r"[0-9] ?[e?\ufffd\x00-\x08](?= ?[0-9]?[xyz](?![a-df-w]))"), "-"),
+    (re.compile(r"[xy][e?\ufffd\x00-\x08](?=[0-9]?[yz](?![a-df-w]))"), "-"),
     (
-        re.compile(r"\((?:M|A|X|R|Ln|RE|Re|Me|AE) ?(?::|(?<= )[5D\x01-\x08](?= ))(?= ?[A-Z][a-z]?[ ,0-9])"),
+        re.compile(r"\((?:M|A|X|R|Ln|RE|Re|Me|AE) ?(?::|(?<= )[5D\x00-\x08](?= ))(?= ?[A-Z][a-z]?[ ,0-9])"),
         "=",
     ),
 )
 _SPLIT_SYMBOL = re.compile(r"(E) (u)(?![a-z])")
-_ANY_DAMAGE = re.compile(r"[234][1Cz?]|[0-9xy] ?[e?]|\([MAXRL]|[\ufffd\x01-\x08]")
+_ANY_DAMAGE = re.compile(r"[234][1Cz?]|[0-9xy] ?[e?]|\([MAXRL]|[\ufffd\x00-\x08]")
 
 
 def _unmangle(match: re.Match[str]) -> str:

@@ -36,7 +36,7 @@ def _distribution(axes: Axes, papers: pd.Series, hosts: pd.Series, limits: tuple
 
 def _share_against_papers(axes: Axes, papers: np.ndarray, share: np.ndarray) -> None:
     points, hosts = np.unique(np.column_stack([papers, share]), axis=0, return_counts=True)
-    axes.scatter(*points.T, s=10 * np.sqrt(hosts), color=BLUE, alpha=0.55, linewidths=0, clip_on=False)
+    axes.scatter(points[:, 0], points[:, 1], 10 * np.sqrt(hosts), color=BLUE, alpha=0.55, linewidths=0)
     _log_axis(axes, "x", papers.max())
     axes.set(xlabel="Papers (larger dots: more hosts)", ylabel=_SHARE, ylim=(-0.07, 1.07))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -64,7 +64,7 @@ def _elements(axes: Axes, counts: pd.DataFrame) -> None:
         place, table.share_without, "o", color=GREY, mfc="white", markersize=4, label="hosts without it"
     )
     axes.plot(place, table.share_with, "o", color=ORANGE, markersize=5, label="hosts with the element")
-    axes.set_xticks(place, [f"{row.element}\n{row.hosts}" for row in table.itertuples()], fontsize=6.5)
+    axes.set_xticks(place, [f"{row.element}\n{row.hosts}" for row in table.itertuples()], fontsize=6)
     axes.set(xlabel="Element, and its number of hosts", ylabel="Mean Eu²⁺ share", ylim=(-0.05, 1.05))
     axes.set_xlim(-0.7, len(table) - 0.3)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -78,6 +78,9 @@ def corpus_figure(counts: pd.DataFrame) -> Figure:
         raise InputError("no host has a stated Eu valence, so there is nothing to plot")
     figure = Figure(figsize=(8.4, 8.6), layout="constrained")
     panels = figure.subplot_mosaic("ab;cd;ee")
+    for letter, axes in panels.items():
+        tidy(axes)
+        axes.set_title(letter, loc="left", fontweight="bold", fontsize=11)
     spread = statistics.paper_distribution(counts)
     _distribution(panels["a"], spread.papers, spread.hosts, statistics.HOSTS_FIT)
     _distribution(panels["b"], spread.papers, spread.at_least, statistics.CUMULATIVE_FIT)
@@ -86,7 +89,4 @@ def corpus_figure(counts: pd.DataFrame) -> Figure:
     _share_against_papers(panels["c"], *statistics.papers_and_share(counts))
     _fifths(panels["d"], *statistics.papers_and_share(counts))
     _elements(panels["e"], counts)
-    for letter, axes in panels.items():
-        tidy(axes)
-        axes.set_title(letter, loc="left", fontweight="bold", fontsize=11)
     return figure
