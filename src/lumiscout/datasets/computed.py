@@ -9,6 +9,9 @@ from lumiscout.chemistry.elements import ionic_radius
 from lumiscout.chemistry.ions import NEUTRAL
 from lumiscout.datasets.bulk import load_materials, load_permittivity
 
+LIKELY_SITE = 0.3
+"""A site is likely if its affinity is at least this share of the best one's."""
+
 
 def site_affinity(sites: pd.DataFrame) -> pd.Series:
     """How well each crystal site suits Eu2+ or Ce3+, from 0 to 1."""
@@ -27,7 +30,7 @@ def local_structure(sites: pd.DataFrame, means: Sequence[str], extremes: Mapping
     weights = sites.affinity * np.sqrt(sites.site_share)
     weights /= weights.groupby(sites.material_id).transform("sum")
     result = sites[list(means)].mul(weights, axis=0).groupby(sites.material_id).sum()
-    likely = sites[sites.affinity > 0.3 * sites.groupby("material_id").affinity.transform("max")]
+    likely = sites[sites.affinity > LIKELY_SITE * sites.groupby("material_id").affinity.transform("max")]
     return result.assign(
         **{f"{how}_{name}": likely.groupby("material_id")[name].agg(how) for name, how in extremes.items()}
     )

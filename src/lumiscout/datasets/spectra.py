@@ -40,7 +40,7 @@ def load_ce_centroid() -> Dataset:
         {"host": raw["Composition"], "centroid_shift_ev": shift, "u_ev": u_from_centroid_shift(shift)}
     )
     return Dataset(
-        "ce-centroid", frame.assign(coordination=raw["Coord. no."], bond_length=raw["Avg. bond length"])
+        "ce-centroid", frame.assign(coordination=raw["Coord. no."], site_radius=raw["Rm"])
     ).read_hosts()
 
 

@@ -14,12 +14,12 @@ from lumiscout.learning.model_file import Arrays
 
 @dataclass(frozen=True)
 class NetworkSettings:
-    widths: tuple[int, ...] = (256, 192, 96)
+    widths: tuple[int, ...] = (320, 128, 96)
     members: int = 3
-    epochs: int = 60
+    epochs: int = 100
     batch: int = 256
     rate: float = 3e-3
-    decay: float = 0.2
+    decay: float = 0.4
     dropout: float = 0.05
     huber: float = 0.05
     """Errors beyond this many standard deviations count linearly."""

@@ -18,6 +18,7 @@ LOCAL_STRUCTURE = (
     *("ligand_electronegativity", "field_rank4", "d_lowest_rank4", "d_lowest"),
     *("second_count", "second_electronegativity", "second_charge", "ligand_cations"),
 )
+SITE_FEATURES = (*LOCAL_STRUCTURE, "coordination", "cation_radius", "charge")
 EXTREME_SITE = {"d_lowest": "max", "d_lowest_rank4": "max", "second_electronegativity": "min"}
 COMPUTED = (
     "pbe_gap_ev",
@@ -56,6 +57,12 @@ class Features:
         subset = Features(self.ions[rows], self.network)
         subset._sets = {name: values[rows] for name, values in self._sets.items()}
         return subset
+
+    def with_sites(self, sites: np.ndarray) -> "Features":
+        """These hosts, each with one site's `SITE_FEATURES`; what is NaN stays as guessed."""
+        result = self.take(np.arange(len(self)))
+        result._sets["site"] = np.where(np.isnan(sites), self["site"], sites)
+        return result
 
     @cached_property
     def lattice(self) -> Ions:
@@ -122,6 +129,13 @@ def _framework(self: Features) -> np.ndarray:
     return self["ionic"][:, [list(self.descriptors).index(name) for name in _FRAMEWORK]]
 
 
+def _site(self: Features) -> np.ndarray:
+    """`SITE_FEATURES` as guessed from the formula. `with_sites` puts a real site's in their place."""
+    local = self["learned"][:, 3 : 3 + len(LOCAL_STRUCTURE)]
+    guesses = local[:, 0], self.descriptors["ce_site_radius"], self.descriptors["ce_site_charge"]
+    return np.column_stack([local, *guesses])
+
+
 def _pilania(self: Features) -> np.ndarray:
     from lumiscout.chemistry.classes import host_classes
 
@@ -146,6 +160,7 @@ _SETS = {
     "ionic": lambda self: np.column_stack(list(self.descriptors.values())),
     "framework": _framework,
     "hidden": _hidden,
+    "site": _site,
     "elements": lambda self: _elements(self.lattice),
     "statistics": lambda self: features.element_statistics(self.lattice.compositions),
     "network": _network,

@@ -1,6 +1,5 @@
 """Scoring the whole procedure on held-out chemical systems, beside the published method and the mean."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -23,37 +22,41 @@ def scores_of(target: str, measured: np.ndarray, predicted: np.ndarray) -> dict[
     return (valence_scores if target == "eu2_probability" else regression_scores)(measured, predicted)
 
 
-def _score_split(
-    method: Method, examples: Examples, names: Sequence[str], labelled: tuple[str, Split]
-) -> pd.DataFrame:
+def scoring_splits(systems: np.ndarray) -> list[tuple[str, int, Split]]:
+    """Ten folds for each seed, and the last fifth from the other four; each with its name and number."""
+    last = in_last_fifth(systems)
+    folds = [
+        (f"seed {seed}", fold, split)
+        for seed in SEEDS
+        for fold, split in enumerate(group_folds(systems, seed=seed))
+    ]
+    return [*folds, (LAST_FIFTH, 0, (np.flatnonzero(~last), np.flatnonzero(last)))]
+
+
+def _score_split(method: Method, examples: Examples, labelled: tuple[str, int, Split]) -> pd.DataFrame:
     """Everything, intervals and the published method's tuning included, is learned on the training side."""
-    train, test = (examples.take(rows) for rows in labelled[1])
+    label, fold, split = labelled
+    train, test = examples.take(split[0]), examples.take(split[1])
     estimates, frames = consistent(fit_calibrated(method, train, INNER_FOLDS)[0].predict(test.features)), []
     for index, target in enumerate(examples.targets):
-        if target.name not in names:
-            continue
         own, estimate = train.only(target.name), estimates[target.name]
         published = fit_published(own).raw(test.features)[0][:, 0]
         columns = {"host": test.hosts, "system": test.systems, "measured": test.values[:, index]}
         columns |= {"predicted": estimate.value, "low": estimate.low, "high": estimate.high}
         columns |= {"family": np.array(ANION_FAMILIES)[test.features.family], "published": published}
-        frame = pd.DataFrame(columns).assign(mean=own.values.mean(), target=target.name, split=labelled[0])
+        frame = pd.DataFrame(columns).assign(
+            mean=own.values.mean(), target=target.name, split=label, fold=fold
+        )
         frames.append(frame.dropna(subset="measured"))
     return pd.concat(frames)
 
 
 def held_out_predictions(
-    method: Method, examples: Examples, names: Sequence[str], executor: Executor, progress: Progress
+    method: Method, examples: Examples, executor: Executor, progress: Progress
 ) -> pd.DataFrame:
-    """A row per measurement and `split`: ten folds for each seed, and the last fifth from the other four.
-
-    A held-out system is out of every target, so no auxiliary measurement of it is seen.
-    """
-    last = in_last_fifth(examples.systems)
-    splits = [(f"seed {seed}", split) for seed in SEEDS for split in group_folds(examples.systems, seed=seed)]
-    splits.append((LAST_FIFTH, (np.flatnonzero(~last), np.flatnonzero(last))))
-    frames = []
-    for frame in executor.map(partial(_score_split, method, examples, names), splits):
+    """A row per measurement and `split`. A held-out system is out of every target at once."""
+    splits, frames = scoring_splits(examples.systems), []
+    for frame in executor.map(partial(_score_split, method, examples), splits):
         frames.append(frame)
         progress(len(frames), len(splits))
     return pd.concat(frames, ignore_index=True)
@@ -64,7 +67,12 @@ def summarise(predictions: pd.DataFrame) -> dict[str, dict[str, dict[str, float]
     rows = []
     for (target, split), part in predictions.groupby(["target", "split"], sort=False):
         row = {"target": target, "kind": split if split == LAST_FIFTH else "ten folds", "hosts": len(part)}
-        for column, prefix in (("predicted", ""), ("published", "published_"), ("mean", "mean_")):
+        for column, prefix in (
+            ("predicted", ""),
+            ("published", "published_"),
+            ("formula", "formula_"),
+            ("mean", "mean_"),
+        ):
             if column in part and part[column].notna().all():
                 row |= {
                     prefix + name: value
