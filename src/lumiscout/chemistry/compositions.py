@@ -109,4 +109,4 @@ class Compositions:
         amounts, inverse = np.unique(self.amounts, return_inverse=True)
         written = np.array([format_amount(amount) if amount else "" for amount in amounts], dtype=object)
         terms = np.array(SYMBOLS, dtype=object)[self.z] + written[inverse.reshape(self.z.shape)]
-        return list(map("".join, np.take_along_axis(terms, order, axis=1).tolist()))
+        return list(map("".join, zip(*np.take_along_axis(terms, order, axis=1).T.tolist(), strict=True)))

@@ -19,6 +19,7 @@ from lumiscout.cli.common import (
     WorkersOption,
     emit,
     progress_bar,
+    report_of,
     say,
     writable,
 )
@@ -156,7 +157,13 @@ def screen(**options: Any) -> None:
             progress=progress,
         )
     say(screening_view.funnel_text(result))
-    emit(result.table, own.format, own.output, view=lambda: screening_view.print_screening(result))
+    emit(
+        result.table,
+        own.format,
+        own.output,
+        view=lambda: screening_view.print_screening(result),
+        html=report_of(result),
+    )
     if own.plot or own.diagram:
         _draw(result, own)
     if result.n_failed:

@@ -3,9 +3,11 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -14,6 +16,8 @@ from lumiscout.errors import LumiscoutError, UsageError, require_extra
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 CONNECT_SECONDS = 10
+WORKER_SECONDS = 120
+"""How long a cluster may take to start its first worker."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Executor:
         if self.workers is not None and self.workers < 1:
             raise UsageError(f"workers must be at least 1, not {self.workers}")
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
         """Results in the order of the tasks. Only a few tasks are held at a time."""
         tasks = iter(tasks)
         first = list(islice(tasks, 2))
@@ -71,14 +75,20 @@ def _processes(workers: int) -> Iterator[tuple[Callable[..., Any], int]]:
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
     require_extra("dask", "distributed")
-    from distributed import Client
+    from distributed import Client, KilledWorker
 
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise LumiscoutError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
-        yield (
-            (lambda function, task: client.submit(function, task, pure=False)),
-            max(sum(client.nthreads().values()), 2),
-        )
+        try:
+            client.wait_for_workers(1, WORKER_SECONDS)
+        except TimeoutError as error:
+            raise LumiscoutError(f"the Dask scheduler at {address} has no workers: start one") from error
+        try:
+            yield partial(client.submit, pure=False), max(sum(client.nthreads().values()), 2)
+        except KilledWorker as error:
+            raise LumiscoutError("Dask workers keep dying on one task, most likely out of memory") from error
+        except CancelledError as error:
+            raise LumiscoutError(f"the connection to the Dask scheduler at {address} was lost") from error

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from operator import call
 from time import monotonic
 
 import pandas as pd
@@ -81,15 +82,17 @@ def _stream(
         return monotonic()
 
     saved = save()
+    results = executor.map(partial(sift, job), islice(source.tasks(), tally.tasks, None))
     try:
         progress(tally.candidates, None)
-        for found in executor.map(partial(sift, job), islice(source.tasks(), tally.tasks, None)):
+        for found in results:
             tally = tally.plus(found, job.top, job.distinct)
             if monotonic() - saved > SAVE_SECONDS:
                 saved = save()
             progress(tally.candidates, None)
     finally:
         save()
+        results.close()
     return tally
 
 
@@ -129,8 +132,8 @@ def run(
     # With nothing chosen, the first batch still gives the columns.
     wanted = dict(iter(chosen.groupby("task"))) or {0: chosen}
     tasks = enumerate(islice(source.tasks(), max(wanted) + 1))
-    work = ((task, wanted[number]) for number, task in tasks if number in wanted)
-    parts = (executor if len(wanted) > 20 else Executor(1)).map(partial(describe, job), work)
+    work = (partial(describe, job, task, wanted[number]) for number, task in tasks if number in wanted)
+    parts = (executor if len(wanted) > 20 else Executor(1)).map(call, work)
     shortlist = pd.concat(parts).sort_values("rank", ignore_index=True)
     progress(tally.candidates, tally.candidates)
     pool = pool.drop(

@@ -61,9 +61,8 @@ def _reasons(row: Row, wish: Wish) -> str:
     return "; ".join(filter(None, [*parts, f"measured peak {measured:.0f} nm" * bool(pd.notna(measured))]))
 
 
-def describe(job: Job, work: tuple[Task, pd.DataFrame]) -> pd.DataFrame:
+def describe(job: Job, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
     """The full rows of the chosen candidates of one batch."""
-    task, chosen = work
     batch, rows, wish = task(), chosen.row.to_numpy(), job.wish
     inputs = replace(batch.inputs, hosts=batch.inputs.hosts[rows])
     ions, europium = balance(inputs.hosts.compositions), (chosen.activator == EU).to_numpy()

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -116,6 +117,14 @@ class InputTable:
             yield partial(_load_table, table, column)
 
 
+def _portable(item: Any) -> Any:
+    """A structure file with its content, for workers that cannot see the user's disk."""
+    if isinstance(item, str | os.PathLike) and is_structure(item):
+        with suppress(InputError):  # it fails again when it is loaded, and gets its row then
+            return Upload(source_name(item), read_bytes(item, MAX_STRUCTURE_MB))
+    return item
+
+
 def _load_listed(items: list[Any]) -> Batch:
     return Batch(read_inputs(items), "input", typed=True)
 
@@ -143,17 +152,14 @@ class Listed:
 
     def identity(self) -> Any:
         digest = hashlib.sha256()
-        for item in self._items:
-            stored = isinstance(item, Upload) or (
-                isinstance(item, str | os.PathLike) and os.path.isfile(item)
-            )
-            digest.update(read_bytes(item, 100 * MAX_STRUCTURE_MB) if stored else repr(item).encode() + b"\n")
+        for item in map(_portable, self._items):
+            digest.update(repr(item).encode() + b"\n")
         return "listed", digest.hexdigest()
 
     def tasks(self) -> Iterator[Task]:
         step = STRUCTURE_CHUNK if is_structure(self._items[0]) or is_structure(self._items[-1]) else CHUNK
         for start in range(0, len(self._items), step):
-            yield partial(_load_listed, self._items[start : start + step])
+            yield partial(_load_listed, list(map(_portable, self._items[start : start + step])))
 
 
 def _load_known(frame: pd.DataFrame) -> Batch:

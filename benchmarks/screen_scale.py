@@ -1,0 +1,54 @@
+"""Ten million candidates through `lumiscout screen` on all cores: time, and the peak memory of all processes.
+
+Memory is the sum of the resident sets of the command and its workers, sampled ten times a second, so shared
+pages count once for each process. A number on the command line sets another largest amount, for a smaller run.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from lumiscout.screening.sources import Elements
+
+ELEMENTS = "Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba,Y,La,Lu,Al,Ga,B,Si,P,O,N,F,Cl,S"
+WISH = ["--colour", "green", "--anion", "oxide,oxynitride", "--unreported"]
+
+
+def main(max_amount: int) -> None:
+    size = Elements(ELEMENTS, max_amount).size()
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "lumiscout", "screen", "--elements", ELEMENTS, *WISH]
+        command += ["--max-amount", str(max_amount), "--checkpoint", "run.json", "--output", "best.csv"]
+        log, start, peak, most = Path(folder, "log"), time.perf_counter(), 0, 0
+        with log.open("w") as stream:
+            run = psutil.Popen(command, cwd=folder, stderr=stream)
+            while run.poll() is None:
+                with suppress(psutil.Error):  # a process may end while it is being measured
+                    processes = [run, *run.children(recursive=True)]
+                    peak = max(peak, sum(process.memory_info().rss for process in processes))
+                    most = max(most, len(processes))
+                time.sleep(0.1)
+        seconds, messages = time.perf_counter() - start, log.read_text()
+        if run.returncode:
+            raise subprocess.CalledProcessError(run.returncode, command, stderr=messages)
+        stored = Path(folder, "run.json").stat().st_size
+    print("| candidates | processes | seconds | candidates/s | peak memory, MB | stored run, MB |")
+    print("|---|---|---|---|---|---|")
+    print(
+        f"| {size:,} | {most} | {seconds:.0f} | {size / seconds:,.0f} | {peak / 1e6:,.0f} | {stored / 1e6:.1f} |"
+    )
+    print(
+        "\n```text",
+        *(line for line in messages.splitlines() if not line.startswith("Screening")),
+        "```",
+        sep="\n",
+    )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 10)
