@@ -26,6 +26,7 @@ SAVED = {
     "padded title": ("Results;;;\n;;;\n" + SEMICOLONS + ";;;\n").encode(),
     "declared": ("sep=;\n" + SEMICOLONS).encode(),
     "blank rows": CLEAN.replace("\n", "\n\n").encode(),
+    "units row": CLEAN.replace(" (nm),id,note", ",id,note\n,[nm],,").encode(),
     "header again": (CLEAN + CLEAN.splitlines()[0]).encode(),
 }
 

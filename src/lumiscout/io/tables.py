@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import TypeAlias
 
 import numpy as np
@@ -113,7 +113,16 @@ def read_chunks(
     header, start = _header(head, is_header, is_data)
     if len(header) > MAX_COLUMNS:
         raise InputError(f"{name} has more than {MAX_COLUMNS} columns")
-    body = (row for row in chain(head[start:], rows) if row[1] != header)
+    repeated, units = header, [cell.strip("()[]") for _, cells in head[start : start + 1] for cell in cells]
+    if any(units) and all(
+        header_unit(f"({unit})") for unit in units if unit
+    ):  # a row of units below the names
+        header = [
+            f"{cell} ({unit})" if unit and not header_unit(cell) else cell
+            for cell, unit in zip_longest(header, units, fillvalue="")
+        ]
+        start += 1
+    body = (row for row in chain(head[start:], rows) if row[1] != repeated)
     chunk = list(islice(body, size))
     if not chunk:
         raise InputError(f"{name} has a header but no rows")
