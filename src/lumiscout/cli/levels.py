@@ -20,6 +20,7 @@ from lumiscout.cli.common import (
     emit,
     finish,
     progress_bar,
+    report_of,
     say,
 )
 
@@ -110,7 +111,7 @@ def levels(
 
         print_levels(result)
 
-    emit(result.table, format, output, view=view)
+    emit(result.table, format, output, view=view, html=report_of(result))
     if plot:
         from lumiscout.report.level_diagram import levels_figure
 

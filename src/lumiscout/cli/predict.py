@@ -15,6 +15,7 @@ from lumiscout.cli.common import (
     emit,
     finish,
     progress_bar,
+    report_of,
 )
 from lumiscout.cli.levels import write_diagram
 
@@ -48,7 +49,7 @@ def predict(
 
         print_predictions(frame)
 
-    emit(frame, format, output, view=view)
+    emit(frame, format, output, view=view, html=report_of(frame, model or ()))
     if plot:
         from lumiscout.report.stacked_diagram import stacked_diagram
 

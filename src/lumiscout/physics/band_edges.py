@@ -1,27 +1,162 @@
-"""Band edges from a formula: the terms whose weighted sums are the charge-transfer energy and the gap."""
+"""Band edges from a formula.
+
+The valence band lies one Eu3+ charge-transfer energy below Eu2+. The conduction band is the lowest of
+what the PBE gap allows and of the empty bands that the cations bring.
+"""
+
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from lumiscout.chemistry.elements import NUMBER, element_property
+from lumiscout.chemistry.elements import LOWEST_CHARGE, NUMBER, element_mask, element_property
 from lumiscout.chemistry.features import weighted_mean
 from lumiscout.chemistry.ions import Ions
+from lumiscout.chemistry.states import N_CHARGES, species_property
 
-Terms = dict[str, np.ndarray]
+TYPICAL_PBE_EV, TYPICAL_REDSHIFT_EV = 4.5, 2.5
+BLEND_EV = 0.4
+"""Bands within this distance of each other mix, and together lie lower than either."""
+_DILUTE = 0.1
+"""Below this share of the cations' charge, an ion's band fades into isolated levels."""
+_OXYGEN_CHI, _METAL_CHI, _LARGE_A = 3.44, 1.3, 0.7
+# The acceptor strength, in eV per charge, from which each kind of band begins to sink.
+_ONSET = {"d": 8.25, "s": 8.0, "p": 6.1}
 
 
-def transfer_terms(ions: Ions) -> Terms:
-    chi = element_property("electronegativity")[ions.z]
+@dataclass(frozen=True)
+class EdgeWeights:
+    """The calibrated numbers, in eV per unit of what each multiplies. docs/scintillators.md has the equations."""
+
+    ct: float
+    ct_anion: float
+    ct_chalcogen: float
+    ct_cations: float
+    ct_site: float
+    ct_pbe: float
+    gap: float
+    gap_pbe: float
+    gap_lanthanum: float
+    top: float
+    top_halide: float
+    d: float
+    d_acceptor: float
+    d_width: float
+    d_donors: float
+    d_field: float
+    d_pbe: float
+    s: float
+    s_acceptor: float
+    s_width: float
+    p: float
+    p_acceptor: float
+
+
+@dataclass(frozen=True, eq=False)
+class Bonding:
+    """What the edges depend on, as arrays over hosts. A cation's share is its share of the positive charge."""
+
+    anion_chi: np.ndarray
+    """Electronegativity of the anions at the top of the valence band, less oxygen's."""
+    top: dict[str, np.ndarray]
+    """The share of that top which "oxide", "halide" and "chalcogen" anions have."""
+    oxide: np.ndarray
+    hard: np.ndarray
+    """Shares of all anions: oxide; and oxide with fluoride."""
+    cation_chi: np.ndarray
+    site_radius: np.ndarray
+    share: dict[str, np.ndarray]
+    """Of cations with an empty "d", "s" or "p" band, of "donors" (alkali and alkaline earth), and of "La"."""
+    acceptor: dict[str, np.ndarray]
+    """By band: how far the strongest cation's ionisation energy per charge exceeds the onset."""
+
+
+@cache
+def _tables() -> dict[str, np.ndarray]:
+    """By `species_index`."""
+    z, charge = np.divmod(np.arange(len(species_property("d0"))), N_CHARGES)
+    charge = charge + LOWEST_CHARGE
+    chi = element_property("electronegativity")[z]
+
+    def cation(symbols: str) -> np.ndarray:
+        return element_mask(symbols)[z] * (charge > 0) * 1.0
+
     return {
-        "ct": np.ones(len(ions)),
-        "ct_anion": np.where(ions.anions > 0, chi, 4).min(axis=1) - 3.44,
-        "ct_cations": weighted_mean(chi, ions.cations * ions.charges) - 1.5,
+        "d": cation("Sc Y La Lu") + species_property("d0"),
+        "s": species_property("d10"),
+        "p": species_property("lone_pair") * (charge > 0),
+        "donors": cation("Na K Rb Cs Ca Sr Ba"),
+        "La": cation("La"),
+        "oxide": (z == NUMBER["O"]) * 1.0,
+        "hard": element_mask("O F")[z] * 1.0,
+        "halide": element_mask("F Cl Br I")[z] * 1.0,
+        "chalcogen": element_mask("S Se Te")[z] * 1.0,
+        "anion_chi": chi - _OXYGEN_CHI,
+        # The least electronegative anion forms the top of the band, unless there is little of it.
+        "at_top": np.exp(-3.72 * (chi - _OXYGEN_CHI)),
+        # Heavy cations owe their electronegativity to their own low bands, not to binding the anion.
+        "cation_chi": np.where(z <= NUMBER["S"], chi, np.minimum(chi, _METAL_CHI)) - 1.4,
+        "strength": species_property("acceptor_ev") / np.maximum(charge, 1),
     }
 
 
-def gap_terms(ions: Ions, pbe_gap: np.ndarray) -> Terms:
-    return {
-        "gap": np.ones(len(ions)),
-        "gap_pbe": pbe_gap,
-        "gap_d0": ions.get("d0").max(axis=1),
-        "gap_la": (ions.z == NUMBER["La"]).any(axis=1) * 1.0,
+def bonding(ions: Ions) -> Bonding:
+    """For hosts whose open 4f ions have closed-shell stand-ins."""
+
+    def get(name: str) -> np.ndarray:
+        return _tables()[name][ions.species]
+
+    def normalised(weights: np.ndarray) -> np.ndarray:
+        return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+
+    def mean(name: str, weights: np.ndarray) -> np.ndarray:
+        return np.einsum("ij,ij->i", get(name), weights)
+
+    cations, anions = normalised(ions.cations * ions.charges), normalised(ions.anions)
+    top, radius = normalised(anions * get("at_top")), ions.get("radius")
+    present, strength = np.minimum(cations / _DILUTE, 1), get("strength")
+    return Bonding(
+        mean("anion_chi", top),
+        {kind: mean(kind, top) for kind in ("oxide", "halide", "chalcogen")},
+        mean("oxide", anions),
+        mean("hard", anions),
+        mean("cation_chi", cations),
+        weighted_mean(np.maximum(radius, _LARGE_A), cations * ions.charges * ((radius > _LARGE_A) + 1e-9)),
+        {kind: mean(kind, cations) for kind in (*_ONSET, "donors", "La")},
+        {
+            band: (get(band) * present * (strength - onset)).max(axis=1, initial=0)
+            for band, onset in _ONSET.items()
+        },
+    )
+
+
+def band_edges(
+    w: EdgeWeights, hosts: Bonding, pbe_gap: np.ndarray, eu2_4f: np.ndarray, redshift: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The valence band top and the conduction band bottom, in eV against vacuum."""
+    wider, share, acceptor = pbe_gap - TYPICAL_PBE_EV, hosts.share, hosts.acceptor
+    charge_transfer = (
+        w.ct
+        + w.ct_anion * hosts.anion_chi
+        + w.ct_chalcogen * hosts.top["chalcogen"]
+        + w.ct_cations * hosts.cation_chi
+        - w.ct_site * (hosts.site_radius - 1) * hosts.top["oxide"]
+        + w.ct_pbe * wider
+    )
+    vbm = eu2_4f - charge_transfer
+    # PBE puts the empty 4f states of La inside the gap of a halide.
+    gap = w.gap + w.gap_pbe * pbe_gap + w.gap_lanthanum * np.sqrt(share["La"]) * hosts.top["halide"]
+    bands = {
+        "d": w.d
+        - w.d_acceptor * acceptor["d"]
+        - (w.d_width * share["d"] - w.d_donors * share["donors"]) * hosts.oxide
+        - w.d_field * np.maximum(redshift - TYPICAL_REDSHIFT_EV, 0)
+        + w.d_pbe * wider,
+        "s": w.s - (w.s_acceptor * acceptor["s"] + w.s_width * share["s"]) * hosts.hard,
+        "p": w.p - w.p_acceptor * acceptor["p"],
     }
+    total = np.exp(-(vbm + gap) / BLEND_EV) + np.exp(-(w.top + w.top_halide * hosts.top["halide"]) / BLEND_EV)
+    for name, bottom in bands.items():
+        total += np.minimum(share[name] / _DILUTE, 1) * np.exp(-bottom / BLEND_EV)
+    # No band of a cation can close a gap that even PBE finds.
+    return vbm, np.maximum(-BLEND_EV * np.log(total), vbm + np.maximum(pbe_gap, 0.5))

@@ -1,39 +1,47 @@
-"""The calibrated estimate of the band edges."""
+"""The calibrated estimate of the band edges, with its uncertainty."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from lumiscout.chemistry.ions import Ions
-from lumiscout.physics.band_edges import gap_terms, transfer_terms
+from lumiscout.learning.model_file import pack, unpack
+from lumiscout.physics.band_edges import EdgeWeights, band_edges, bonding
 from lumiscout.physics.uncertain import Uncertain
+from lumiscout.prediction.shipped import FOLDER, SUFFIX
+
+FILE_NAME = f"edges{SUFFIX}"
 
 
 @dataclass(frozen=True, eq=False)
 class EdgeModel:
-    weights: dict[str, float]
+    """The spreads are each edge's standard deviation in eV, beyond what the PBE gap's error explains."""
 
-    def predict(self, ions: Ions, pbe_gap: Uncertain) -> tuple[Uncertain, Uncertain]:
+    weights: EdgeWeights
+    valence_spread: float
+    conduction_spread: float
+    info: dict[str, Any] = field(default_factory=dict)
+
+    def predict(
+        self, lattice: Ions, pbe_gap: Uncertain, eu2_4f: np.ndarray, redshift: np.ndarray
+    ) -> tuple[Uncertain, Uncertain]:
         """The Eu3+ charge-transfer energy and the mobility gap."""
-        ct, gap = (
-            sum(self.weights[name] * term for name, term in terms.items())
-            for terms in (transfer_terms(ions), gap_terms(ions, pbe_gap.value))
+        hosts, ones = bonding(lattice), np.ones(len(lattice))
+        (vbm, cbm), moved = (
+            band_edges(self.weights, hosts, gap, eu2_4f, redshift)
+            for gap in (pbe_gap.value, pbe_gap.value + pbe_gap.sigma)
         )
-        spread = np.full(len(ions), 0.4)
-        return Uncertain(ct, {"ct": spread}), Uncertain(gap, {"gap": spread})
+        valence = Uncertain(vbm, {"valence": self.valence_spread * ones, "pbe": moved[0] - vbm})
+        conduction = Uncertain(cbm, {"conduction": self.conduction_spread * ones, "pbe": moved[1] - cbm})
+        return Uncertain(eu2_4f) - valence, conduction - valence
+
+    def to_bytes(self) -> bytes:
+        return pack(asdict(self), {})
 
 
 @cache
 def shipped_edges() -> EdgeModel:
-    return EdgeModel(
-        {
-            "ct": 4.85,
-            "ct_anion": 4.5,
-            "ct_cations": 0.8,
-            "gap": 0.5,
-            "gap_pbe": 1.5,
-            "gap_d0": -0.6,
-            "gap_la": 0.5,
-        }
-    )
+    document, _ = unpack(FOLDER / FILE_NAME)
+    return EdgeModel(**document | {"weights": EdgeWeights(**document["weights"])})

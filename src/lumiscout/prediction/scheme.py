@@ -136,7 +136,7 @@ def level_scheme(
     emission = _uncertain("emission", HC_EV_NM / peak.value, HC_EV_NM / peak.low, HC_EV_NM / peak.high)
     lattice_gap = _uncertain("pbe", features.lattice_gap, pbe.low, pbe.high).overruled(given["pbe_gap_ev"])
 
-    ct, gap = edges.predict(features.lattice, lattice_gap)
+    ct, gap = edges.predict(features.lattice, lattice_gap, eu2_level(u.value), CE3_FREE_5D1 - level.value)
     gap = gap.overruled(mobility_gap(given["exciton_ev"]))
     estimated = coulomb.apply(eu2_level) - ct.overruled(given["ct_ev"])
     vbm = estimated.overruled(given["vbm_ev"])
