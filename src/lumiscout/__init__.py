@@ -19,6 +19,7 @@ _HOMES = {
     "parse": "chemistry.notation",
     "predict": "prediction.predict",
     "screen": "screening.screen",
+    "show": "report.html",
     "train": "prediction.train",
 }
 __all__ = list(_HOMES)

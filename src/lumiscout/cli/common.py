@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -75,6 +75,17 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def report_of(result: object, model: Sequence[Path] = ()) -> Callable[[], str]:
+    """What `emit` takes as `html`. Figures and templates load only if a report is written."""
+
+    def build() -> str:
+        from lumiscout.report.html import show
+
+        return show(result, model=model).html
+
+    return build
+
+
 def emit(
     frame: pd.DataFrame,
     format: Format,
@@ -101,9 +112,7 @@ def emit(
             print_table(frame)
         return
     if tables.file_kind(output) == "html":
-        from lumiscout.report.html import table_report
-
-        files.write_bytes(output, (html() if html else table_report(frame)).encode())
+        files.write_bytes(output, (html or report_of(frame))().encode())
     else:
         tables.write_table(frame, output)
     say(f"Wrote {len(frame):,} row{'s' * (len(frame) != 1)} to {output}")

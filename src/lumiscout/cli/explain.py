@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lumiscout.cli.common import Format, FormatOption, OutputOption, PlotOption, emit, progress_bar, say
+from lumiscout.cli.common import (
+    Format,
+    FormatOption,
+    OutputOption,
+    PlotOption,
+    emit,
+    progress_bar,
+    report_of,
+    say,
+)
 from lumiscout.errors import UsageError
 
 if TYPE_CHECKING:
@@ -104,7 +113,8 @@ def explain(
     def view() -> None:
         _print_host(why) if why else _print_analysis(result)
 
-    emit(_chosen(show, result, why), format, output, view=view if show is Shown.ecc else None)
+    report = report_of(why or result)
+    emit(_chosen(show, result, why), format, output, view=view if show is Shown.ecc else None, html=report)
     if (result.table.remarks.action == "failed").any():
         raise typer.Exit(1)
 

@@ -16,6 +16,7 @@ from lumiscout.cli.common import (
     WorkersOption,
     emit,
     progress_bar,
+    report_of,
     say,
 )
 from lumiscout.errors import UsageError
@@ -92,7 +93,8 @@ def mine(
     if not result.records and len(result.skipped):
         raise typer.Exit(1)  # an earlier result is worth more than an empty one
     _summarise(result, known is not None)
-    emit(result.mentions if mentions else result.dropped() if dropped else result.counts, format, output)
+    table = result.mentions if mentions else result.dropped() if dropped else result.counts
+    emit(table, format, output, html=report_of(result))
     if plot:
         from lumiscout.report.corpus import corpus_figure
         from lumiscout.report.figures import save_figure

@@ -17,6 +17,7 @@ from lumiscout.cli.common import (
     WorkersOption,
     emit,
     progress_bar,
+    report_of,
     say,
     writable,
 )
@@ -74,17 +75,12 @@ def train(
     save = save or _free_name(result.target.name[:80])
     result.save(save)
 
-    def report() -> str:
-        from lumiscout.report.html import training_report
-
-        return training_report(result)
-
     if plot:
         from lumiscout.report.figures import save_figure
         from lumiscout.report.training import training_figure
 
         save_figure(training_figure(result), plot)
-    emit(result.scores, format, output, html=report)
+    emit(result.scores, format, output, html=report_of(result))
     for note in (
         *result.notes,
         f"Wrote the model of {result.target.name} to {save}; use it with predict --model {save}",

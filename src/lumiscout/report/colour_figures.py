@@ -1,0 +1,111 @@
+"""Emission bands and the CIE diagram. They are SVG templates, which take a fiftieth of Matplotlib's time."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.image import imsave
+
+from lumiscout.physics.colour import BAND_WIDTH_EV, COLOURS, band, chromaticity, spectral_locus, swatch
+from lumiscout.report.document import Picture, environment
+
+_VISIBLE = COLOURS["violet"][0], COLOURS["red"][1]
+_XYZ_TO_SRGB = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]])
+_WIDTH, _LEFT, _RIGHT = 560, 22, 538
+_CIE_ORIGIN, _CIE_SCALE = np.array([48, 352]), 380
+_MARKED_NM = (460, 480, 500, 520, 540, 560, 580, 600, 620)
+
+
+@dataclass(frozen=True)
+class Emitter:
+    """A predicted peak and its interval in nm. `mark` is its short name on the CIE diagram."""
+
+    label: str
+    mark: str
+    peak: float
+    low: float
+    high: float
+    measured: float = np.nan
+
+
+def _points(x: Any, y: Any) -> str:
+    return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True))
+
+
+def _picture(name: str, description: str, **context: Any) -> Picture:
+    svg = environment().get_template(f"{name}.svg").render(description=description, **context)
+    return Picture(name, description, svg.encode())
+
+
+def band_picture(emitters: Sequence[Emitter]) -> Picture:
+    """One row for each emitter: its band, the interval of its peak, and the measured peak."""
+    ends = np.array([(e.low, e.high, 0.85 * e.peak, 1.18 * e.peak, e.measured) for e in emitters])
+    start, stop = 50 * (min(np.nanmin(ends), 350) // 50), 50 * -(-max(np.nanmax(ends), 750) // 50)
+    step = max(290 / len(emitters), 74)
+
+    def x(nm: Any) -> Any:
+        return np.round(_LEFT + (nm - start) / (stop - start) * (_RIGHT - _LEFT), 1)
+
+    wavelengths, rows = np.linspace(start, stop, 180), []
+    for number, emitter in enumerate(emitters):
+        top, base = 26 + number * step, 26 + (number + 1) * step
+        curve = base - (step - 46) * band(emitter.peak, wavelengths)
+        rows.append(
+            {"emitter": emitter, "top": round(top, 1), "base": round(base, 1)}
+            | {"curve": _points(x(wavelengths), curve), "is_measured": not np.isnan(emitter.measured)}
+        )
+    return _picture(
+        "band",
+        "Emission bands: " + "; ".join(f"{e.label} at {e.peak:.0f} nm" for e in emitters),
+        rows=rows,
+        x=x,
+        width=_WIDTH,
+        left=_LEFT,
+        right=_RIGHT,
+        bottom=rows[-1]["base"],
+        ticks=np.arange(start, stop + 1, 50 if stop - start <= 650 else 100).astype(int),
+        stops=[(round((nm - start) / (stop - start), 3), swatch(nm)) for nm in range(370, 731, 10)],
+        band_width=BAND_WIDTH_EV,
+    )
+
+
+def _on_chart(x: Any, y: Any) -> tuple[Any, Any]:
+    return np.round(_CIE_ORIGIN[0] + _CIE_SCALE * x, 1), np.round(_CIE_ORIGIN[1] - _CIE_SCALE * y, 1)
+
+
+@cache
+def _horseshoe() -> dict[str, Any]:
+    """The locus, its labels, and a pale picture of the colours from (0, 0) to (0.8, 0.9)."""
+    x, y = np.meshgrid(np.linspace(0, 0.8, 48), np.linspace(0.9, 0, 54))
+    linear = np.clip(np.stack([x, y, 1 - x - y], axis=-1) @ _XYZ_TO_SRGB.T, 0, None)
+    colours = (linear / linear.max(axis=-1, keepdims=True)) ** (1 / 2.2)
+    png = io.BytesIO()
+    imsave(png, 0.3 + 0.7 * colours, format="png", metadata={"Software": None})
+    nm, locus = spectral_locus()
+
+    def at(wavelength: float) -> np.ndarray:
+        return np.array([np.interp(wavelength, nm, values) for values in locus.T])
+
+    labels = []
+    for wavelength in _MARKED_NM:
+        along = at(wavelength + 3) - at(wavelength - 3)
+        outward = np.array([-along[1], along[0]]) / np.hypot(*along)
+        ends = (_on_chart(*(at(wavelength) + length * outward)) for length in (0, 0.012, 0.042))
+        labels.append((wavelength, *ends))
+    return {"png": png.getvalue(), "locus": _points(*_on_chart(*locus.T)), "labels": labels}
+
+
+def cie_picture(emitters: Sequence[Emitter]) -> Picture:
+    """The chromaticity of each visible band, with the path that it takes as the peak crosses its interval."""
+    marks, places = [], []
+    for emitter in emitters:
+        if _VISIBLE[0] <= emitter.peak < _VISIBLE[1]:
+            x, y = chromaticity(emitter.peak)
+            span = np.linspace(*np.clip([emitter.low, emitter.high], *_VISIBLE), 40)
+            marks.append((emitter.mark, *_on_chart(x, y), _points(*_on_chart(*chromaticity(span)))))
+            places.append(f"{emitter.label} at x = {x:.2f}, y = {y:.2f}")
+    description = f"CIE 1931 diagram: {'; '.join(places) or 'no visible band'}"
+    return _picture("cie", description, marks=marks, at=_on_chart, scale=_CIE_SCALE, **_horseshoe())

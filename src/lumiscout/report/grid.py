@@ -1,0 +1,140 @@
+"""A DataFrame as the cells of an HTML table, with units, intervals, swatches and verdicts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup, escape
+
+from lumiscout.physics.colour import swatch
+from lumiscout.report.markup import chemistry, citation, heading
+
+MAX_ROWS = 10_000
+"""Rows that a table shows. Its download has all."""
+_NAMES = {"host", "species", "ion", "activator", "swap", "partner", "site", "element"}
+_SENTENCES = {"reasons", "warnings", "notes", "note", "examples", "criterion", "rule", "edges_from", "level"}
+_SHARES = ("probability", "photofraction", "share")
+_DECIMALS = {"nm": 0, "K": 0, "photons/MeV": 0, "eV": 2, "g/cm³": 2, "cm": 2}
+_VERDICT_MARKS = {"promising": ("good", "✓"), "marginal": ("fair", "~")}
+
+
+def host_address(host: str, activator: str = "") -> str:
+    """Where the web page shows a host."""
+    return "/?" + urlencode({"host": f"{host}:{activator}" if activator else host})
+
+
+def badge(verdict: str) -> Markup:
+    """A verdict in words and with a mark, so that its colour adds nothing that must be seen."""
+    kind, mark = _VERDICT_MARKS.get(verdict, ("poor", "✕"))
+    words = chemistry(verdict.replace("_", " ").replace("eu3", "Eu3+"))
+    return Markup('<span class="badge {}" data-mark="{}">{}</span>').format(kind, mark, words)
+
+
+def dot(colour: str) -> Markup:
+    shape = (
+        '<svg class="dot" viewBox="0 0 2 2" aria-hidden="true"><circle cx="1" cy="1" r="1" fill="{}"/></svg>'
+    )
+    return Markup(shape).format(colour)
+
+
+def _figures(name: str, values: np.ndarray, unit: str) -> tuple[float, str]:
+    """The factor and the format that suit a column."""
+    if name.endswith(_SHARES):
+        return 100, "{:.1f}%" if name == "photofraction" else "{:.0f}%"
+    if unit in _DECIMALS:
+        return 1, f"{{:.{_DECIMALS[unit]}f}}"
+    sizes = np.abs(values[np.isfinite(values)])
+    if (sizes == sizes.round()).all():
+        return 1, "{:.0f}"
+    return 1, f"{{:.{int(np.clip(2 - np.floor(np.log10(sizes.max())), 1, 8))}f}}"
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """`columns` of `frame` are shown (all by default) unless empty; `name` makes the table a download."""
+
+    frame: pd.DataFrame
+    columns: Sequence[str] = ()
+    name: str = ""
+    headings: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    download: pd.DataFrame | None = None
+    """What the download holds, if not `frame`."""
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.frame if self.download is None else self.download
+
+    def _shown(self) -> list[str]:
+        frame = self.frame.head(MAX_ROWS)
+        ends = {f"{name}{end}" for name in frame for end in ("_low", "_high") if self._has_interval(name)}
+        return [
+            name
+            for name in dict.fromkeys(self.columns or frame.columns)
+            if name in frame and name not in ends and (frame[name].notna() & frame[name].ne("")).any()
+        ]
+
+    def _has_interval(self, name: str) -> bool:
+        ends = (name, f"{name}_low", f"{name}_high")
+        return all(end in self.frame and pd.api.types.is_float_dtype(self.frame[end]) for end in ends)
+
+    def _heading(self, name: str) -> tuple[str, str]:
+        return self.headings.get(name) or heading(str(name))
+
+    def _is_number(self, name: str) -> bool:
+        cells = self.frame[name]
+        return pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
+
+    def header(self) -> list[tuple[str, str, bool]]:
+        """The label and unit of each column, and whether it holds numbers."""
+        return [(*self._heading(name), self._is_number(name)) for name in self._shown()]
+
+    def _numbers(self, frame: pd.DataFrame, name: str) -> list[str]:
+        values = frame[name].to_numpy(float, na_value=np.nan)
+        factor, form = _figures(str(name), values, self._heading(name)[1])
+
+        def texts(column: str) -> list[str]:
+            numbers = (frame[column].to_numpy(float, na_value=np.nan) * factor).tolist()
+            return [form.format(number).replace("-", "−") if number == number else "" for number in numbers]
+
+        cells = texts(name)
+        if str(name).endswith("emission_nm"):
+            cells = [cell and f"{dot(swatch(peak))}{cell}" for cell, peak in zip(cells, values, strict=True)]
+        if self._has_interval(name):
+            cells = [
+                f"{cell}<small> {low} to {high}</small>" if cell and low != high else cell
+                for cell, low, high in zip(cells, texts(f"{name}_low"), texts(f"{name}_high"), strict=True)
+            ]
+        return [f'<td class="n">{cell}' for cell in cells]
+
+    def _texts(self, frame: pd.DataFrame, name: str, links: bool) -> list[str]:
+        cells = frame[name].astype(object).where(frame[name].notna(), "").tolist()
+        if pd.api.types.is_bool_dtype(frame[name]):
+            return [f"<td>{'' if cell == '' else 'yes' if cell else 'no'}" for cell in cells]
+        texts = list(map(str, cells))
+        if name == "host" and links:
+            ions = frame["activator"].fillna("") if "rank" in frame else [""] * len(frame)
+            link = Markup('<td class="f"><a href="{}">{}</a>')
+            return [
+                link.format(host_address(text, ion), chemistry(text)) if text else "<td>"
+                for text, ion in zip(texts, ions, strict=True)
+            ]
+        show: Any = chemistry if name in _NAMES | _SENTENCES else escape
+        if str(name).endswith("verdict"):
+            show = badge
+        elif str(name).lower() in ("citation", "doi", "document"):
+            show = citation
+        is_long = max(map(len, texts), default=0) > 40
+        start = f'<td class="{"error t" if name == "error" else "t" if is_long else "f"}">'
+        return [f"{start}{show(text)}" if text else "<td>" for text in texts]
+
+    def rows(self, links: bool = False) -> list[Markup]:
+        """Each row's HTML. With `links`, a host leads to its page."""
+        frame = self.frame.head(MAX_ROWS)
+        columns = [
+            self._numbers(frame, name) if self._is_number(name) else self._texts(frame, name, links)
+            for name in self._shown()
+        ]
+        return [Markup(f"<tr>{''.join(cells)}</tr>") for cells in zip(*columns, strict=True)]
