@@ -19,6 +19,7 @@ _HOMES = {
     "parse": "chemistry.notation",
     "predict": "prediction.predict",
     "screen": "screening.screen",
+    "serve": "web.server",
     "show": "report.html",
     "train": "prediction.train",
 }

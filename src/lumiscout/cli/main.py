@@ -16,6 +16,7 @@ from lumiscout.cli.levels import levels
 from lumiscout.cli.mine import mine
 from lumiscout.cli.predict import predict
 from lumiscout.cli.screen import screen
+from lumiscout.cli.serve import serve
 from lumiscout.cli.train import train
 from lumiscout.errors import LumiscoutError, UsageError
 
@@ -28,6 +29,7 @@ app.add_typer(data.app, name="data")
 app.command()(dft)
 app.command()(explain)
 app.command()(mine)
+app.command()(serve)
 
 
 def _print_version(wanted: bool) -> None:

@@ -159,7 +159,6 @@ def host_content(row: Row, levels: Levels | None = None, place: int = 0) -> dict
         scheme["statements"] = [line for line in scheme["statements"] if line.label[:4] not in IONS]
     lines = _statements(row)
     cards = _cards(row, lines)
-    emitters = [card.emitter for card in cards if card.emitter]
     shown = {
         line.label
         for part in (*(c.statements for c in cards), scheme["statements"] if scheme else ())
@@ -169,7 +168,7 @@ def host_content(row: Row, levels: Levels | None = None, place: int = 0) -> dict
     return {
         "row": row,
         "cards": cards,
-        "pictures": [band_picture(emitters), cie_picture(emitters)] if emitters else [],
+        "pictures": colour_pictures([row]),
         "scheme": scheme,
         "lattice": [line for line in lines if line.label not in shown],
         "measured": _measured(row["host"]),
@@ -197,15 +196,20 @@ def stacked_section(hosts: pd.DataFrame, ions: Sequence[str] = tuple(IONS)) -> l
     return [Section("Levels", lead + more, pictures)]
 
 
-def colour_section(rows: Sequence[Row]) -> list[Section]:
-    """The band of each host's first activator, by the host's number."""
-    emitters = []
-    for number, row in enumerate(rows, 1):
+def colour_pictures(rows: Sequence[Row]) -> list[Picture]:
+    """The bands and the CIE diagram: of both activators in one host, or of the first in each of several."""
+    emitters = [_emitter(rows[0], ion) for ion in _ions(rows[0])] if len(rows) == 1 else []
+    for number, row in enumerate(rows if len(rows) > 1 else (), 1):
         if not row["error"]:
             ion, mark = _ions(row)[0], str(row.get("rank", number))
             emitters.append(_emitter(row, ion, f"{mark}. {row['host']}:{ion}", mark))
     shining = [emitter for emitter in emitters if emitter]
-    return [Section("Colours", "", [band_picture(shining), cie_picture(shining)])] if shining else []
+    return [band_picture(shining), cie_picture(shining)] if shining else []
+
+
+def colour_section(rows: Sequence[Row]) -> list[Section]:
+    pictures = colour_pictures(rows) if not all(row["error"] for row in rows) else []
+    return [Section("Colours", "", pictures)] if pictures else []
 
 
 def detail_sections(rows: Sequence[Row], levels: Levels | None = None) -> list[Section]:
@@ -231,21 +235,34 @@ def overview(frame: pd.DataFrame) -> Grid:
     return Grid(shown, columns, "predictions", {name: (str(name), "") for name in own}, frame)
 
 
+def site_section(sites: pd.DataFrame | None) -> list[Section]:
+    if sites is None or sites.empty:
+        return []
+    return [Section("Sites", "", grid=Grid(sites))]
+
+
 def failures(frame: pd.DataFrame) -> list[str]:
     failed = int(frame.error.fillna("").ne("").sum())
     return [f"{failed:,} of {len(frame):,} rows failed; the table gives each reason."] * bool(failed)
 
 
-def hosts_view(frame: pd.DataFrame, levels: Levels | None = None, details: bool = True) -> View:
-    """Everything about one host, a comparison of a few, or a table of many."""
-    rows = frame.head(MAX_COMPARED).to_dict("records")
+def hosts_view(
+    frame: pd.DataFrame, levels: Levels | None = None, sites: pd.DataFrame | None = None, details: bool = True
+) -> View:
+    """Everything about one host, a comparison of a few, or a table of many.
+
+    `levels` has the same hosts, and `sites` is from `predict(..., sites=True)`.
+    """
+    rows, per_site = frame.head(MAX_COMPARED).to_dict("records"), site_section(sites)
     if len(frame) == 1 and not rows[0]["error"]:
         (row,) = rows
-        sections = [Section("", template="host", content=host_content(row, levels))]
-        numbers = Section("All numbers", grid=overview(frame), folded=True)
-        return View(row["host"], "", [*sections, numbers] if details else sections)
+        content = host_content(row, levels) | {"sites": per_site}
+        sections = [Section("", template="host", content=content)]
+        sections += stacked_section(frame) if levels is None else []
+        sections += [Section("All numbers", grid=overview(frame), folded=True)] if details else []
+        return View(row["host"], "", sections)
     lead = "Small figures span the 90% interval. The download has every column."
-    sections = [Section("Predictions", lead, grid=overview(frame))]
+    sections = [Section("Predictions", lead, grid=overview(frame)), *per_site]
     if len(frame) <= MAX_COMPARED:
         asked = list(dict.fromkeys(_ions(row)[0] for row in rows if not row["error"]))
         sections += colour_section(rows) + stacked_section(frame, asked)

@@ -139,13 +139,16 @@ def explanation_view(result: Explanation) -> View:
     )
 
 
+def why_picture(why: HostExplanation) -> Picture:
+    return Picture.drawn("why", f"The parts of the {why.target.label}", lambda: host_figure(why))
+
+
 def why_view(why: HostExplanation) -> View:
     unit, label = why.target.unit, why.target.label
     measured = "" if why.measured is None else f" Measured: {why.measured:.4g} {unit}."
     lead = f"The linear model gives {why.prediction:.4g} {unit}; its usual error is {why.error:.3g} {unit}."
-    figure = Picture.drawn("why", f"The parts of the {label}", lambda: host_figure(why))
     parts = Grid(why.frame, name="parts", headings=_in_unit(unit, ecc="ECC", contribution="Contribution"))
-    sections = [Section("", pictures=[figure]), Section("The parts", grid=parts)]
+    sections = [Section("", pictures=[why_picture(why)]), Section("The parts", grid=parts)]
     sections += [Section("Swapping an ion", SWAP_CAVEAT, grid=swap_grid(why))] * bool(len(why.swaps))
     return View(f"{why.host}: {label}", lead + measured, sections, why.warnings)
 

@@ -1,0 +1,218 @@
+"""The JSON API. Tables are lists of row objects, as from `--format json`."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import pandas as pd
+from fastapi import APIRouter, File, HTTPException, Query, Request, Response, UploadFile
+from pydantic import BaseModel
+
+from lumiscout.errors import InputError
+from lumiscout.io.output import table_bytes
+from lumiscout.prediction.explain_host import explain_host
+from lumiscout.report.document import Picture, View, standalone
+from lumiscout.report.host_sections import (
+    MAX_COMPARED,
+    colour_pictures,
+    level_picture,
+    measurements,
+    stacked_section,
+)
+from lumiscout.report.html import view_of
+from lumiscout.report.views import why_picture
+from lumiscout.web import queries
+from lumiscout.web.answers import read_structures
+from lumiscout.web.jobs import Job, State
+from lumiscout.web.queries import Format, Text
+from lumiscout.web.work import Outcome
+
+router = APIRouter(prefix="/api")
+Rows = list[dict[str, Any]]
+_MEDIA = {
+    "json": "application/json",
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "html": "text/html",
+    "svg": "image/svg+xml",
+}
+
+
+class Status(BaseModel):
+    """A job. Once it is done, `tables` and `report` hold the addresses of its results."""
+
+    id: str
+    kind: str
+    state: State
+    done: int
+    total: int | None
+    error: str
+    summary: str
+    tables: dict[str, str]
+    report: str | None
+
+
+def _file(content: bytes | str, name: str, kind: str) -> Response:
+    saved = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
+    return Response(content, media_type=_MEDIA[kind], headers=None if kind == "json" else saved)
+
+
+def _table(frame: pd.DataFrame, name: str, kind: str, view: Callable[[], View]) -> Response:
+    return _file(standalone(view()) if kind == "html" else table_bytes(frame, kind), name, kind)
+
+
+@router.get("/predict", response_model=Rows)
+def predict(request: Request, query: Annotated[queries.PredictQuery, Query()]) -> Response:
+    """Everything about each host. A host that fails keeps its row, with the reason in `error`."""
+    answers = request.app.state.answers
+    frame = answers.predict(query.host, query.values(), query.energy)
+    return _table(
+        frame, "predictions", query.format, lambda: answers.view(frame, query.values(), details=True)
+    )
+
+
+@router.post("/predict", response_model=Rows)
+def predict_many(request: Request, query: queries.PredictQuery) -> Response:
+    """The same for a list that is too long for an address."""
+    return predict(request, query)
+
+
+@router.post("/structures", response_model=Rows)
+def structures(
+    request: Request, structure: list[UploadFile], sites: bool = False, format: Format = "json"
+) -> Response:
+    """Everything about each CIF or POSCAR file; with `sites`, one row for each cation site."""
+    answers = request.app.state.answers
+    crystals = read_structures(list(map(queries.upload, structure)))
+    frame = answers.structures(crystals, sites and format != "html")
+    return _table(frame, "predictions", format, lambda: answers.view(frame, {}, crystals, details=True))
+
+
+@router.get("/levels", response_model=Rows)
+def levels(request: Request, query: Annotated[queries.LevelsQuery, Query()]) -> Response:
+    """The band edges and the 4f and 5d levels of every lanthanide, in eV against vacuum."""
+    result = request.app.state.answers.levels(query.host, query.values())
+    return _table(result.table, "levels", query.format, lambda: view_of(result))
+
+
+@router.get("/why", response_model=Rows)
+def why(host: Text, table: Literal["parts", "swaps"] = "parts", format: Format = "json") -> Response:
+    """What each ion does to a host's emission peak in the linear model, or what swapping one does."""
+    result = explain_host(host)
+    return _table(result.frame if table == "parts" else result.swaps, table, format, lambda: view_of(result))
+
+
+@router.get("/measurements", response_model=Rows)
+def known(host: Text) -> Response:
+    """The lowest and highest value that each source gives for a host."""
+    return _file(table_bytes(measurements(host), "json"), "measurements", "json")
+
+
+@router.get("/figures/{name}.svg", response_class=Response)
+def figure(
+    request: Request,
+    name: Literal["band", "cie", "levels", "why"],
+    query: Annotated[queries.HostQuery, Query()],
+) -> Response:
+    """A figure of one host or of several."""
+    answers = request.app.state.answers
+    frame = answers.predict(query.host, query.values())
+    for error in frame.error[frame.error != ""]:
+        raise InputError(error)
+    pictures: list[Picture]
+    if name == "why":
+        pictures = [why_picture(explain_host(query.host[0]))]
+    elif name != "levels":
+        pictures = [p for p in colour_pictures(frame.head(MAX_COMPARED).to_dict("records")) if p.name == name]
+    elif len(frame) == 1:
+        pictures = [level_picture(answers.levels(query.host, query.values()))]
+    else:
+        pictures = [*stacked_section(frame, ["Ce3+"])[0].pictures]
+    if not pictures:
+        raise InputError("Eu3+ is expected, so there is no band to draw")
+    return _file(pictures[0].svg, name, "svg")
+
+
+def status(job: Job) -> Status:
+    state, outcome = job.state, job.outcome
+    return Status(
+        id=job.id,
+        kind=job.kind,
+        state=state,
+        done=job.done,
+        total=job.total,
+        error=job.error,
+        summary=outcome.summary if outcome else "",
+        tables={name: f"{job.address}/{name}.json" for name in (outcome.tables if outcome else ())},
+        report=f"{job.address}/report.html" if outcome else None,
+    )
+
+
+def start(request: Request, query: queries.JobQuery) -> Job:
+    state = request.app.state
+    return state.jobs.submit(query.kind, query.arguments(state.answers.models), query.size())
+
+
+@router.post("/screen", status_code=202)
+def screen(request: Request, query: queries.ScreenQuery) -> Status:
+    """Start a screen."""
+    return status(start(request, query))
+
+
+@router.post("/screen/files", status_code=202)
+def screen_files(request: Request, query: Annotated[queries.ScreenForm, File()]) -> Status:
+    """Start a screen that needs files."""
+    return status(start(request, query))
+
+
+@router.post("/explain", status_code=202)
+def explain(request: Request, query: Annotated[queries.ExplainForm, File()]) -> Status:
+    """Start an analysis of which species shift a measured quantity."""
+    return status(start(request, query))
+
+
+@router.post("/mine", status_code=202)
+def mine(request: Request, query: Annotated[queries.MineForm, File()]) -> Status:
+    """Start counting the papers that report Eu2+ and Eu3+ in each host."""
+    return status(start(request, query))
+
+
+def _job(request: Request, id: str) -> Job:
+    if (job := request.app.state.jobs.get(id)) is None:
+        raise HTTPException(404, "there is no such job, or its result is no longer kept")
+    return job
+
+
+def _outcome(request: Request, id: str) -> Outcome:
+    job = _job(request, id)
+    if job.outcome is None:
+        raise HTTPException(409, f"the job has no result: its state is {job.state}")
+    return job.outcome
+
+
+@router.get("/jobs/{id}")
+async def job_status(request: Request, id: str) -> Status:
+    """How far a job has come."""
+    return status(_job(request, id))
+
+
+@router.delete("/jobs/{id}")
+async def cancel(request: Request, id: str) -> Status:
+    """Cancel a job that has not ended."""
+    job = _job(request, id)
+    request.app.state.jobs.cancel(job)
+    return status(job)
+
+
+@router.get("/jobs/{id}/report.html", response_class=Response)
+def job_report(request: Request, id: str) -> Response:
+    """A job's result as one file, with its figures."""
+    return _file(_outcome(request, id).report, _job(request, id).kind, "html")
+
+
+@router.get("/jobs/{id}/{table}.{format}", response_model=Rows)
+def job_table(request: Request, id: str, table: str, format: Literal["json", "csv", "xlsx"]) -> Response:
+    """One of a job's tables."""
+    tables = _outcome(request, id).tables
+    if table not in tables:
+        raise HTTPException(404, f"this job's tables are: {', '.join(tables)}")
+    return _file(table_bytes(tables[table], format), table, format)

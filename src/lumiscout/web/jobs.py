@@ -1,0 +1,150 @@
+"""Long jobs. They run in processes of their own, so that they slow no host query and can be stopped at once."""
+
+import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, Literal
+
+from joblib.externals.loky.backend import get_context
+
+from lumiscout.errors import LumiscoutError
+from lumiscout.web.work import Outcome, answer_jobs
+
+State = Literal["waiting", "running", "done", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Jobs at a time, their run time, and the number and size of those that wait and of those that are kept."""
+
+    running: int = 2
+    seconds: float = 1800
+    waiting: int = 50
+    waiting_mb: float = 500
+    kept: int = 50
+    kept_mb: float = 500
+
+
+class BusyError(LumiscoutError):
+    """Too many jobs are waiting."""
+
+
+@dataclass(eq=False)
+class Job:
+    """`arguments` are dropped as the job starts. `size` is that of its uploads, and later of its outcome."""
+
+    kind: str
+    arguments: dict[str, Any]
+    size: int
+    id: str = field(default_factory=lambda: secrets.token_hex(12))
+    state: State = "waiting"
+    done: int = 0
+    total: int | None = None
+    error: str = ""
+    outcome: Outcome | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in ("waiting", "running")
+
+    @property
+    def address(self) -> str:
+        return f"/api/jobs/{self.id}"
+
+
+class _Worker:
+    def __init__(self) -> None:
+        context = get_context("loky")  # which needs no __main__ guard in the caller's script
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=answer_jobs, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.join()
+        self.connection.close()
+
+
+class Jobs:
+    def __init__(self, limits: Limits | None = None) -> None:
+        self.limits = limits or Limits()
+        self._jobs: dict[str, Job] = {}
+        self._idle: list[_Worker] = []
+        self._lock = threading.RLock()
+        self._threads = ThreadPoolExecutor(self.limits.running)
+
+    def get(self, id: str) -> Job | None:
+        return self._jobs.get(id)
+
+    def submit(self, kind: str, arguments: dict[str, Any], size: int = 0) -> Job:
+        job = Job(kind, arguments, size)
+        with self._lock:
+            sizes = [other.size for other in self._jobs.values() if other.state == "waiting"]
+            if len(sizes) >= self.limits.waiting or sum(sizes) + size > self.limits.waiting_mb * 2**20:
+                raise BusyError("too many jobs are waiting: cancel some, or try again later")
+            self._jobs[job.id] = job
+        self._threads.submit(self._run, job)
+        return job
+
+    def cancel(self, job: Job) -> None:
+        self._end(job, "cancelled")
+
+    def close(self) -> None:
+        for job in list(self._jobs.values()):
+            self.cancel(job)
+        self._threads.shutdown()
+        while self._idle:
+            self._idle.pop().stop()
+
+    def _end(self, job: Job, state: State, error: str = "", outcome: Outcome | None = None) -> None:
+        """Close a job, and forget the oldest results that are over the limits."""
+        size, most = outcome.size if outcome else 0, self.limits.kept_mb * 2**20
+        if size > most:
+            state, error, outcome, size = "failed", "the result is too large: use the command line", None, 0
+        with self._lock:
+            if not job.is_open:
+                return
+            job.arguments, job.size, job.error, job.outcome, job.state = {}, size, error, outcome, state
+            self._jobs[job.id] = self._jobs.pop(job.id)
+            kept = [other for other in self._jobs.values() if not other.is_open]
+            while len(kept) > self.limits.kept or sum(other.size for other in kept) > most:
+                del self._jobs[kept.pop(0).id]
+
+    def _run(self, job: Job) -> None:
+        with self._lock:
+            if not job.is_open:
+                return
+            task, job.arguments, job.state = (job.kind, job.address, job.arguments), {}, "running"
+            worker = self._idle.pop() if self._idle else None
+        try:
+            worker = worker or _Worker()
+            worker.connection.send(task)
+            if self._follow(job, worker):
+                worker = None
+        except (EOFError, OSError):
+            self._end(job, "failed", "the job's process died, most likely out of memory")
+        finally:
+            if worker:
+                worker.stop()
+
+    def _follow(self, job: Job, worker: _Worker) -> bool:
+        """Whether the worker saw the job through, and so is free for another."""
+        deadline = monotonic() + self.limits.seconds
+        while job.is_open:
+            if monotonic() > deadline:
+                self._end(job, "failed", f"stopped after {self.limits.seconds:g} s: use the command line")
+            elif worker.connection.poll(0.1):
+                message = worker.connection.recv()
+                if isinstance(message, tuple):
+                    job.done, job.total = message
+                    continue
+                self._idle.append(worker)
+                if isinstance(message, Outcome):
+                    self._end(job, "done", outcome=message)
+                else:
+                    self._end(job, "failed", message)
+                return True
+        return False

@@ -1,0 +1,73 @@
+"""`lumiscout.serve`."""
+
+import contextlib
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable, Iterable
+
+from lumiscout.errors import LumiscoutError, UsageError, require_extra
+from lumiscout.io.files import Source
+
+PORT = 8000
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise UsageError(f"the port must be from 0 to 65535, not {port}")
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise LumiscoutError(f"cannot listen on {host} port {port}: {cause}; choose another") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(
+    port: int = PORT,
+    *,
+    host: str = "127.0.0.1",
+    model: Source | Iterable[Source] = (),
+    browser: bool = False,
+    ready: Callable[[str], None] | None = None,
+) -> None:
+    """Serve the page and the JSON API until interrupted. Port 0 takes a free one.
+
+    `model` is one or several model files from `train`, which every answer then uses. `browser` opens the
+    page, and `ready` is called with its address. Any `host` but loopback lets others in, with no password.
+    """
+    require_extra("web", "fastapi", "uvicorn", "python_multipart")
+    import uvicorn
+
+    from lumiscout.web.app import create_app
+
+    with _listen(host, port) as listener:
+        app = create_app(model, host)
+        name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        address = f"http://{name}:{listener.getsockname()[1]}/"
+        config = uvicorn.Config(
+            app, log_level="warning", proxy_headers=False, server_header=False, timeout_graceful_shutdown=3
+        )
+        server = uvicorn.Server(config)
+        # A thread of its own has an event loop of its own, which a notebook's thread does not allow.
+        stopped = threading.Event()
+
+        def run() -> None:
+            with contextlib.ExitStack() as ending:
+                ending.callback(stopped.set)
+                server.run([listener])
+
+        threading.Thread(target=run, daemon=True).start()
+        try:
+            if ready:
+                ready(address)
+            if browser:
+                webbrowser.open(address)
+            while not stopped.wait(0.5):
+                pass
+        finally:
+            server.should_exit = True
+            stopped.wait()

@@ -1,0 +1,102 @@
+"""What a worker process does: run a screen, an analysis or a mining job, and render its result."""
+
+import os
+import signal
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import pandas as pd
+
+import lumiscout
+from lumiscout.datasets.registry import data_folder
+from lumiscout.errors import LumiscoutError, UsageError
+from lumiscout.io.executor import Executor
+from lumiscout.io.progress import Progress
+from lumiscout.report.document import fragment, standalone
+from lumiscout.report.html import view_of
+
+MAX_CANDIDATES = 10_000_000
+_PROGRESS_SECONDS = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """`page` is the result's part of the web page, and `report` the document to download."""
+
+    summary: str
+    page: str
+    report: str
+    tables: dict[str, pd.DataFrame]
+
+    @property
+    def size(self) -> int:
+        """About the bytes that it takes."""
+        tables = sum(int(table.memory_usage(deep=True).sum()) for table in self.tables.values())
+        return tables + 2 * (len(self.page) + len(self.report))
+
+
+def _screen(progress: Progress, **arguments: Any) -> Any:
+    def limited(done: int, total: int | None) -> None:
+        if (size := total or done) > MAX_CANDIDATES:
+            raise UsageError(
+                f"that is up to {size:,} candidates, and the page takes {MAX_CANDIDATES:,}: "
+                "ask for fewer, or use the command line"
+            )
+        progress(done, total)
+
+    return lumiscout.screen(**arguments, executor=Executor(1), progress=limited)
+
+
+_COMMANDS: dict[str, Callable[..., Any]] = {
+    "screen": _screen,
+    "explain": lambda **arguments: lumiscout.explain(**arguments),
+    "mine": lambda **arguments: lumiscout.mine(**arguments, executor=Executor(1)),
+}
+
+
+def _run(kind: str, address: str, arguments: dict[str, Any], connection: Connection) -> Outcome:
+    last = 0.0
+
+    def progress(done: int, total: int | None) -> None:
+        nonlocal last
+        if monotonic() - last > _PROGRESS_SECONDS or done == total:
+            last = monotonic()
+            connection.send((done, total))
+
+    view = view_of(_COMMANDS[kind](**arguments, progress=progress))
+    page = fragment(view, live=True, downloads=address + "/{table}.{kind}", report=f"{address}/report.html")
+    return Outcome(view.lead, str(page), standalone(view), view.tables)
+
+
+def answer_jobs(connection: Connection) -> None:
+    """For each job, send (done, total) pairs, and then an `Outcome` or the text of an error."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(10)  # host queries come first
+    # In the user's folder, a file could stand in for the data set of the same name.
+    os.environ["LUMISCOUT_DATA"] = str(data_folder().absolute())
+    os.chdir(Path(__file__).parent / "static")
+    try:
+        while True:
+            connection.send(_attempt(connection.recv(), connection))
+    except (EOFError, ConnectionError):
+        return  # the server has gone
+
+
+def _attempt(job: tuple[str, str, dict[str, Any]], connection: Connection) -> Outcome | str:
+    try:
+        return _run(*job, connection)
+    except LumiscoutError as error:
+        return str(error)
+    except MemoryError:
+        return "out of memory: split the input"
+    except ConnectionError:
+        raise
+    except Exception:
+        traceback.print_exc()
+        return "lumiscout failed on this input; the terminal that runs it has the details"
