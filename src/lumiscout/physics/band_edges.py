@@ -26,11 +26,11 @@ _ONSET = {"d": 8.25, "s": 8.0, "p": 6.1}
 
 @dataclass(frozen=True)
 class EdgeWeights:
-    """The calibrated numbers, in eV per unit of what each multiplies. docs/scintillators.md has the equations."""
+    """The calibrated numbers of `band_edges`, in eV per unit of what each multiplies."""
 
     ct: float
     ct_anion: float
-    ct_chalcogen: float
+    ct_soft: float
     ct_cations: float
     ct_site: float
     ct_pbe: float
@@ -54,12 +54,12 @@ class EdgeWeights:
 
 @dataclass(frozen=True, eq=False)
 class Bonding:
-    """What the edges depend on, as arrays over hosts. A cation's share is its share of the positive charge."""
+    """What the edges depend on, as arrays over hosts. Cations count by their share of the charge."""
 
     anion_chi: np.ndarray
     """Electronegativity of the anions at the top of the valence band, less oxygen's."""
     top: dict[str, np.ndarray]
-    """The share of that top which "oxide", "halide" and "chalcogen" anions have."""
+    """The share of that top which "oxide", "halide" and "soft" (S, Se, Te, I) anions have."""
     oxide: np.ndarray
     hard: np.ndarray
     """Shares of all anions: oxide; and oxide with fluoride."""
@@ -90,7 +90,7 @@ def _tables() -> dict[str, np.ndarray]:
         "oxide": (z == NUMBER["O"]) * 1.0,
         "hard": element_mask("O F")[z] * 1.0,
         "halide": element_mask("F Cl Br I")[z] * 1.0,
-        "chalcogen": element_mask("S Se Te")[z] * 1.0,
+        "soft": element_mask("S Se Te I")[z] * 1.0,
         "anion_chi": chi - _OXYGEN_CHI,
         # The least electronegative anion forms the top of the band, unless there is little of it.
         "at_top": np.exp(-3.72 * (chi - _OXYGEN_CHI)),
@@ -117,7 +117,7 @@ def bonding(ions: Ions) -> Bonding:
     present, strength = np.minimum(cations / _DILUTE, 1), get("strength")
     return Bonding(
         mean("anion_chi", top),
-        {kind: mean(kind, top) for kind in ("oxide", "halide", "chalcogen")},
+        {kind: mean(kind, top) for kind in ("oxide", "halide", "soft")},
         mean("oxide", anions),
         mean("hard", anions),
         mean("cation_chi", cations),
@@ -138,7 +138,7 @@ def band_edges(
     charge_transfer = (
         w.ct
         + w.ct_anion * hosts.anion_chi
-        + w.ct_chalcogen * hosts.top["chalcogen"]
+        + w.ct_soft * hosts.top["soft"]
         + w.ct_cations * hosts.cation_chi
         - w.ct_site * (hosts.site_radius - 1) * hosts.top["oxide"]
         + w.ct_pbe * wider

@@ -34,7 +34,7 @@ from lumiscout.prediction.verdicts import ROOM_EV
 PRIORS = {
     "ct": (5.1, 0.05),
     "ct_anion": (3.72, 0.08),
-    "ct_chalcogen": (0.7, 0.1),
+    "ct_soft": (0.7, 0.1),
     "ct_cations": (0.4, 0.1),
     "ct_site": (2.0, 0.3),
     "ct_pbe": (0.3, 0.02),
@@ -42,7 +42,7 @@ PRIORS = {
     "gap_pbe": (1.5, 0.03),
     "gap_lanthanum": (0.7, 0.5),
     "top": (-0.6, 0.4),
-    "top_halide": (0.7, 0.5),
+    "top_halide": (0.4, 0.25),
     "d": (-0.6, 0.4),
     "d_acceptor": (0.7, 0.2),
     "d_width": (1.6, 0.5),
@@ -57,12 +57,13 @@ PRIORS = {
 }
 """Mean and standard deviation of each weight before the evidence. There is little evidence on the valence
 band, so its weights are held close to the rule of optical electronegativity, 3.72 (χ − 2) eV."""
-LEAST_VALENCE_SPREAD = 0.5
+LEAST_SPREADS = (0.5, 0.4)
+"""Assumed floors for the two edges: the evidence is scarce for one, and all from emitters for the other."""
 _LIT_EV = ROOM_EV / 2
 """A bright host has its level further than this from the band, and a dark one nearer."""
 _NOISE_EV = {"ct_ev": 0.3, "gap_ev": 0.6, "optical gap": 0.9, "value": 0.5, "side": 0.35}
-_DARK_WEIGHT = 2
-"""Dark hosts are seldom published, so each stands for more than itself."""
+_BRIGHT_WEIGHT = 0.5
+"""Bright hosts get published and dark ones seldom do; at full weight they would raise every band."""
 _WRONG_LABELS = 0.02
 _BARRIERS = ("ce3_5d_below_cbm_ev", "eu2_5d_below_cbm_ev")
 _PRIOR = EdgeModel(EdgeWeights(**{name: mean for name, (mean, _) in PRIORS.items()}), 0, 0)
@@ -87,7 +88,7 @@ def _side_loss(distance: np.ndarray) -> np.ndarray:
 
 def _weights(evidence: pd.DataFrame) -> np.ndarray:
     in_system = evidence.groupby(["system", "quantity"]).host.transform("size").to_numpy()
-    return np.where(evidence.side < 0, _DARK_WEIGHT, 1) / np.sqrt(in_system)
+    return np.where(evidence.side > 0, _BRIGHT_WEIGHT, 1) / np.sqrt(in_system)
 
 
 def fit_weights(evidence: pd.DataFrame, features: Features, estimates: Estimates) -> EdgeWeights:
@@ -166,10 +167,9 @@ def _spreads(held: pd.DataFrame) -> tuple[float, float]:
         sigma = np.hypot(known, spread)
         return weights @ np.where(side, _side_loss(side * error / sigma), -norm.logpdf(error, scale=sigma))
 
-    conduction = minimize_scalar(loss, bounds=(0, 2)).x
-    return round(max(float(np.sqrt((valence**2).mean())), LEAST_VALENCE_SPREAD), 3), round(
-        float(conduction), 3
-    )
+    fitted = np.sqrt((valence**2).mean()), minimize_scalar(loss, bounds=(0, 2)).x
+    first, second = np.maximum(fitted, LEAST_SPREADS).round(3).tolist()
+    return first, second
 
 
 def _scores(held: pd.DataFrame, valence: float, conduction: float) -> dict[str, float]:
