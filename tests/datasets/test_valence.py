@@ -1,4 +1,3 @@
-from lumiscout.datasets import valence
 from lumiscout.datasets.valence import load_valence, recipe_reports
 
 
@@ -13,11 +12,8 @@ def test_the_pooled_counts(public_data):
     assert "BiPO4" in data.dropped["the host contains a luminescent centre"].host.tolist()
 
 
-def test_the_recipes_report_every_activator(public_data, tmp_path, monkeypatch):
-    monkeypatch.setattr(valence, "cache_folder", lambda: tmp_path)
+def test_the_recipes_report_every_activator(public_data):
     reports = recipe_reports()
-    monkeypatch.setattr(valence, "_mined", None)  # the second call reads the cache
-    assert recipe_reports().equals(reports)
     assert {"Ce3+", "Eu"} <= set(reports.activator[reports.host == "Y3Al5O12"])
     assert reports.citation.str.startswith("10.").all()
 

@@ -40,7 +40,8 @@ FILES = {
 XML = {
     "a.nxml": JATS.replace("&extra;", ""),
     "pubmed.xml": f"""<PubmedArticleSet><PubmedArticle><MedlineCitation><Article><ArticleTitle>{TITLE}
-        </ArticleTitle><ELocationID EIdType="doi">{DOI}</ELocationID><Abstract><AbstractText>Ba(2)SiO(4):Eu(2+)
+        </ArticleTitle><ELocationID EIdType="doi">{DOI}</ELocationID>
+        <Abstract><AbstractText>Ba(2)SiO(4):Eu(2+)
         </AbstractText></Abstract></Article></MedlineCitation><PubmedData><ReferenceList><Reference>
         <Citation>{CITED}</Citation></Reference></ReferenceList></PubmedData>
         </PubmedArticle></PubmedArticleSet>""",

@@ -1,24 +1,17 @@
 """Which europium valence the literature reports in each host, pooled from the recipes, IPOP and the facts."""
 
-import hashlib
-from contextlib import suppress
-from pathlib import Path
-
 import pandas as pd
 
 from lumiscout.datasets.bulk import load_recipes
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.facts import load_facts
 from lumiscout.datasets.ipop import load_ipop, load_ipop_spectra
-from lumiscout.datasets.registry import cache_folder, entry, is_fetched
-from lumiscout.errors import InputError
-from lumiscout.io.files import write_bytes
+from lumiscout.datasets.registry import is_fetched
 from lumiscout.mining.cleaning import clean, count_papers
 from lumiscout.mining.documents import find_doi
 from lumiscout.mining.finder import find_mentions
 
 RECIPES = ("recipes-solid-state", "recipes-sol-gel")
-_PACKAGE = Path(__file__).parents[1]
 _COLUMNS = ["host", "activator", "citation"]
 
 
@@ -30,25 +23,9 @@ def _mined(name: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _remembered(name: str) -> pd.DataFrame:
-    """`_mined`, which takes seconds, kept on disk while the data and the miner's code stay the same."""
-    code = sorted(path for layer in ("mining", "chemistry") for path in (_PACKAGE / layer).glob("*.py"))
-    version = hashlib.sha256(entry(name).sha256.encode() + b"".join(map(Path.read_bytes, code))).hexdigest()
-    path = cache_folder() / f"{name}-mentions.parquet"
-    with suppress(OSError, ValueError):
-        if (stored := pd.read_parquet(path)).attrs.get("version") == version:
-            return stored
-    mined = _mined(name)
-    mined.attrs["version"] = version
-    with suppress(OSError, InputError):  # a cache that cannot be written only costs time
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_bytes(path, mined.to_parquet())
-    return mined
-
-
 def recipe_reports() -> pd.DataFrame:
     """`host`, `activator` and `citation` of each doped host in the recipes that are fetched, if any."""
-    mined = [_remembered(name) for name in RECIPES if is_fetched(name)]
+    mined = [_mined(name) for name in RECIPES if is_fetched(name)]
     return pd.concat(mined or [pd.DataFrame(columns=_COLUMNS)]).drop_duplicates(ignore_index=True)
 
 

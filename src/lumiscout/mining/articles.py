@@ -33,7 +33,7 @@ _HEAD = 5000
 
 
 def without_references(text: str) -> str:
-    """The text less numbered citations and each reference list, from its heading to an appendix or the end."""
+    """The text less numbered citations and reference lists, which end at an appendix or not at all."""
     kept, at = [], 0
     for heading in _REFERENCES.finditer(text):
         # The word also stands in tables of contents, and over columns; a real list soon gives a year.

@@ -26,7 +26,7 @@ _MAX_TRIES = 12
 _CORE = "|".join(sorted(ACTIVATOR_ELEMENTS))
 _SELF_EVIDENT = ACTIVATOR_ELEMENTS - {"Cr", "Mn", "Bi"}
 _ANY_ACTIVATOR = re.compile(rf"(?:{'|'.join(sorted(ACTIVATORS))})(?![a-v])")
-_LIGHT = re.compile(r"umin[eo]s|hosphors?\b|hosphoresc|cintillat|luorescen|fterglow|pconver|[Ee]mitting")
+_LIGHT = re.compile(r"umin[eo]s|hosphors?\b|hosphoresc|cintillat|luorescen|fterglow|p-?conver|[Ee]mitting")
 _ANCHOR = re.compile(
     rf":|/(?= ?(?:{_CORE}) ?[234] ?\+)|-(?=(?:{_CORE}) ?[234] ?\+)|\((?=(?:{_CORE})(?: ?[234]? ?\+)? ?\))"
     r"|doped|Doped|activated|Activated|substituted|Substituted|\+ (?:ions? )?in\s"
