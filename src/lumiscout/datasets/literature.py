@@ -34,6 +34,9 @@ class Mined:
     papers: int
     off_topic: int
 
+    def _repr_html_(self) -> str | None:
+        return self.counts._repr_html_()
+
     def cleaning(self) -> pd.DataFrame:
         """How many mentions and distinct hosts each step dropped."""
         rows = [

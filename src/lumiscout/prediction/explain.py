@@ -53,6 +53,9 @@ class Explanation:
         )
         return frame.iloc[np.lexsort((-model.ecc_, model.charges_ < 0))].reset_index(drop=True)
 
+    def _repr_html_(self) -> str | None:
+        return self.frame._repr_html_()
+
     def _notes(self) -> list[str]:
         model = self.model
         present = (model.fractions(self.table.ions) > 0).astype(float)

@@ -34,6 +34,9 @@ class HostExplanation:
     swaps: pd.DataFrame
     warnings: list[str]
 
+    def _repr_html_(self) -> str | None:
+        return self.frame._repr_html_()
+
 
 def _read(host: str) -> tuple[Ions, Phosphor, set[str]]:
     ions = balance(to_compositions([host]))
