@@ -29,7 +29,7 @@ def moisture_sensitive(ions: Ions) -> np.ndarray:
     def held_by(elements: np.ndarray) -> np.ndarray:
         return weighted_mean(elements[ions.z] * 1.0, charge)
 
-    sodium = np.arange(N_ELEMENTS) == NUMBER["Na"]
+    sodium = element_mask("Na")
     hydrating = 1 - held_by(_SOFT | _HEAVY_ALKALI) - held_by(sodium) * (share["Cl"] == 1)
     basic, chi = held_by(_BASIC), weighted_mean(element_property("electronegativity")[ions.z], charge)
     nitride = ((ions.z == NUMBER["N"]) & (ions.charges < 0)).any(axis=1)
@@ -37,7 +37,12 @@ def moisture_sensitive(ions: Ions) -> np.ndarray:
         [
             (share["Cl"] + share["Br"] + share["I"] > 0.51) & (hydrating > 0.05),
             (share["F"] > 0.5) & (held_by(_HEAVY_ALKALI) > 0.9),
-            (share["O"] > 0.5) & ((basic > 0.55) | (chi < 1.12) | (held_by(_HEAVY_ALKALI | sodium) > 0.24)),
+            (share["O"] > 0.5)
+            & (
+                (basic > 0.55)
+                | (held_by(element_mask("La")) > 0.9)
+                | (held_by(_HEAVY_ALKALI | sodium) > 0.24)
+            ),
             (share["S"] > 0.5) & ((basic > 0.45) | (held_by(_SULFIDE_HYDROLYSES) > 0.3)),
             nitride & (share["N"] > 0.5) & ((basic > 0.34) | (chi < 1.3)),
             share["H"] > 0.5,

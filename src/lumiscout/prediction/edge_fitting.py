@@ -34,7 +34,7 @@ from lumiscout.prediction.verdicts import ROOM_EV
 PRIORS = {
     "ct": (5.1, 0.05),
     "ct_anion": (3.72, 0.08),
-    "ct_soft": (0.7, 0.1),
+    "ct_soft": (0.9, 0.05),
     "ct_cations": (0.4, 0.1),
     "ct_site": (2.0, 0.3),
     "ct_pbe": (0.3, 0.02),
@@ -173,7 +173,7 @@ def _spreads(held: pd.DataFrame) -> tuple[float, float]:
 
 
 def _scores(held: pd.DataFrame, valence: float, conduction: float) -> dict[str, float]:
-    scores = {}
+    scores: dict[str, float] = {}
     for name in _BARRIERS:
         rows, ion = held[held.quantity == name], name[:3]
         bright, dark = rows.predicted[rows.side >= 0], rows.predicted[rows.side < 0]
@@ -214,7 +214,7 @@ def _hashes() -> dict[str, str]:
     return {name: entry(name).sha256 for name in SOURCES} | digests
 
 
-def calibrate_edges(folder: Path = FOLDER, progress: Progress = silent) -> EdgeModel:
+def rebuild_edges(folder: Path = FOLDER, progress: Progress = silent) -> EdgeModel:
     """Fit the band edges on top of the shipped models, score them, and write their file into the folder."""
     evidence = load_evidence()
     held = evidence.assign(predicted=np.nan, sigma=np.nan)

@@ -44,4 +44,4 @@ class EdgeModel:
 @cache
 def shipped_edges() -> EdgeModel:
     document, _ = unpack(FOLDER / FILE_NAME)
-    return EdgeModel(**document | {"weights": EdgeWeights(**document["weights"])})
+    return EdgeModel(EdgeWeights(**document.pop("weights")), **document)

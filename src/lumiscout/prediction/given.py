@@ -43,7 +43,7 @@ QUANTITIES = {
             (-8, 4),
             ("conduction band bottom", "conduction band minimum"),
         ),
-        TARGETS["density_g_cm3"],
+        replace(TARGETS["density_g_cm3"], limits=(0.1, 25)),
     )
 }
 """What can be given. `photon` marks those for which a wavelength makes sense."""

@@ -12,7 +12,7 @@ from lumiscout.io.tables import Table
 from lumiscout.prediction.given import QUANTITIES, Given, in_own_unit, read_value
 
 _MARKS_OF_OUTPUT = {"in_domain", "ce3_verdict", "eu2_verdict", "ce3_5d_below_cbm_ev", "level_4f_ev"}
-_MODEL_COLUMNS = {"u_ev", "ce3_5d1_ev", "pbe_gap_ev", "density_g_cm3", "vbm_ev", "cbm_ev"}
+MODEL_COLUMNS = {"u_ev", "ce3_5d1_ev", "pbe_gap_ev", "density_g_cm3", "vbm_ev", "cbm_ev"}
 _NAMES = {header_key(alias): name for name, target in QUANTITIES.items() for alias in (name, *target.aliases)}
 _BARE_GAP = {"bandgap", "gap", "eg", "egap", "bandgapenergy", "opticalgap", "opticalbandgap"}
 _DATABASE = {
@@ -32,15 +32,17 @@ class TableValues:
     given: Given
     problems: dict[int, str]
     note: str
+    columns: tuple[str, ...]
 
 
-def is_output(table: Table) -> bool:
+def _is_output(table: Table) -> bool:
     """Whether lumiscout wrote the table, so that the columns with its own names hold estimates."""
     return not _MARKS_OF_OUTPUT.isdisjoint(table.frame.columns)
 
 
 def _key(column: str) -> str:
-    return re.sub("^(?:given)+", "", header_key(column))
+    """A header without `given_` in front, and without the year of a database's release."""
+    return re.sub(r"^(?:given)+|(?<=[a-z])20\d\d$", "", header_key(column))
 
 
 def _read(table: Table, column: str, target: Target) -> tuple[np.ndarray, dict[int, str]]:
@@ -62,13 +64,13 @@ def _read(table: Table, column: str, target: Target) -> tuple[np.ndarray, dict[i
 
 def _columns(table: Table) -> tuple[dict[str, str], list[str]]:
     """The quantity in each column that holds given values, and the gap columns of an unknown kind."""
-    headers, output = list(table.frame.columns), is_output(table)
+    headers, output = list(table.frame.columns), _is_output(table)
     names = {
         column: _NAMES[key]
         for column in headers
         if (key := _key(column.removesuffix(" (2)"))) in _NAMES
         and f"{column}_low" not in headers
-        and not (output and column in _MODEL_COLUMNS)
+        and not (output and column in MODEL_COLUMNS)
     }
     gaps = [column for column in headers if _key(column) in _BARE_GAP]
     if "pbe_gap_ev" in names.values() or "exciton_ev" in names.values() or "functional" in headers:
@@ -85,14 +87,15 @@ def read_given(table: Table) -> TableValues:
     given, problems = Given(len(table)), dict[int, str]()
     for column, name in names.items():
         values, unread = _read(table, column, QUANTITIES[name])
-        if column in _ESTIMATED and "edges_from" in table.frame:
-            values[pd.Series(table.texts("edges_from")).str.contains(_ESTIMATED[column])] = np.nan
-        for row in np.flatnonzero(np.abs(values - given[name]) > 0.05).tolist():
+        if name in _ESTIMATED and (said := column.replace(name, "edges_from")) in set(table.frame) - {column}:
+            values[pd.Series(table.texts(said)).str.contains(_ESTIMATED[name])] = np.nan
+        differ = (np.abs(values - given[name]) > 0.05) & (name != "pbe_gap_ev")  # computed gaps do differ
+        for row in np.flatnonzero(differ).tolist():
             unread[row] = (
                 f"contradictory values: {column} and another column differ in the {QUANTITIES[name].label}"
             )
         given, problems = given.filled({name: values}), unread | problems
-    origin = "given_edges_from" if is_output(table) else "edges_from"
+    origin = "given_edges_from" if _is_output(table) else "edges_from"
     if origin in table.frame:
         given = Given(len(table), given.values, np.array(table.texts(origin), dtype=object))
     note = (
@@ -101,4 +104,4 @@ def read_given(table: Table) -> TableValues:
         if unclear
         else ""
     )
-    return TableValues(given, problems, note)
+    return TableValues(given, problems, note, tuple(names))

@@ -14,7 +14,7 @@ from lumiscout.errors import UsageError
 from lumiscout.io.tables import Table, TableSource
 from lumiscout.prediction.domain import join_texts
 from lumiscout.prediction.given import Given
-from lumiscout.prediction.given_table import is_output, read_given
+from lumiscout.prediction.given_table import MODEL_COLUMNS, read_given
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,8 @@ class Inputs:
     values: Given | None = None
     """What the table or the structures give, with a row per label."""
     note: str = ""
+    used: tuple[str, ...] = ()
+    """The table's columns that gave values."""
 
     @property
     def given(self) -> Given:
@@ -62,12 +64,15 @@ class Inputs:
         results = self._remarked(results)
         front = pd.DataFrame({"input": self.labels})
         if self.table is not None:
-            own, taken = self.table.frame, {"input", *results.columns}
+            own, taken = self.table.frame, {"input", *results.columns, *MODEL_COLUMNS.intersection(self.used)}
             repeats = [
                 name for name in ("input", "host") if name in own and self.table.texts(name) == self.labels
             ]
-            if is_output(self.table):
-                repeats += [name for name in own if name in taken - {"input", "host"}]
+            if {"error", "warnings", "in_domain"} <= set(own):
+                # Users write into the notes of a result.
+                written = "notes" in own and not set(self.table.texts("notes")) <= {"", *results.notes}
+                kept = {"input", "host", *self.used, *["notes"] * written}
+                repeats += [name for name in own if name in taken - kept]
             own = own.drop(columns=repeats)
             for name in [name for name in own if name in taken]:
                 renamed = f"given_{name}"
@@ -89,7 +94,7 @@ def _with_errors(hosts: Hosts, problems: dict[int, str]) -> Hosts:
 def from_table(table: Table, column: str) -> Inputs:
     labels, read = table.texts(column), read_given(table)
     hosts = _with_errors(parse_batch(labels), read.problems | table.problems)
-    return Inputs(labels, hosts, {}, table, column, read.given, read.note)
+    return Inputs(labels, hosts, {}, table, column, read.given, read.note, read.columns)
 
 
 def read_inputs(hosts: Any = None, table: TableSource | None = None, column: str | None = None) -> Inputs:

@@ -36,12 +36,11 @@ class Levels:
 
 
 def _columns(assessment: Assessment) -> Columns:
-    scheme, warnings = assessment.scheme, assessment.warnings(("u_ev", "ce3_5d1_ev", "pbe_gap_ev"))
-    columns = {"warnings": warnings, "in_domain": warnings == ""}
+    scheme, columns = assessment.scheme, assessment.domain_columns({})
     for name, parameter in scheme.parameters().items():
         columns |= parameter.columns(name)
     columns |= assessment.level_columns()
-    none = Uncertain(np.full(len(warnings), np.nan))
+    none = Uncertain(np.full(len(assessment.features), np.nan))
     for ion in IONS:
         columns |= scheme.level_4f(ion).columns(f"{ion} level_4f_ev")
         columns |= (scheme.level_5d(ion) if ion in FREE_5D else none).columns(f"{ion} level_5d_ev")
@@ -98,9 +97,8 @@ def levels(
     per_ion = {name: wide[[f"{ion} {name}" for ion in IONS]].to_numpy() for name in _LEVELS}
     results = wide.drop(columns=["activators", *(f"{ion} {name}" for ion in IONS for name in _LEVELS)])
     frame = inputs.label(results)
-    for name, value in options.items():
-        if inputs.table is None or f"given_{name}" not in frame:
-            frame[f"given_{name}"] = inputs.given[name] if inputs.table is not None else value
+    for name in options:
+        frame[f"given_{name}"] = inputs.given[name]
 
     row, ion = np.nonzero((frame.error == "").to_numpy()[:, None] | (np.arange(len(IONS)) == 0))
     shared = frame.drop(columns=[name for name in results if name.startswith(_PER_HOST)])

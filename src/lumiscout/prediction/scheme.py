@@ -134,7 +134,8 @@ def level_scheme(
         given.redshift
     )
     emission = _uncertain("emission", HC_EV_NM / peak.value, HC_EV_NM / peak.low, HC_EV_NM / peak.high)
-    lattice_gap = _uncertain("pbe", features.lattice_gap, pbe.low, pbe.high).overruled(given["pbe_gap_ev"])
+    between_bands = np.where(contains(_WITH_4F), features.lattice_gap, pbe.value)
+    lattice_gap = _uncertain("pbe", between_bands, pbe.low, pbe.high).overruled(given["pbe_gap_ev"])
 
     ct, gap = edges.predict(features.lattice, lattice_gap, eu2_level(u.value), CE3_FREE_5D1 - level.value)
     gap = gap.overruled(mobility_gap(given["exciton_ev"]))

@@ -1,7 +1,7 @@
 """The one prediction path: a batch of hosts in, one table out."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -60,11 +60,28 @@ class Assessment:
     eu2: Verdicts
     detector: Detector
 
-    def warnings(self, names: Iterable[str]) -> np.ndarray:
-        return domain_warnings(self.features, {name: self.estimates[name] for name in names})
+    def level_domain(self) -> Estimate:
+        """Where the levels rest on an estimate that is outside its model's domain."""
+        has = self.scheme.given.has
+        needed = {
+            "u_ev": ~has("u_ev", "centroid_shift_ev"),
+            "ce3_5d1_ev": ~has("redshift_ev", "ce3_5d1_ev"),
+            "pbe_gap_ev": ~(has("pbe_gap_ev") | (has("vbm_ev", "ct_ev") & has("cbm_ev", "exciton_ev"))),
+        }
+        far = np.any([self.estimates[name].far & rows for name, rows in needed.items()], axis=0)
+        unseen = np.any(
+            [self.estimates[name].unseen & rows[:, None] for name, rows in needed.items()], axis=0
+        )
+        return replace(self.estimates["u_ev"], far=far, unseen=unseen)
+
+    def domain_columns(self, estimates: dict[str, Estimate]) -> Columns:
+        warnings = domain_warnings(
+            self.features, estimates | {"the levels and verdicts": self.level_domain()}
+        )
+        return {"warnings": warnings, "in_domain": warnings == ""}
 
     def level_columns(self) -> Columns:
-        scheme, columns = self.scheme, {}
+        scheme, columns = self.scheme, Columns()
         for name, energy in scheme.energies.items():
             columns |= energy.columns(name)
         return columns | {
@@ -79,8 +96,7 @@ class Assessment:
         }
 
     def columns(self) -> Columns:
-        warnings, peak = self.warnings(self.estimates), self.estimates["eu2_emission_nm"].value
-        columns = {"warnings": warnings, "in_domain": warnings == ""}
+        columns, peak = self.domain_columns(self.estimates), self.estimates["eu2_emission_nm"].value
         for name, result in self.estimates.items():
             columns |= {name: result.value, f"{name}_low": result.low, f"{name}_high": result.high}
         x, y = chromaticity(peak)

@@ -22,7 +22,7 @@ ROOM_EV = 0.5
 DEEP_EV = 2.0
 HOLE_LIMIT_EV, PAPER_HOLE_LIMIT_EV = 4.5, 4.0
 LEAST_SITE_FIT = 0.05
-"""Of `site_weights`: Ce3+ passes on Sc3+, Ba2+ and Na+, and fails on Al3+, Mg2+ and K+."""
+"""Of `site_weights`: Ce3+ passes on Sc3+ and Ba2+, and fails on Al3+, Mg2+, Hf4+ and alkali ions."""
 _EU2 = species_index(np.array(NUMBER["Eu"]), np.array(2))
 # These take the excited electron, since their divalent level lies far below any 5d level.
 _ELECTRON_TRAPS = species_index(np.array([NUMBER["Eu"], NUMBER["Yb"]]), np.array([3, 3]))
@@ -50,9 +50,17 @@ class Verdicts:
 
 
 def _judge(
-    names: tuple[str, ...], ions: Ions, barrier: Uncertain, other: np.ndarray, other_chance: np.ndarray
+    names: tuple[str, ...],
+    ions: Ions,
+    barrier: Uncertain,
+    other: np.ndarray,
+    fault: np.ndarray,
+    other_chance: np.ndarray,
 ) -> Verdicts:
-    """By the barrier, the site and quenching ions, except where the fourth verdict (`other`) holds."""
+    """By the barrier, the site and quenching ions, except where the fourth verdict (`other`) holds.
+
+    `fault` is the probability of what that verdict names, and `other_chance` of the verdict itself.
+    """
     activator = "ce" if names is CE3_VERDICTS else "eu"
     slots = quenchers(ions) & ((ions.species != _EU2) | (activator == "ce"))
     # Other 4f ions take only a part of the energy; d ions and electron traps take all of it.
@@ -65,8 +73,9 @@ def _judge(
         [other, dead | (barrier.value < 0), ~clean | (barrier.value < ROOM_EV)], [OTHER, QUENCHED, MARGINAL]
     )
     bound, roomy = barrier.chance_above(0) * ~dead, barrier.chance_above(ROOM_EV) * clean
-    chances = np.column_stack([roomy, bound - roomy, 1 - bound]) * (1 - other_chance)[:, None]
-    return Verdicts(names, code, np.column_stack([chances, other_chance]), has_site, quencher)
+    lit = np.column_stack([roomy, bound - roomy]) * (1 - fault)[:, None]
+    dark = np.maximum(1 - lit.sum(axis=1) - other_chance, 0)
+    return Verdicts(names, code, np.column_stack([lit, dark, other_chance]), has_site, quencher)
 
 
 def _hole_limit(scheme: Scheme) -> float:
@@ -76,17 +85,16 @@ def _hole_limit(scheme: Scheme) -> float:
 def judge_cerium(ions: Ions, scheme: Scheme) -> Verdicts:
     barrier, depth = (scheme.energies[name] for name in ("ce3_5d_below_cbm_ev", "ce3_4f_above_vbm_ev"))
     limit = _hole_limit(scheme)
-    miss = np.maximum(depth.value - limit, -depth.value)
-    # Where both levels are misplaced, the one that is further off names the verdict.
-    overshadowed = -barrier.value > np.maximum(miss, 0)
-    poor_chance = 1 - depth.chance_above(0) + depth.chance_above(limit)
-    poor_chance *= np.where(overshadowed, barrier.chance_above(0), 1)
-    return _judge(CE3_VERDICTS, ions, barrier, (miss > 0) & ~overshadowed, poor_chance)
+    # A 5d level in the conduction band is fatal, wherever 4f lies.
+    poor = ((depth.value < 0) | (depth.value >= limit)) & (barrier.value >= 0)
+    misplaced, bound = 1 - depth.chance_above(0) + depth.chance_above(limit), barrier.chance_above(0)
+    return _judge(CE3_VERDICTS, ions, barrier, poor, misplaced, misplaced * bound)
 
 
 def judge_europium(ions: Ions, scheme: Scheme, eu2_probability: np.ndarray) -> Verdicts:
     barrier = scheme.energies["eu2_5d_below_cbm_ev"]
-    return _judge(EU2_VERDICTS, ions, barrier, eu2_probability < 0.5, 1 - eu2_probability)
+    trivalent = 1 - eu2_probability
+    return _judge(EU2_VERDICTS, ions, barrier, trivalent > 0.5, trivalent, trivalent)
 
 
 @cache

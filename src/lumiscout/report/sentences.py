@@ -1,5 +1,6 @@
 """One row of `predict` in plain sentences, for the terminal and the page alike."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -41,7 +42,9 @@ def quantity(
 ) -> Statement:
     """A column with its interval and its known measurement, marked if outside its model's domain."""
     unit = unit or (TARGETS[name].unit if name in TARGETS else "")
-    low, high, measured = (row.get(column) for column in (f"{name}_low", f"{name}_high", f"measured_{name}"))
+    low, high, measured = (
+        row.get(column, math.nan) for column in (f"{name}_low", f"{name}_high", f"measured_{name}")
+    )
     spread = (
         f"{amount(low, unit).removesuffix(unit).strip()} to {amount(high, unit)}"
         if pd.notna(low) and low != high

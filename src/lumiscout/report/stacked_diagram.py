@@ -71,11 +71,12 @@ def stacked_diagram(hosts: pd.DataFrame, ion: str = "Ce3+", groups: Sequence[str
         raise InputError(f"a stacked diagram shows 1 to {MAX_HOSTS} hosts, not {len(hosts):,}")
     rows = _rows(titles)
     slots = max(map(len, rows))
-    width = max(4.6, 1.2 + 0.36 * slots) if slots <= 16 else max(7, 1.2 + 0.135 * slots)
+    width = max(4.8, 1.2 + 0.36 * slots) if slots <= 16 else max(7, 1.2 + 0.135 * slots)
     figure, _ = new_figure(width, 0.5 + (4.2 if len(rows) == 1 else 3.3) * len(rows), len(rows))
+    names = f"{prefix}_level_4f_ev", f"{prefix}_level_5d_ev"
     limits = (
-        min(hosts.vbm_ev_low.min(), hosts[f"{prefix}_level_4f_ev_low"].min()) - 0.5,
-        max(hosts.cbm_ev_high.max(), hosts[f"{prefix}_level_5d_ev_high"].max()) + 0.5,
+        min(hosts.vbm_ev_low.min(), hosts[f"{names[0]}_low"].min()) - 0.5,
+        max(hosts.cbm_ev_high.max(), hosts[f"{names[1]}_high"].max()) + 0.5,
     )
     for axes, members in zip(figure.axes, rows, strict=True):
         _panel(axes, hosts.iloc[members], prefix, limits, slots)
@@ -85,10 +86,12 @@ def stacked_diagram(hosts: pd.DataFrame, ion: str = "Ce3+", groups: Sequence[str
         Patch(facecolor=VALENCE[0], edgecolor=VALENCE[1], label="valence band"),
         Line2D([], [], color=RED, linewidth=2, label=f"{typeset(ion)} 5d"),
         Line2D([], [], color=BLUE, linewidth=2, label=f"{typeset(ion)} 4f"),
-        Line2D([], [], color=GREY, linewidth=2.4, label="from given values"),
-        Line2D([], [], color=GREY, linewidth=1.2, marker="|", markersize=10, label="estimated (90%)"),
     ]
+    exact = np.array([is_exact(hosts, name) for name in ("vbm_ev", "cbm_ev", *names)])
+    handles += [Line2D([], [], color=GREY, linewidth=2.4, label="from given values")] * bool(exact.any())
+    if not exact.all():
+        handles.append(Line2D([], [], color=GREY, marker="|", markersize=10, label="estimated (90%)"))
     figure.legend(
-        handles=handles, loc="outside upper center", ncols=6 if width > 9 else 3, frameon=False, fontsize=8
+        handles=handles, loc="outside upper center", ncols=6 if width > 7.5 else 3, frameon=False, fontsize=8
     )
     return figure
