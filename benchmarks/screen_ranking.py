@@ -63,7 +63,8 @@ def main() -> None:
     print("\n| stated chance of the colour | hosts | mean stated | truly that colour |\n|---|---|---|---|")
     for span, rows in passed.groupby(pd.cut(passed.p_peak, [0, 0.5, 0.7, 1]), observed=True):
         print(
-            f"| {span.left:.0%} to {span.right:.0%} | {len(rows)} | {rows.p_peak.mean():.0%} | {rows.right.mean():.0%} |"
+            f"| {span.left:.0%} to {span.right:.0%} | {len(rows)} "
+            f"| {rows.p_peak.mean():.0%} | {rows.right.mean():.0%} |"
         )
 
 

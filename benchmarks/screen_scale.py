@@ -1,7 +1,7 @@
 """Ten million candidates through `lumiscout screen` on all cores: time, and the peak memory of all processes.
 
 Memory is the sum of the resident sets of the command and its workers, sampled ten times a second, so shared
-pages count once for each process. A number on the command line sets another largest amount, for a smaller run.
+pages count once for each process. For a smaller run, give a largest amount below 9.
 """
 
 import subprocess
@@ -40,7 +40,8 @@ def main(max_amount: int) -> None:
     print("| candidates | processes | seconds | candidates/s | peak memory, MB | stored run, MB |")
     print("|---|---|---|---|---|---|")
     print(
-        f"| {size:,} | {most} | {seconds:.0f} | {size / seconds:,.0f} | {peak / 1e6:,.0f} | {stored / 1e6:.1f} |"
+        f"| {size:,} | {most} | {seconds:.0f} | {size / seconds:,.0f} "
+        f"| {peak / 1e6:,.0f} | {stored / 1e6:.1f} |"
     )
     print(
         "\n```text",
@@ -51,4 +52,4 @@ def main(max_amount: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10)
+    main(int(sys.argv[1]) if sys.argv[1:] else 9)

@@ -38,7 +38,7 @@ def _wish(help: str, *names: str, **settings: Any) -> Any:
 @dataclass
 class SourceOptions:
     candidates: Annotated[
-        Words, typer.Argument(metavar="[HOST]...", help="Formulas, CIF and POSCAR files, or folders of them.")
+        Words, typer.Argument(metavar="HOST...", help="Formulas, CIF and POSCAR files, or folders of them.")
     ] = None
     input: InputOption = None
     column: ColumnOption = None

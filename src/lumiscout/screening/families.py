@@ -68,13 +68,18 @@ _TEMPLATES = (
         "perovskite",
         f"ABX3; A=Na,K,Rb,Cs,Tl,{_EARTH},Ce,{_RARE}; B=Li,Mg,Zn,{_EARTH},Al,Ga,Sc,In,Y,Lu,Ti,Zr,Hf,Sn,Nb,Ta;"
         f"X=O,S2-,{_HALOGEN}",
-        (_tolerance(0.84, 1.08), _OCTAHEDRON),
+        (
+            _tolerance(0.84, 1.08),
+            _OCTAHEDRON,
+            # Only fluorides form the inverse type of BaLiF3.
+            Window(lambda s: (s.charges("A") > s.charges("B"))[:, 0] * s.radius("X"), -1, 1.5, graded=False),
+        ),
     ),
     Template(
         "double-perovskite",
         f"A2BB'X6; A={_EARTH},La,Gd; B=Li,Na,Mg,Ca,Sr,Zn,Al,Ga,Sc,In,{_RARE};"
         "B'=Ti,Zr,Hf,Sn,Nb,Ta,Sb5+,Mo,W,Te6+; X=O",
-        (_tolerance(0.87, 1.07), _OCTAHEDRON),
+        (_tolerance(0.86, 1.07), _OCTAHEDRON),
     ),
     Template(
         "garnet",
@@ -82,7 +87,7 @@ _TEMPLATES = (
         + _parts("T", "Al,Ga,Si,Ge"),
         (
             Window(_garnet_factor, 0.85, 1.27),
-            _radius("A", 8, 0.93, 1.27),
+            _radius("A", 8, 0.88, 1.27),
             Window(lambda s: s.radius("A", 8) / s.radii("B").max(axis=1), 1.3, 2.12, graded=False),
             _alike("A", 1.38),
             _alike("B", 1.41),

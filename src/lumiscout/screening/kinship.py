@@ -23,7 +23,7 @@ LIKE_ELEMENTS = (
 )
 KIN_DISCOUNT = 0.85
 """For each host on the list already that has the same elements, or the same formula but for like elements."""
-NEAR = 0.02
+NEAR = 0.035
 NEAR_HYPOTHETICAL = 0.12
 """Hosts of the same elements are near-copies if they differ in less than this share of their atoms."""
 

@@ -10,6 +10,7 @@ import pandas as pd
 from lumiscout.chemistry.batch import parse_batch, to_compositions
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.host_table import read_host_table
+from lumiscout.chemistry.ions import NEUTRAL
 from lumiscout.datasets.bulk import load_materials, load_mp_known, load_permittivity, load_recipes
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.facts import load_facts
@@ -32,8 +33,8 @@ _COUNTS_AS = {"Eu2+": EU, "Eu": EU, "eu2": EU, "Ce3+": CE, "Ce": CE, "ce3": CE, 
 _OXO_ANION = r"^[^(]+\((?:B|Si|P|S|Ge|V|Mo|W)O[34]\)\d[^(]*$"
 """A paper's spelling is kept if it shows such a group, as in Ca5(PO4)3F."""
 _CODE = str(Path(__file__).stat().st_mtime_ns)
-_NO_COMPOUND = r"\.|\d{3}|[6-9]\d|^\("
-"""Solid solutions, glasses and mixtures, by the way they are written."""
+_ONE_COMPOUND = r"[A-Z][a-z]?(?:[1-5]?\d)?(?:(?:\(?[A-Z][a-z]?|\))(?:[1-5]?\d)?)+"
+"""Whole amounts below 60, which leaves out solid solutions, glasses and mixtures."""
 _REPORT = ["host", "activator"]
 
 
@@ -106,15 +107,14 @@ def gather_records(literature: TableSource | Mined | None = None) -> Records:
 
 
 def _made_elsewhere() -> pd.DataFrame:
-    """The hosts of the other data sets. Recipes' targets count if they are neutral and in whole amounts."""
-    frames = [_public_reports(), known_measurements()]
-    frames += [load_permittivity().frame] if is_fetched("permittivity") else []
-    frames += [
-        load_recipes(name).frame.rename(columns={"target": "host"}) for name in RECIPES if is_fetched(name)
-    ]
-    hosts = pd.concat([frame[["host"]] for frame in frames]).drop_duplicates(ignore_index=True)
-    frame = Dataset("made", hosts).read_hosts().frame
-    return frame[(frame.imbalance < 1e-6) & ~frame.host.str.contains(_NO_COMPOUND)]
+    """The neutral hosts and recipes' targets of the other data sets."""
+    texts = [_public_reports().host, known_measurements().host]
+    texts += [load_permittivity().frame.host] if is_fetched("permittivity") else []
+    texts += [load_recipes(name).frame.target for name in RECIPES if is_fetched(name)]
+    hosts = pd.concat(texts).drop_duplicates()
+    hosts = hosts[hosts.str.fullmatch(_ONE_COMPOUND)].reset_index(drop=True)
+    frame = Dataset("made", hosts.to_frame("host")).read_hosts().frame
+    return frame[frame.imbalance < NEUTRAL]
 
 
 def _compounds() -> pd.DataFrame:

@@ -13,7 +13,7 @@ from lumiscout.errors import UsageError
 from lumiscout.io.executor import Executor
 from lumiscout.io.files import PathLike
 from lumiscout.io.progress import Progress
-from lumiscout.prediction.shipped import FOLDER, SUFFIX
+from lumiscout.prediction.shipped import FOLDER
 from lumiscout.screening.kinship import thin
 from lumiscout.screening.shortlist import FRONT, describe, name_copies
 from lumiscout.screening.sieve import GIVEN, Job, sift
@@ -52,7 +52,9 @@ class Screening:
 
     def summary(self) -> str:
         first, last = self.funnel.left.iloc[[0, -1]]
-        if not last and first:
+        if not first:
+            return "There are no candidates: nothing fills that with charges that cancel and sizes that fit."
+        if not last:
             emptied = self.funnel.criterion[self.funnel.left == 0].iloc[0]
             return f"None of {first:,} candidates is left: the last ones failed “{emptied}”."
         return (
@@ -61,7 +63,7 @@ class Screening:
 
 
 def _identity(job: Job, source: Candidates) -> dict[str, str]:
-    shipped = [path.read_bytes() for path in sorted(FOLDER.glob(f"*{SUFFIX}"))]
+    shipped = [path.read_bytes() for path in sorted(FOLDER.glob("*.*"))]
     return {
         "settings": fingerprint(job.wish, job.top, job.distinct),
         "candidates": fingerprint(source.identity(), CHUNK),

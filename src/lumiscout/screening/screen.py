@@ -76,7 +76,7 @@ def screen(
     """
     published = preset_of(preset) if preset else None
     options = {name: value for name, value in options.items() if value is not None}
-    source = _source(candidates, options, published and published.source)
+    source = _source(candidates, options, published.source if published else None)
     if unknown := options.keys() - {field.name for field in fields(Wish)}:
         raise UsageError(f"screen has no keyword {min(unknown)!r}")
     wish = replace(published.wish if published else Wish(), **(wish.changes() if wish else {}) | options)

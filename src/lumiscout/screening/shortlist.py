@@ -28,9 +28,11 @@ def percent(probability: float) -> str:
 
 def _value(row: Row, name: str, digits: int, unit: str) -> str:
     if pd.notna(given := row["given_values"].get(name)):
-        return f"{given:.{digits}f} {unit} (given)"
+        return f"{given:z.{digits}f} {unit} (given)"
     low, high = row.get(f"{name}_low", np.nan), row.get(f"{name}_high", np.nan)
-    return f"{row[name]:.{digits}f} {unit}" + f" ({low:.{digits}f} to {high:.{digits}f})" * bool(low < high)
+    return f"{row[name]:z.{digits}f} {unit}" + f" ({low:z.{digits}f} to {high:z.{digits}f})" * bool(
+        low < high
+    )
 
 
 def _reasons(row: Row, wish: Wish) -> str:

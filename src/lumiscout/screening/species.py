@@ -16,7 +16,7 @@ Names = str | Iterable[str]
 SIZE_TOLERANCE = 0.15
 """Ions replace each other freely up to about this relative difference in radius (Goldschmidt's rule)."""
 _ION = re.compile(r"([A-Z][a-z]?)(?:([1-7]?)([+-]))?")
-_LAST = ("O", "N", "F", "Cl", "Br", "I")
+_ANION_ORDER = ("O", "S", "Se", "Te", "N", "F", "Cl", "Br", "I", "H")
 _COMMON_COST = 0.5
 _HOST_IONS = "Li Na K Rb Cs Mg Ca Sr Ba Zn B Al Ga In Sc Y La Gd Lu Si Ge Sn Zr Hf P Nb Ta O N S F Cl Br I"
 _LARGEST_RADIUS_STEP = 0.13  # Å: for small ions 15% is too strict, since Al3+ and Si4+ do mix
@@ -24,13 +24,11 @@ _LARGEST_RADIUS_STEP = 0.13  # Å: for small ions 15% is too strict, since Al3+ 
 
 def written(compositions: Compositions) -> list[str]:
     """Flat formulas as chemists order them: GdOBr, Ca5P3O12Cl, SrSi2O2N2."""
-    last = np.zeros(N_ELEMENTS)
-    last[[NUMBER[symbol] for symbol in _LAST]] = 10 + np.arange(len(_LAST))
+    place = element_property("electronegativity")
+    as_anion = np.full(N_ELEMENTS, 10.0)
+    as_anion[[NUMBER[symbol] for symbol in _ANION_ORDER]] = 11 + np.arange(len(_ANION_ORDER))
     z = compositions.z
-    sulfide = (z == NUMBER["S"]) & (balance(compositions).charges < 0)
-    return compositions.formulas(
-        np.where(sulfide, 10.5, np.maximum(element_property("electronegativity"), last)[z])
-    )
+    return compositions.formulas(np.where(balance(compositions).charges < 0, as_anion[z], place[z]))
 
 
 def split_names(names: Names) -> tuple[str, ...]:

@@ -1,0 +1,67 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+
+
+def test_a_family_needs_no_data_and_no_criteria(cli):
+    done = cli("screen", "--family", "elpasolite", "--format", "json")
+    rows = json.loads(done.stdout)
+    assert done.returncode == 0 and len(rows) == 20 and "of 257 candidates pass" in done.stderr
+    assert all(row["hypothetical"] and row["similar_hosts"] and row["reasons"] for row in rows)
+
+
+def test_the_table_shows_reasons_and_the_funnel_goes_to_standard_error(cli):
+    done = cli(
+        "screen", "--family", "oxyorthosilicate", "--scintillator", "--min-density", "5", "--ban", "Lu"
+    )
+    assert "Gd2SiO5:Ce3+" in done.stdout and "Nearest known" in done.stdout
+    assert "no Lu" in done.stderr and "density ≥ 5" in done.stderr
+    assert "Main columns only" in cli("screen", "--family", "elpasolite", "--top", "40").stdout
+
+
+def test_bad_rows_give_status_one_and_the_rest_is_written(cli, tmp_path):
+    (tmp_path / "hosts.csv").write_text("Formula;Note\nSr2Si5N8;=1+1\nsrs;typo\n")
+    done = cli("screen", "--input", tmp_path / "hosts.csv", "--format", "csv")
+    rows = pd.read_csv(io.StringIO(done.stdout), keep_default_na=False, dtype=str)
+    assert done.returncode == 1 and rows.Note.tolist() == ["'=1+1", "typo"]
+    assert rows["rank"].tolist() == ["1", ""] and rows.error.astype(bool).tolist() == [False, True]
+    assert "Rows that failed" in cli("screen", "--input", tmp_path / "hosts.csv").stdout
+
+
+def test_a_report_and_both_figures(cli, tmp_path):
+    files = {"--output": "best.html", "--plot": "trade.svg", "--diagram": "levels.png"}
+    options = [part for option, name in files.items() for part in (option, tmp_path / name)]
+    done = cli("screen", "--family", "trihalide", "--scintillator", "--min-density", "4", *options)
+    assert done.returncode == 0 and "LaBr" in (tmp_path / "best.html").read_text()
+    assert "What each criterion removed" in (tmp_path / "trade.svg").read_text()
+    assert (tmp_path / "levels.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_empty_shortlist_names_the_criterion(cli, tmp_path):
+    options = ["--plot", tmp_path / "funnel.png", "--diagram", tmp_path / "none.png", "--format", "json"]
+    done = cli("screen", "--family", "trihalide", "--min-density", "20", *options)
+    assert done.returncode == 0 and json.loads(done.stdout) == [] and "failed “density ≥ 20" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["funnel.png"]
+
+
+def test_options_add_to_a_preset(cli):
+    done = cli("screen", "--preset", "pilania", "--anion", "bromide", "--unreported", "--format", "json")
+    rows = json.loads(done.stdout)
+    assert rows and all("Br" in row["host"] and row["p_holes"] and not row["reported"] for row in rows)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "",
+        "--known --family garnet",
+        "--family granite",
+        "--family garnet --colour pink",
+        "--elements Sr,O --top 0",
+    ],
+)
+def test_a_wrong_call_gives_status_two(cli, arguments):
+    done = cli("screen", *arguments.split())
+    assert done.returncode == 2 and not done.stdout
