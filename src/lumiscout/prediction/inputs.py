@@ -47,9 +47,8 @@ class Inputs:
         if self.crystals and "density_g_cm3" in results:
             density = self.given["density_g_cm3"]
             rows = ~np.isnan(density) & (results.error == "")
-            results.loc[rows, ["density_g_cm3", "density_g_cm3_low", "density_g_cm3_high"]] = density[
-                rows, None
-            ]
+            for name in ("density_g_cm3", "density_g_cm3_low", "density_g_cm3_high"):
+                results[name] = np.where(rows, density, results[name])
             notes[rows] = "the density is that of the structure"
         if self.note or self.crystals:
             results["notes"] = join_texts(results.notes.to_numpy(object), notes)
