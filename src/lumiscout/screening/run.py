@@ -50,6 +50,9 @@ class Screening:
         flags = {name: "boolean" for name, cells in self.shortlist.items() if cells.dtype == bool}
         return pd.concat([self.shortlist.astype(flags | {"rank": "Int64"}), self.failed], ignore_index=True)
 
+    def _repr_html_(self) -> str | None:
+        return self.table._repr_html_()
+
     def summary(self) -> str:
         first, last = self.funnel.left.iloc[[0, -1]]
         if not first:
