@@ -27,7 +27,7 @@ def test_bad_rows_give_status_one_and_the_rest_is_written(cli, tmp_path):
     rows = pd.read_csv(io.StringIO(done.stdout), keep_default_na=False, dtype=str)
     assert done.returncode == 1 and rows.Note.tolist() == ["'=1+1", "typo"]
     assert rows["rank"].tolist() == ["1", ""] and rows.error.astype(bool).tolist() == [False, True]
-    assert "Rows that failed" in cli("screen", "--input", tmp_path / "hosts.csv").stdout
+    assert "Rows that failed" in cli("screen", tmp_path / "hosts.csv").stdout
 
 
 def test_a_report_and_both_figures(cli, tmp_path):
@@ -44,6 +44,10 @@ def test_an_empty_shortlist_names_the_criterion(cli, tmp_path):
     done = cli("screen", "--family", "trihalide", "--min-density", "20", *options)
     assert done.returncode == 0 and json.loads(done.stdout) == [] and "failed “density ≥ 20" in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["funnel.png"]
+
+
+def test_a_safeguard_that_empties_the_list_says_how_to_lift_it(cli):
+    assert "allow “toxic”" in cli("screen", "--family", "Tl2Li(Y,La)Cl6").stderr
 
 
 def test_options_add_to_a_preset(cli):

@@ -40,7 +40,7 @@ def test_what_no_furnace_gives_is_struck(formula):
 
 
 def test_quenchers_depend_on_the_activator():
-    hosts = ions("CeBr3 YbI2 Tb3Al5O12 SrFeO3 BaBiO2Cl LaBr3")
+    hosts = ions("CeBr3 YbI2 Ce2S3 SrFeO3 BaBiO2Cl LaBr3")
     assert safeguards.quenching(hosts, EU).tolist() == [True, True, True, True, True, False]
     assert safeguards.quenching(hosts, CE).tolist() == [False, True, True, True, True, False]
 

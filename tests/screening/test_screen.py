@@ -155,6 +155,11 @@ def test_a_wrong_call_is_refused(call):
         lumiscout.screen(**call)
 
 
+def test_a_formula_that_spells_a_familys_name_is_still_a_candidate():
+    assert lumiscout.screen(elements="K Si O N", max_amount=1).n_failed == 0
+    assert len(lumiscout.screen("K1Si1O1N1", allow="all").shortlist) == 1
+
+
 def test_a_source_with_no_members_gives_an_empty_result():
     result = lumiscout.screen(family="(Na,K)O3")
     assert result.shortlist.empty and "no candidates" in result.summary()

@@ -9,6 +9,7 @@ import pandas as pd
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import N_ELEMENTS, NUMBER, element_mask
+from lumiscout.screening.species import readable
 
 LIKE_ELEMENTS = (
     "Na K Rb Cs",
@@ -59,7 +60,7 @@ def thin(pool: pd.DataFrame, top: int) -> dict[int, list[int]]:
 
     The next host is the one with the highest probability, discounted for its kin on the list.
     """
-    compositions = to_compositions(pool.host)
+    compositions = to_compositions(readable(pool.host))
     systems, patterns = compositions.system_keys().tolist(), pattern_keys(compositions).tolist()
     probability, fractions = pool.probability.tolist(), compositions.fractions
     reach = np.where(pool.hypothetical, NEAR_HYPOTHETICAL, NEAR)

@@ -12,7 +12,7 @@ from lumiscout.physics.stopping import effective_z
 from lumiscout.prediction.given import Given
 from lumiscout.screening import safeguards
 from lumiscout.screening.records import Records
-from lumiscout.screening.wish import MAX_HULL_EV, Wish
+from lumiscout.screening.wish import MAX_HULL_EV, SAFEGUARDS, Wish
 
 HYPOTHETICAL_WEIGHT = 0.7
 Test = tuple[str, np.ndarray]
@@ -60,13 +60,13 @@ def rule_tests(facts: Facts, wish: Wish, activator: str, records: Records) -> It
         yield "charges balance within 1%", ions.imbalance <= TYPO_ABOVE
     for name, symbols in (("radioactive", safeguards.RADIOACTIVE), ("toxic", safeguards.TOXIC)):
         if not wish.allows(name):
-            yield f"not {name}", ~has(*set(symbols).difference(wish.require, wish.require_any))
+            yield SAFEGUARDS[name], ~has(*set(symbols).difference(wish.require, wish.require_any))
     if not wish.allows("reactive"):
-        yield "not reactive or volatile", ~safeguards.reactive(ions, {*wish.require, *wish.require_any})
+        yield SAFEGUARDS["reactive"], ~safeguards.reactive(ions, {*wish.require, *wish.require_any})
     if not wish.allows("quenching"):
-        yield "no quenching ion", ~safeguards.quenching(ions, activator)
+        yield SAFEGUARDS["quenching"], ~safeguards.quenching(ions, activator)
     if not wish.allows("no-site"):
-        yield "a site for the activator", safeguards.best_site(ions, activator)[1] > 0
+        yield SAFEGUARDS["no-site"], safeguards.best_site(ions, activator)[1] > 0
     if wish.made:
         yield "made before", facts.made
     yield "near the convex hull", ~(facts.hull_ev > wish.max_hull_ev * (1 + facts.made))
@@ -81,6 +81,7 @@ def plausibility(facts: Facts, activator: str) -> np.ndarray:
     site = np.maximum(safeguards.best_site(facts.ions, activator)[1], safeguards.NO_SITE_WEIGHT)
     strain = np.nan_to_num(facts.size_misfit) ** 2 + np.nan_to_num(facts.hull_ev / MAX_HULL_EV).clip(0)
     simple = 0.9 ** np.maximum((amounts > 0).sum(axis=1) - 4, 0)
+    simple *= 0.7 ** np.maximum((facts.ions.charges < 0).sum(axis=1) - 2, 0)
     # With neither a structure type nor an energy to go by, a short formula is the likelier to exist.
     unsupported = np.isnan(facts.size_misfit) & np.isnan(facts.hull_ev)
     short = np.where(unsupported, np.minimum(10 / np.maximum(amounts.sum(axis=1), 1), 1) ** 0.3, 1)

@@ -19,7 +19,7 @@ from lumiscout.screening.shortlist import FRONT, describe, name_copies
 from lumiscout.screening.sieve import GIVEN, Job, sift
 from lumiscout.screening.sources import CHUNK, MAX_CANDIDATES, Candidates, Listed
 from lumiscout.screening.tally import Tally, fingerprint, load_run, save_run
-from lumiscout.screening.wish import Wish
+from lumiscout.screening.wish import SAFEGUARDS, Wish
 
 SAVE_SECONDS = 5
 SMALL_JOB = 4 * CHUNK
@@ -59,7 +59,10 @@ class Screening:
             return "There are no candidates: nothing fills that with charges that cancel and sizes that fit."
         if not last:
             emptied = self.funnel.criterion[self.funnel.left == 0].iloc[0]
-            return f"None of {first:,} candidates is left: the last ones failed “{emptied}”."
+            remedy = "".join(
+                f"; allow “{name}” to keep them" for name, label in SAFEGUARDS.items() if label == emptied
+            )
+            return f"No candidate of {first:,} is left: the last ones failed “{emptied}”{remedy}."
         return (
             f"{self.wish.describe()}: {last:,} of {first:,} candidates pass, {len(self.shortlist):,} listed."
         )

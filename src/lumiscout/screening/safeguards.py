@@ -21,6 +21,7 @@ MIN_SITE_SHARE = 0.03
 OTHER_CHARGE_WEIGHT = 0.7
 """The discount for a site that needs charge compensation."""
 NO_SITE_WEIGHT = 0.2
+MAX_CERIUM_SHARE = 0.2
 _ACTIVATOR = {EU: ("eu", 2), CE: ("ce", 3)}
 
 
@@ -60,8 +61,11 @@ def reactive(ions: Ions, wanted: Collection[str] = ()) -> np.ndarray:
 
 def quenching(ions: Ions, activator: str) -> np.ndarray:
     """Hosts with an ion that absorbs the activator's light, takes its energy or oxidises it."""
-    own = "Tb3+ Ce3+" if activator == EU else "Tb3+"
-    return quenchers(ions).any(axis=1) | _has(ions, f"{own} Yb2+ Bi3+ Sb3+ As3+ Sn2+ Ge2+ Te4+ In+ Pb2+")
+    cerium = _amount(ions, "Ce3+") / np.maximum(ions.cations.sum(axis=1), 1e-12)
+    # CeBr3 and CeMgAl11O19 shine, but Ce2S3 and CeAlO3 do not.
+    tolerated = 0 if activator == EU else np.where(in_families(ions, ("halide",)), 1, MAX_CERIUM_SHARE)
+    others = _has(ions, "Tb3+ Yb2+ Bi3+ Sb3+ As3+ Sn2+ Ge2+ Te4+ In+ Pb2+")
+    return quenchers(ions).any(axis=1) | others | (cerium > tolerated)
 
 
 def best_site(ions: Ions, activator: str) -> tuple[np.ndarray, np.ndarray]:

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
-import pandas as pd
-
 from lumiscout.datasets.literature import Mined
 from lumiscout.errors import UsageError
 from lumiscout.io.executor import Executor
@@ -18,7 +16,7 @@ from lumiscout.screening.presets import preset_of
 from lumiscout.screening.records import gather_records
 from lumiscout.screening.run import Screening, run
 from lumiscout.screening.sieve import Job
-from lumiscout.screening.sources import Candidates, Elements, Family, InputTable, Known, Listed
+from lumiscout.screening.sources import Candidates, Elements, Family, InputTable, Known, hosts_or_table
 from lumiscout.screening.wish import Wish
 
 TOP, MAX_TOP = 20, 100_000
@@ -39,10 +37,8 @@ def _source(candidates: Any, options: dict[str, Any], default: Candidates | None
             found.append(kind(value, **given))
         elif any(given.values()):
             raise UsageError(f"{' and '.join(given).replace('_', '-')} goes with {name}")
-    if isinstance(candidates, pd.DataFrame):
-        found.append(InputTable(candidates))
-    elif candidates is not None:
-        found.append(candidates if isinstance(candidates, Candidates) else Listed(candidates))
+    if candidates is not None:
+        found.append(candidates if isinstance(candidates, Candidates) else hosts_or_table(candidates))
     if len(found) > 1 or not (found or default):
         raise UsageError("give one source of candidates: input, known, family, elements, a preset, or hosts")
     return found[0] if found else default  # type: ignore[return-value]
@@ -64,7 +60,7 @@ def screen(
 ) -> Screening:
     """The `top` candidates that are the likeliest to meet a wish, 20 by default.
 
-    `candidates` is an `InputTable`, `Known`, `Family`, `Elements` or `Listed`; a DataFrame; or formulas,
+    `candidates` is an `InputTable`, `Known`, `Family`, `Elements` or `Listed`; a table; or formulas,
     structure files and folders. In its place, give one of the keywords `input` (with `column`), `known=True`,
     `family` (with `solid_solutions`) and `elements` (with `max_amount`, `max_elements`). The other keywords
     are the fields of `Wish`:

@@ -16,11 +16,11 @@ from lumiscout.screening.records import Records
 from lumiscout.screening.rules import Facts, Test, plausibility, rule_tests
 from lumiscout.screening.sources import Batch, Task
 from lumiscout.screening.tally import Tally, best
-from lumiscout.screening.wish import PREFIX, Wish
+from lumiscout.screening.wish import PREFIX, SAFEGUARDS, Wish
 
 EXTRAPOLATION_WEIGHT = 0.3
 GIVEN = ("density_g_cm3", "pbe_gap_ev")
-READABLE, IONIC, IN_DOMAIN = "a readable row", "an ionic host", "inside the models' domains"
+READABLE, IONIC = "a readable row", "an ionic host"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def _judge(
         found = list(chances(assessment, wish, activator))
         outside = np.any([chance.outside for chance in found], axis=0)
         own = [(chance.label, chance.passes) for chance in found if chance.passes is not None]
-        tests.append(own if wish.allows("extrapolated") else [*own, (IN_DOMAIN, ~outside)])
+        tests.append(own if wish.allows("extrapolated") else [*own, (SAFEGUARDS["extrapolated"], ~outside)])
         factors = {
             f"p_{chance.name}": chance.probability for chance in found if chance.probability is not None
         }

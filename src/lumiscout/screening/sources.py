@@ -19,14 +19,14 @@ from lumiscout.chemistry.structures import is_structure, structure_sources
 from lumiscout.errors import InputError, UsageError
 from lumiscout.io.cells import header_key, header_unit
 from lumiscout.io.files import Upload, read_bytes, source_name
-from lumiscout.io.output import file_kind
+from lumiscout.io.output import FORMATS, file_kind
 from lumiscout.io.rows import MAX_FILE_MB
 from lumiscout.io.tables import Table, TableSource
 from lumiscout.prediction.inputs import Inputs, from_table, read_inputs
 from lumiscout.screening.families import FAMILIES, templates_of
 from lumiscout.screening.neutral import count_neutral, neutral_compositions
 from lumiscout.screening.records import compounds_state, known_compounds
-from lumiscout.screening.species import Ion, Names, read_ions, split_names, split_system, written
+from lumiscout.screening.species import Ion, Names, read_ions, readable, split_names, split_system, written
 from lumiscout.screening.templates import Template
 
 CHUNK = 32_768
@@ -36,6 +36,7 @@ MAX_CANDIDATES = 10**9
 MAX_GRID = 20_000_000
 """Limit on the sets of amounts to try for one pattern of charges."""
 _HULL = re.compile(r"abovehull|^ehull|^hull(energy|distance)")
+_SEVERAL_NAMES = re.compile(r"[\w-]+(?:, ?[\w-]+)+")
 _ID = ("material_id", "mp_id", "mpid", "task_id", "entry_id", "jid", "auid", "icsd_id", "cod_id")
 
 
@@ -61,7 +62,7 @@ Task = Callable[[], Batch]
 
 
 def _formulas(hosts: Sequence[str]) -> Inputs:
-    return from_table(Table(pd.DataFrame({"host": hosts}, dtype=object)), "host")
+    return from_table(Table(pd.DataFrame({"host": readable(hosts)}, dtype=object)), "host")
 
 
 def _load_table(table: Table, column: str) -> Batch:
@@ -207,7 +208,7 @@ class Family:
     def templates(self) -> list[Template]:
         texts = [self.names] if isinstance(self.names, str) else self.names
         names = [
-            n for text in texts for n in (split_names(text) if text.islower() and "," in text else [text])
+            n for text in texts for n in (split_names(text) if _SEVERAL_NAMES.fullmatch(text) else [text])
         ]
         return list({template.name: template for name in names for template in templates_of(name)}.values())
 
@@ -267,6 +268,17 @@ class Elements:
 
     def tasks(self) -> Iterator[Task]:
         return (partial(_load_compositions, compositions) for compositions in self.compositions())
+
+
+def hosts_or_table(given: Any) -> InputTable | Listed:
+    """A DataFrame or one file with a table's extension is a table, and anything else a list of hosts."""
+    only = given[0] if isinstance(given, list) and len(given) == 1 else given
+    stored = isinstance(only, str | os.PathLike | Upload) and file_kind(source_name(only)) in (
+        *FORMATS,
+        "tsv",
+        "txt",
+    )
+    return InputTable(only) if stored or isinstance(only, pd.DataFrame) else Listed(given)
 
 
 Candidates = InputTable | Listed | Known | Family | Elements

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from lumiscout.chemistry.acronyms import FAMILY_NAME
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import N_ELEMENTS, NUMBER, element_property, ionic_radius
 from lumiscout.chemistry.ions import balance
@@ -29,6 +30,11 @@ def written(compositions: Compositions) -> list[str]:
     as_anion[[NUMBER[symbol] for symbol in _ANION_ORDER]] = 11 + np.arange(len(_ANION_ORDER))
     z = compositions.z
     return compositions.formulas(np.where(balance(compositions).charges < 0, as_anion[z], place[z]))
+
+
+def readable(formulas: Iterable[str]) -> list[str]:
+    """The formulas, with one that would read as a family's name turned round: KSiON becomes KSiNO."""
+    return [FAMILY_NAME.sub(lambda m: m[0][:-2] + "NO", text) if "ON" in text else text for text in formulas]
 
 
 def split_names(names: Names) -> tuple[str, ...]:

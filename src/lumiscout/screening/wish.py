@@ -16,8 +16,15 @@ from lumiscout.screening.species import Names, element_symbol, split_names, spli
 EU, CE = "Eu2+", "Ce3+"
 PREFIX = {EU: "eu2", CE: "ce3"}
 VERDICTS = {EU: EU2_VERDICTS, CE: CE3_VERDICTS}
-ALLOWANCES = ("toxic", "radioactive", "reactive", "quenching", "no-site", "extrapolated")
-"""The safeguards that a wish can lift."""
+SAFEGUARDS = {
+    "radioactive": "not radioactive",
+    "toxic": "not toxic",
+    "reactive": "not reactive or volatile",
+    "quenching": "no quenching ion",
+    "no-site": "a site for the activator",
+    "extrapolated": "inside the models' domains",
+}
+"""What a wish can `allow`, and the criterion that this lifts."""
 HALIDES = {"chloride": "Cl", "bromide": "Br", "iodide": "I"}
 PEAK_TOLERANCE_NM = 15
 MAX_HULL_EV = 0.05
@@ -72,10 +79,11 @@ class Wish:
     def __post_init__(self) -> None:
         clean: dict[str, Any] = {
             "activator": self.activator and _activator(self.activator),
-            "colour": self.colour and _choice("colour", self.colour.replace("uv", "ultraviolet"), COLOURS),
+            "colour": self.colour
+            and _choice("colour", self.colour.lower().replace("uv", "ultraviolet"), COLOURS),
             "peak_nm": None if self.peak_nm is None else _window(self.peak_nm),
             "anion": tuple(_anion(name) for name in split_names(self.anion)),
-            "allow": tuple(_choice("safeguard", n, (*ALLOWANCES, "all")) for n in split_names(self.allow)),
+            "allow": tuple(_choice("safeguard", n, (*SAFEGUARDS, "all")) for n in split_names(self.allow)),
             "verdict": tuple(name.lower().replace("-", "_") for name in split_names(self.verdict)),
         }
         for name in ("require", "require_any", "ban"):
