@@ -51,7 +51,7 @@ def predict(
 
     emit(frame, format, output, view=view, html=report_of(frame, model or ()))
     if plot:
-        from lumiscout.report.stacked_diagram import stacked_diagram
+        from lumiscout.report.level_diagram import prediction_figure
 
-        write_diagram(frame, lambda: stacked_diagram(frame), plot)
+        write_diagram(frame, lambda: prediction_figure(frame, model or ()), plot)
     finish(frame)

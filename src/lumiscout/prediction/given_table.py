@@ -41,8 +41,8 @@ def _is_output(table: Table) -> bool:
 
 
 def _key(column: str) -> str:
-    """A header without `given_` in front, and without the year of a database's release."""
-    return re.sub(r"^(?:given)+|(?<=[a-z])20\d\d$", "", header_key(column))
+    """A header without `given_` in front, and without a bare "eV" or the year of a database's release."""
+    return re.sub(r"^(?:given)+|(?<=[a-z])(?:20\d\d|ev)$", "", header_key(column))
 
 
 def _read(table: Table, column: str, target: Target) -> tuple[np.ndarray, dict[int, str]]:

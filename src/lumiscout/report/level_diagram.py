@@ -1,5 +1,7 @@
 """The binding energy diagram of one host: its bands, both zigzag curves and the 5d levels."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,7 +11,7 @@ from matplotlib.lines import Line2D
 from lumiscout.chemistry.elements import LANTHANIDES
 from lumiscout.physics.chemical_shift import IONS
 from lumiscout.prediction.given import QUANTITIES
-from lumiscout.prediction.levels import Levels
+from lumiscout.prediction.levels import Levels, levels
 from lumiscout.report.figures import BLUE, GREY, INK, RED, literal, new_figure, typeset
 from lumiscout.report.sentences import Row
 from lumiscout.report.stacked_diagram import CONDUCTION, ENERGY_LABEL, VALENCE, is_exact, stacked_diagram
@@ -139,3 +141,11 @@ def levels_figure(result: Levels, ion: str | None = None) -> Figure:
     if len(result.hosts) == 1 and ion is None and not result.hosts.error.iloc[0]:
         return level_diagram(result)
     return stacked_diagram(result.hosts, ion or "Ce3+")
+
+
+def prediction_figure(frame: pd.DataFrame, model: Any = ()) -> Figure:
+    """The diagram for rows of `predict`, made with `model`. It shows Eu2+ if only Eu was asked about."""
+    if len(frame) == 1:
+        return levels_figure(levels(input=frame, column="host", model=model))
+    asked = "".join(frame.activators)
+    return stacked_diagram(frame, "Eu2+" if "Eu" in asked and "Ce" not in asked else "Ce3+")
