@@ -17,7 +17,7 @@ from lumiscout.physics.colour import COLOURS
 from lumiscout.screening.families import FAMILIES
 from lumiscout.screening.presets import PRESETS
 from lumiscout.screening.records import MATERIALS
-from lumiscout.screening.wish import ALLOWANCES, HALIDES
+from lumiscout.screening.wish import HALIDES, SAFEGUARDS
 from lumiscout.web.api import start
 from lumiscout.web.queries import DataSet, ExplainForm, JobQuery, MineForm, ScreenForm
 from lumiscout.web.rendering import Form, page
@@ -53,7 +53,7 @@ def _choices(kind: str) -> dict[str, Any]:
     return {
         "colours": COLOURS,
         "anions": [*ANION_FAMILIES[:-1], *HALIDES],
-        "allowances": ALLOWANCES,
+        "allowances": SAFEGUARDS,
         "families": FAMILIES,
         "presets": PRESETS,
         "has_known": all(map(is_fetched, MATERIALS)),
