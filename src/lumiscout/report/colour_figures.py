@@ -16,7 +16,7 @@ _VISIBLE = COLOURS["violet"][0], COLOURS["red"][1]
 _XYZ_TO_SRGB = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]])
 _WIDTH, _LEFT, _RIGHT = 560, 22, 538
 _CIE_ORIGIN, _CIE_SCALE = np.array([48, 352]), 380
-_MARKED_NM = (460, 480, 500, 520, 540, 560, 580, 600, 620)
+_MARKED_NM = (480, 520, 540, 560, 580, 600, 620)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def band_picture(emitters: Sequence[Emitter]) -> Picture:
     """One row for each emitter: its band, the interval of its peak, and the measured peak."""
     ends = np.array([(e.low, e.high, 0.85 * e.peak, 1.18 * e.peak, e.measured) for e in emitters])
     start, stop = 50 * (min(np.nanmin(ends), 350) // 50), 50 * -(-max(np.nanmax(ends), 750) // 50)
-    step = max(290 / len(emitters), 74)
+    step = np.clip(290 / len(emitters), 74, 250)
 
     def x(nm: Any) -> Any:
         return np.round(_LEFT + (nm - start) / (stop - start) * (_RIGHT - _LEFT), 1)
@@ -67,7 +67,9 @@ def band_picture(emitters: Sequence[Emitter]) -> Picture:
         right=_RIGHT,
         bottom=rows[-1]["base"],
         ticks=np.arange(start, stop + 1, 50 if stop - start <= 650 else 100).astype(int),
-        stops=[(round((nm - start) / (stop - start), 3), swatch(nm)) for nm in range(370, 731, 10)],
+        stops=[
+            (round((nm - start) / (stop - start), 3), swatch(nm)) for nm in (340, *range(400, 690, 10), 780)
+        ],
         band_width=BAND_WIDTH_EV,
     )
 
@@ -83,7 +85,7 @@ def _horseshoe() -> dict[str, Any]:
     linear = np.clip(np.stack([x, y, 1 - x - y], axis=-1) @ _XYZ_TO_SRGB.T, 0, None)
     colours = (linear / linear.max(axis=-1, keepdims=True)) ** (1 / 2.2)
     png = io.BytesIO()
-    imsave(png, 0.3 + 0.7 * colours, format="png", metadata={"Software": None})
+    imsave(png, 0.3 + 0.7 * colours, format="png")
     nm, locus = spectral_locus()
 
     def at(wavelength: float) -> np.ndarray:
@@ -104,7 +106,7 @@ def cie_picture(emitters: Sequence[Emitter]) -> Picture:
     for emitter in emitters:
         if _VISIBLE[0] <= emitter.peak < _VISIBLE[1]:
             x, y = chromaticity(emitter.peak)
-            span = np.linspace(*np.clip([emitter.low, emitter.high], *_VISIBLE), 40)
+            span = np.linspace(emitter.low, emitter.high, 40).clip(*_VISIBLE)
             marks.append((emitter.mark, *_on_chart(x, y), _points(*_on_chart(*chromaticity(span)))))
             places.append(f"{emitter.label} at x = {x:.2f}, y = {y:.2f}")
     description = f"CIE 1931 diagram: {'; '.join(places) or 'no visible band'}"

@@ -14,9 +14,9 @@ from lumiscout.report.markup import chemistry, citation, heading
 
 MAX_ROWS = 10_000
 """Rows that a table shows. Its download has all."""
-_NAMES = {"host", "species", "ion", "activator", "swap", "partner", "site", "element"}
+_NAMES = {"host", "species", "ion", "activator", "swap", "partner", "ligands", "element"}
 _SENTENCES = {"reasons", "warnings", "notes", "note", "examples", "criterion", "rule", "edges_from", "level"}
-_SHARES = ("probability", "photofraction", "share")
+_SHARES = ("probability", "photofraction", "share", "site_weight")
 _DECIMALS = {"nm": 0, "K": 0, "photons/MeV": 0, "eV": 2, "g/cm³": 2, "cm": 2}
 _VERDICT_MARKS = {"promising": ("good", "✓"), "marginal": ("fair", "~")}
 
@@ -42,14 +42,16 @@ def dot(colour: str) -> Markup:
 
 def _figures(name: str, values: np.ndarray, unit: str) -> tuple[float, str]:
     """The factor and the format that suit a column."""
-    if name.endswith(_SHARES):
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if name.endswith(_SHARES) and (sizes <= 1).all():
         return 100, "{:.1f}%" if name == "photofraction" else "{:.0f}%"
-    if unit in _DECIMALS:
-        return 1, f"{{:.{_DECIMALS[unit]}f}}"
-    sizes = np.abs(values[np.isfinite(values)])
-    if (sizes == sizes.round()).all():
+    if unit not in _DECIMALS and (sizes == sizes.round()).all():
         return 1, "{:.0f}"
-    return 1, f"{{:.{int(np.clip(2 - np.floor(np.log10(sizes.max())), 1, 8))}f}}"
+    order = int(np.floor(np.log10(sizes.max()))) if len(sizes) else 0
+    if unit in _DECIMALS:
+        return 1, f"{{:z.{max(_DECIMALS[unit], min(-order, 6))}f}}"
+    is_even = abs(order) < 6 and sizes.min() > sizes.max() / 300
+    return 1, f"{{:z.{max(2 - order, 1)}f}}" if is_even else "{:z.4g}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,11 @@ class Grid:
                 f"{cell}<small> {low} to {high}</small>" if cell and low != high else cell
                 for cell, low, high in zip(cells, texts(f"{name}_low"), texts(f"{name}_high"), strict=True)
             ]
+        if self.columns and f"measured_{name}" in frame:
+            cells = [
+                f'{cell}<small class="measured"> measured {known}</small>' if cell and known else cell
+                for cell, known in zip(cells, texts(f"measured_{name}"), strict=True)
+            ]
         return [f'<td class="n">{cell}' for cell in cells]
 
     def _texts(self, frame: pd.DataFrame, name: str, links: bool) -> list[str]:
@@ -115,7 +122,7 @@ class Grid:
             return [f"<td>{'' if cell == '' else 'yes' if cell else 'no'}" for cell in cells]
         texts = list(map(str, cells))
         if name == "host" and links:
-            ions = frame["activator"].fillna("") if "rank" in frame else [""] * len(frame)
+            ions = frame["activator"].fillna("") if "activator" in frame else [""] * len(frame)
             link = Markup('<td class="f"><a href="{}">{}</a>')
             return [
                 link.format(host_address(text, ion), chemistry(text)) if text else "<td>"
@@ -126,8 +133,9 @@ class Grid:
             show = badge
         elif str(name).lower() in ("citation", "doi", "document"):
             show = citation
-        is_long = max(map(len, texts), default=0) > 40
-        start = f'<td class="{"error t" if name == "error" else "t" if is_long else "f"}">'
+        longest = max(map(len, texts), default=0)
+        kind = "f" if name in _NAMES or longest <= 24 else "m" if longest <= 40 else "t"
+        start = f'<td class="{kind}{" error" * (name == "error")}">'
         return [f"{start}{show(text)}" if text else "<td>" for text in texts]
 
     def rows(self, links: bool = False) -> list[Markup]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from lumiscout.chemistry.structures import is_structure
 from lumiscout.datasets.literature import Mined
 from lumiscout.errors import UsageError
 from lumiscout.io.files import PathLike, Source, write_bytes
@@ -15,10 +16,11 @@ from lumiscout.prediction.explain import Explanation
 from lumiscout.prediction.explain_host import HostExplanation
 from lumiscout.prediction.levels import Levels, levels
 from lumiscout.prediction.model import Model
+from lumiscout.prediction.predict import predict
 from lumiscout.prediction.train import Training
 from lumiscout.report import views
 from lumiscout.report.document import View, standalone
-from lumiscout.report.host_sections import MAX_COMPARED, hosts_view
+from lumiscout.report.host_sections import MAX_COMPARED, failures, hosts_view, site_section
 from lumiscout.screening.run import Screening
 
 Models = Source | Model | Iterable[Source | Model]
@@ -30,7 +32,6 @@ _VIEWS: dict[type, Any] = {
     Mined: views.mined_view,
     Training: views.training_view,
 }
-_OF_PREDICT = {"input", "host", "error", "activators", "eu2_colour", "density_g_cm3_high", "similar_hosts"}
 _PLACED = ["vbm_ev", "cbm_ev", "ce3_level_4f_ev", "ce3_level_5d_ev", "eu2_level_5d_ev"]
 
 
@@ -50,33 +51,45 @@ class Report:
         return str(Markup(frame).format(self.html))
 
 
-def _zigzags(frame: pd.DataFrame, model: Models) -> Levels | None:
-    """Every ion's levels for a few rows of `predict`, unless other models made those rows."""
-    if not 0 < len(frame) <= MAX_COMPARED:
-        return None
-    result = levels(input=frame, column="host", model=model)
+def _is_prediction(frame: pd.DataFrame) -> bool:
+    return "eu2_verdict" in frame and set(predict([]).columns) <= set(frame.columns)
+
+
+def _predictions_view(frame: pd.DataFrame, model: Models, hosts: Any) -> View:
+    """For a few hosts it has every ion's levels, unless they cannot be the ones that `frame` has."""
+    texts = predict([]).select_dtypes(exclude=["number", "bool"]).columns
+    frame = frame.astype(dict.fromkeys(texts, object)).fillna(dict.fromkeys(texts, ""))
     valid = (frame.error == "").to_numpy()
+    if len(frame) > MAX_COMPARED or not valid.any():
+        return hosts_view(frame)
+    listed = list(hosts) if isinstance(hosts, list | tuple) else [hosts]
+    structures = list(filter(is_structure, listed))
+    result = levels(listed, model=model) if structures else levels(input=frame, column="host", model=model)
     agree = len(result.hosts) == len(frame) and np.allclose(
         result.hosts[_PLACED][valid], frame[_PLACED][valid], atol=0.005
     )
-    return result if agree else None
+    sites = predict(structures, model=model, sites=True) if structures else None
+    return hosts_view(frame, result if agree else None, sites)
 
 
-def view_of(result: Any, model: Models = ()) -> View:
+def view_of(result: Any, model: Models = (), hosts: Any = None) -> View:
     if type(result) in _VIEWS:
         return _VIEWS[type(result)](result)
     if not isinstance(result, pd.DataFrame):
-        raise UsageError(
-            f"a report shows a result of lumiscout or a DataFrame, not a {type(result).__name__}"
-        )
-    if set(result.columns) >= _OF_PREDICT:
-        return hosts_view(result, _zigzags(result, model))
-    return views.dft_view(result) if "run_vbm_ev" in result else views.table_view(result)
+        kind = type(result).__name__
+        raise UsageError(f"a report shows a result of lumiscout or a DataFrame, not a {kind}")
+    if _is_prediction(result):
+        return _predictions_view(result, model, hosts)
+    if {"site_weight", "eu2_probability", "eu2_emission_nm", "input", "error"} <= set(result.columns):
+        return View("Predictions by site", "", site_section(result), failures(result))
+    is_dft = {"run_vbm_ev", "vbm_ev", "edges_from", "host", "error"} <= set(result.columns)
+    return views.dft_view(result) if is_dft else views.table_view(result)
 
 
-def show(result: Any, *, model: Models = ()) -> Report:
+def show(result: Any, *, model: Models = (), hosts: Any = None) -> Report:
     """The full view of any result, figures included. `.save(path)` writes it, and a notebook displays it.
 
-    `model` is what was passed to `predict`, if anything; the full level diagram needs it.
+    For rows of `predict`, `model` and `hosts` are what it was given: the full level diagram needs a user's
+    model, and both it and the table of sites need the structures.
     """
-    return Report(standalone(view_of(result, model)))
+    return Report(standalone(view_of(result, model, hosts)))

@@ -53,20 +53,26 @@ def chemistry(text: str) -> Markup:
     return Markup(_SCRIPT.sub(_script, str(escape(unicode_chemistry(text)))))
 
 
+def _site(address: str) -> str:
+    """A long address cut down to its site."""
+    return f"{address.split('/')[2]}/…" if len(address) > 50 and address.startswith("http") else address
+
+
 def citation(text: str) -> Markup:
     """A citation in which each DOI and each http(s) address is a link."""
     parts, end = [], 0
     for match in _LINK.finditer(text):
         shown = match[0].rstrip(".,;")
         address = shown if match["url"] else f"https://doi.org/{quote(shown, safe='/()')}"
-        link = Markup('<a href="{}" rel="noreferrer">{}</a>').format(address, shown)
+        link = Markup('<a href="{}" rel="noreferrer">{}</a>').format(address, _site(shown))
         parts += [text[end : match.start()], link]
         end = match.start() + len(shown)
     return Markup().join([*parts, text[end:]])
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """With a capital letter, unless it starts with the name of a file or a column."""
+    return text[:1].upper() + text[1:] if re.match(r"[a-z-]+(?![\w.-])", text) else text
 
 
 def heading(column: str) -> tuple[str, str]:

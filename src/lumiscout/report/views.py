@@ -21,13 +21,18 @@ from lumiscout.report.host_sections import (
     failures,
     scheme_content,
     stacked_section,
-    swap_grid,
 )
 from lumiscout.report.screening import screening_figure
 from lumiscout.report.training import training_figure
+from lumiscout.report.why import swap_grid
 from lumiscout.screening.run import Screening
 
 MAX_DETAILED = 30
+_ECC_LEAD = (
+    "(a) The measured values. (b) Each host predicted without it. (c) Hosts that differ only in Sr and Ca "
+    "or Ba. (d) Hosts per species. (e) Each species' elemental contribution coefficient (ECC), and (f) its "
+    "spread over resamples."
+)
 
 
 def _in_unit(unit: str, **labels: str) -> dict[str, tuple[str, str]]:
@@ -91,7 +96,7 @@ def _shortlist(result: Screening) -> Grid:
     return Grid(frame.assign(**own), columns, "shortlist", headings, result.table)
 
 
-def screening_view(result: Screening, details: bool = True) -> View:
+def screening_view(result: Screening) -> View:
     shortlist, funnel = result.shortlist, result.funnel
     lead = "Ranked by the chance of meeting the wish. Small figures span the 90% interval."
     sections = [Section("Shortlist", lead, grid=_shortlist(result))] if len(shortlist) else []
@@ -99,13 +104,14 @@ def screening_view(result: Screening, details: bool = True) -> View:
     description = "How many candidates each criterion removed, and the trade-offs among those left"
     picture = Picture.drawn("screen", description, lambda: screening_figure(result))
     sections.append(Section("What was removed", "", [picture], Grid(steps, name="funnel")))
-    rows = shortlist.head(MAX_DETAILED).to_dict("records")
+    rows = shortlist.assign(activators=shortlist.activator).head(MAX_DETAILED).to_dict("records")
+    ranks = shortlist["rank"].tolist()
     if rows:
-        sections += colour_section(rows[:5])
+        sections += colour_section(rows[:5], ranks)
         sections += stacked_section(shortlist, [ion for ion in IONS if ion in set(shortlist.activator)])
     if result.n_failed:
         sections += _folded("Rows that failed", result.failed[["input", "error"]], "failed")
-    sections += detail_sections(rows) if details else []
+    sections += detail_sections(rows, ranks=ranks)
     warnings = [f"{result.n_failed:,} rows failed; they are listed below."] * bool(result.n_failed)
     return View("Hosts to make next", result.summary(), sections, warnings)
 
@@ -118,7 +124,7 @@ def explanation_view(result: Explanation) -> View:
     fits = _in_unit(unit, value="Measured", fitted="Fitted", held_out="Held out")
     fits |= _in_unit(unit, held_out_system="System held out", others_mean="Mean of the others")
     sections = [
-        Section("", pictures=[figure]),
+        Section("", _ECC_LEAD, [figure]),
         Section(
             "Contribution of each species",
             "A species with a positive ECC raises the value. The median and percentiles are over resamples.",

@@ -18,6 +18,14 @@ from lumiscout.report.document import View
 from lumiscout.report.host_sections import MAX_COMPARED, hosts_view
 from lumiscout.web.queries import MAX_HOSTS, formula_table
 
+Structures = Sequence[Crystal | Upload]
+_PLACED = r"^(?:[vc]bm_|edges_from|given$)|_(?:level|verdict|reason|promising|below|above)"
+
+
+def with_levels(frame: pd.DataFrame, result: Levels) -> pd.DataFrame:
+    """Rows of `predict` with the levels and verdicts that measured values gave the same hosts."""
+    return frame.assign(**result.hosts.filter(regex=_PLACED).filter(list(frame)))
+
 
 def _few(count: int, limit: int) -> None:
     if count > limit:
@@ -54,23 +62,24 @@ class Answers:
         _few(len(result.hosts), MAX_HOSTS)
         return result
 
-    def structures(self, crystals: Sequence[Crystal | Upload], sites: bool = False) -> pd.DataFrame:
-        return predict(list(crystals), model=self.models, **({"sites": True} if sites else {}))
+    def structure_levels(self, crystals: Structures, given: Mapping[str, Any]) -> Levels:
+        return levels(list(crystals), model=self.models, **given)
+
+    def structures(self, crystals: Structures) -> pd.DataFrame:
+        return predict(list(crystals), model=self.models)
+
+    def sites(self, crystals: Structures) -> pd.DataFrame:
+        return predict(list(crystals), model=self.models, sites=True)
 
     def view(
-        self,
-        frame: pd.DataFrame,
-        given: Mapping[str, Any],
-        crystals: Sequence[Crystal | Upload] = (),
-        details: bool = False,
+        self, frame: pd.DataFrame, given: Mapping[str, Any], crystals: Structures = (), details: bool = False
     ) -> View:
         """One host with its whole level diagram, or several side by side."""
         read, scheme = [crystal for crystal in crystals if isinstance(crystal, Crystal)], None
         if len(frame) == 1 and not frame.error.iloc[0]:
             own = [crystal for crystal in read if crystal.name == frame.input.iloc[0]][:1]
-            scheme = levels(own, model=self.models, **given) if own else self.levels(frame.host, given)
+            scheme = self.structure_levels(own, given) if own else self.levels(frame.host, given)
             if error := scheme.hosts.error.iloc[0]:
                 raise InputError(error)
-        return hosts_view(
-            frame, scheme, self.structures(read, sites=True) if read and False else None, details
-        )
+            frame = with_levels(frame, scheme)
+        return hosts_view(frame, scheme, self.sites(read) if read else None, details)

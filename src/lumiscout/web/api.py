@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from lumiscout.errors import InputError
 from lumiscout.io.output import table_bytes
-from lumiscout.prediction.explain_host import explain_host
 from lumiscout.report.document import Picture, View, standalone
 from lumiscout.report.host_sections import (
     MAX_COMPARED,
@@ -20,8 +19,9 @@ from lumiscout.report.host_sections import (
 )
 from lumiscout.report.html import view_of
 from lumiscout.report.views import why_picture
+from lumiscout.report.why import why_of
 from lumiscout.web import queries
-from lumiscout.web.answers import read_structures
+from lumiscout.web.answers import read_structures, with_levels
 from lumiscout.web.jobs import Job, State
 from lumiscout.web.queries import Format, Text
 from lumiscout.web.work import Outcome
@@ -78,13 +78,21 @@ def predict_many(request: Request, query: queries.PredictQuery) -> Response:
 
 @router.post("/structures", response_model=Rows)
 def structures(
-    request: Request, structure: list[UploadFile], sites: bool = False, format: Format = "json"
+    request: Request, structure: list[UploadFile], query: Annotated[queries.StructureQuery, Query()]
 ) -> Response:
-    """Everything about each CIF or POSCAR file; with `sites`, one row for each cation site."""
-    answers = request.app.state.answers
+    """For CIF or POSCAR files: everything about each host, about each of its sites, or its levels."""
+    answers, given = request.app.state.answers, query.values()
     crystals = read_structures(list(map(queries.upload, structure)))
-    frame = answers.structures(crystals, sites and format != "html")
-    return _table(frame, "predictions", format, lambda: answers.view(frame, {}, crystals, details=True))
+    if query.table == "sites":
+        sites = answers.sites(crystals)
+        return _table(sites, "sites", query.format, lambda: view_of(sites))
+    result = answers.structure_levels(crystals, given)
+    if query.table == "levels":
+        return _table(result.table, "levels", query.format, lambda: view_of(result))
+    frame = with_levels(answers.structures(crystals), result)
+    return _table(
+        frame, "predictions", query.format, lambda: answers.view(frame, given, crystals, details=True)
+    )
 
 
 @router.get("/levels", response_model=Rows)
@@ -97,7 +105,7 @@ def levels(request: Request, query: Annotated[queries.LevelsQuery, Query()]) -> 
 @router.get("/why", response_model=Rows)
 def why(host: Text, table: Literal["parts", "swaps"] = "parts", format: Format = "json") -> Response:
     """What each ion does to a host's emission peak in the linear model, or what swapping one does."""
-    result = explain_host(host)
+    result = why_of(host)
     return _table(result.frame if table == "parts" else result.swaps, table, format, lambda: view_of(result))
 
 
@@ -120,7 +128,7 @@ def figure(
         raise InputError(error)
     pictures: list[Picture]
     if name == "why":
-        pictures = [why_picture(explain_host(query.host[0]))]
+        pictures = [why_picture(why_of(query.host[0]))]
     elif name != "levels":
         pictures = [p for p in colour_pictures(frame.head(MAX_COMPARED).to_dict("records")) if p.name == name]
     elif len(frame) == 1:

@@ -1,5 +1,6 @@
 """The application: pages, API and guard put together."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -44,6 +45,7 @@ def create_app(model: Models = (), host: str = "127.0.0.1", limits: Limits | Non
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(title="lumiscout", version=__version__, docs_url=None, redoc_url=None, lifespan=_lifespan)
     app.state.answers, app.state.jobs = Answers(open_models(model)), Jobs(limits)
+    app.state.turn = asyncio.Lock()
     for router in (host_page.router, job_pages.router, api.router):
         app.include_router(router)
     app.add_api_route("/docs", _reference, include_in_schema=False)

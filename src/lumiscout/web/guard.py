@@ -1,4 +1,4 @@
-"""Keeps other web sites from using the server through the user's browser, and bounds what a request brings."""
+"""Keeps other web sites from using the server through the user's browser, and bounds requests."""
 
 import ipaddress
 import re

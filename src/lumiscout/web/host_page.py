@@ -1,6 +1,7 @@
 """The host page. Its address holds the whole query."""
 
 from collections.abc import Sequence
+from typing import Any
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -38,6 +39,12 @@ def _predictions(answers: Answers, form: Form, files: Sequence[Crystal | Upload]
     return valid if len(valid) else None
 
 
+def _given(form: Form) -> dict[str, Any]:
+    """The measured values that can be read. Each of the others leaves its error."""
+    query = form.read(Given) or form.read(Given, **dict.fromkeys(form.errors))
+    return query.values() if query else {}
+
+
 def host_page(answers: Answers, sent: ImmutableMultiDict, files: Sequence[Upload] = ()) -> Response:
     form = Form(sent)
     try:
@@ -49,28 +56,28 @@ def host_page(answers: Answers, sent: ImmutableMultiDict, files: Sequence[Upload
     context = {"form": form, "hosts": hosts, "most": MAX_COMPARED}
     if frame is None:
         return page("host.html", "Host", 422 if form.errors else 200, **context)
-    query = form.read(Given) if len(frame) == 1 else None
-    given = query.values() if query else {}
+    given = _given(form) if len(frame) == 1 else {}
     try:
         view = answers.view(frame, given, crystals)
     except LumiscoutError as error:
         form.errors["given"], given = str(error), {}
         view = answers.view(frame, given, crystals)
     asked = frame.host.tolist() if files else hosts
-    address = urlencode([*(("host", text) for text in asked), *given.items()])
+    address = urlencode([*(("host", text) for text in asked if not files), *given.items()])
     result = fragment(
         view,
         live=True,
         downloads="" if files else f"/api/predict?{address}&format={{kind}}",
-        actions=part("actions.html", address=address, is_structure=bool(files)),
-        given_form=part("given.html", form=form, hosts=asked, levels=f"/api/levels?{address}"),
+        actions=part("actions.html", address=address, is_structure=bool(files), is_one=len(frame) == 1),
+        given_form=part("given.html", form=form, hosts=asked),
     )
-    return page("host.html", view.title, result=result, **context)
+    return page("host.html", view.title, 200, result=result, **context)
 
 
 @router.get("/")
-def typed(request: Request) -> Response:
-    return host_page(request.app.state.answers, request.query_params)
+async def typed(request: Request) -> Response:
+    async with request.app.state.turn:  # threads that take turns finish sooner than threads that compete
+        return await run_in_threadpool(host_page, request.app.state.answers, request.query_params)
 
 
 @router.post("/")

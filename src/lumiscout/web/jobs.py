@@ -1,4 +1,4 @@
-"""Long jobs. They run in processes of their own, so that they slow no host query and can be stopped at once."""
+"""Long jobs. In processes of their own they block no host query, and can be stopped at once."""
 
 import secrets
 import threading
@@ -17,7 +17,7 @@ State = Literal["waiting", "running", "done", "failed", "cancelled"]
 
 @dataclass(frozen=True)
 class Limits:
-    """Jobs at a time, their run time, and the number and size of those that wait and of those that are kept."""
+    """Jobs at a time, their run time, and the number and size of those that wait or are kept."""
 
     running: int = 2
     seconds: float = 1800

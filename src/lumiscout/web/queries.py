@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from lumiscout.chemistry.notation import MAX_LENGTH
 from lumiscout.errors import UsageError
+from lumiscout.io.cells import read_number
 from lumiscout.io.files import Upload
 from lumiscout.physics.stopping import DEFAULT_KEV
 from lumiscout.prediction.explain import BOOTSTRAP, MAX_BOOTSTRAP
@@ -37,6 +38,13 @@ def upload(file: UploadFile) -> Upload:
 
 class Query(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, field: ValidationInfo) -> Any:
+        """A number may have a decimal comma."""
+        is_number = cls.model_fields[str(field.field_name)].annotation in (float, float | None)
+        return read_number(value, None) if is_number and isinstance(value, str) else value
 
 
 class Given(Query):
@@ -72,6 +80,11 @@ class LevelsQuery(HostQuery):
 
 class PredictQuery(LevelsQuery):
     energy: float = Field(DEFAULT_KEV, description="The photon energy for attenuation, in keV.")
+
+
+class StructureQuery(Given):
+    table: Literal["hosts", "sites", "levels"] = "hosts"
+    format: Format = "json"
 
 
 class JobQuery(Query):

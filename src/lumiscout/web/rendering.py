@@ -57,7 +57,7 @@ class Form:
         return any(map(self.values, names))
 
     def read(self, kind: type[Query], **changes: Any) -> Query | None:
-        """The fields that `kind` has, with `changes` (None leaves one out); or None, and `errors` says why."""
+        """The fields of `kind`, with `changes` (None leaves one out); or None, and `errors` says why."""
         given = {}
         for name, declared in kind.model_fields.items():
             if values := self.values(name):

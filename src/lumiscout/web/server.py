@@ -1,6 +1,6 @@
 """`lumiscout.serve`."""
 
-import contextlib
+import gc
 import socket
 import threading
 import webbrowser
@@ -56,10 +56,12 @@ def serve(
         stopped = threading.Event()
 
         def run() -> None:
-            with contextlib.ExitStack() as ending:
-                ending.callback(stopped.set)
+            try:
                 server.run([listener])
+            finally:
+                stopped.set()
 
+        gc.freeze()  # a collection that walks all that is loaded would double a page's time
         threading.Thread(target=run, daemon=True).start()
         try:
             if ready:
@@ -71,3 +73,4 @@ def serve(
         finally:
             server.should_exit = True
             stopped.wait()
+            gc.unfreeze()

@@ -1,0 +1,159 @@
+import base64
+import gzip
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from lxml import etree, html
+
+import lumiscout
+from lumiscout.report import grid
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+
+
+def read(text):
+    """A report's tree, after checking that it needs no other file and that its figures are well formed."""
+    tree = html.fromstring(text)
+    assert all(source.startswith("data:") for source in tree.xpath("//@src | //link/@href"))
+    assert all(link.startswith(("https://", "http://")) for link in tree.xpath("//a/@href"))
+    assert len(tree.xpath("//script")) == 1
+    assert len(tree.xpath("//@id")) == len(set(tree.xpath("//@id")))
+    for source in tree.xpath("//img/@src"):
+        etree.fromstring(base64.b64decode(source.partition(",")[2]))
+    return tree
+
+
+def figures(tree):
+    return tree.xpath("//figure/@class")
+
+
+def words(tree):
+    return " ".join(tree.find(".//main").text_content().split())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "figure", "text"),
+    [
+        (["predict", "CaS:Eu"], "levels", "Known measurements"),
+        (["predict", "CaS", "YAG:Ce", "Qq"], "cie", "1 of 3 rows failed"),
+        (["levels", "YPO4", "--ct", "5.65"], "levels", "5.65 eV (given)"),
+        (["levels", "YPO4", "Qq"], "levels-ce3", "Qq"),
+        (["explain", "--bootstrap", "20"], "ecc", "20 resamples"),
+        (["explain", "--host", "CaS"], "why", "Swapping an ion"),
+        (["mine", EXAMPLES / "papers.ris"], "corpus", "Papers per host"),
+        (["screen", "--family", "garnet", "--activator", "Ce3+", "--top", "3"], "screen", "Shortlist"),
+        (["screen", "--family", "garnet", "--min-density", "20"], "screen", "What was removed"),
+        (["dft", EXAMPLES / "chlorides", "--reference", "NaCl"], "levels-ce3", "aligned on NaCl"),
+    ],
+)
+def test_every_command_writes_a_report(cli, tmp_path, arguments, figure, text):
+    assert cli(*arguments, "--output", tmp_path / "r.html").returncode == ("Qq" in arguments)
+    tree = read((tmp_path / "r.html").read_text("utf-8"))
+    assert figure in figures(tree)
+    assert text in words(tree)
+
+
+def test_a_users_model_shows_in_its_own_report_and_in_predicts(cli, tmp_path):
+    table, model, report = tmp_path / "t.csv", tmp_path / "m.lsm", tmp_path / "r.html"
+    pd.read_csv(EXAMPLES / "eu2_peaks.csv").rename(columns={"emission": "glow"}).to_csv(table, index=False)
+    cli("train", table, "--target", "glow", "--save", model, "--output", report)
+    assert figures(read(report.read_text("utf-8"))) == ["training"]
+    for hosts in (["CaS"], ["CaS", "SrS"]):
+        cli("predict", *hosts, "--model", model, "--output", report)
+        text = words(read(report.read_text("utf-8")))
+        assert "Glow" in text
+        assert str(lumiscout.predict("CaS", model=model).glow[0])[:2] in text.partition("Glow")[2]
+
+
+def test_a_structures_report_has_its_sites_and_its_own_levels(cli, tmp_path):
+    from pymatgen.core import Lattice, Structure
+
+    crystal = Structure.from_spacegroup(225, Lattice.cubic(5.46), ["Ca", "F"], [[0] * 3, [0.25] * 3])
+    crystal.to(tmp_path / "a.cif")
+    for option, figure in (("--sites", []), ("--energy=511", ["levels"])):
+        cli("predict", tmp_path / "a.cif", option, "--output", tmp_path / "r.html")
+        tree = read((tmp_path / "r.html").read_text("utf-8"))
+        assert "2.36" in words(tree).partition("Mean bond (Å)")[2]  # 5.46 Å × √3 / 4
+        assert figures(tree)[-1:] == figure
+
+
+def test_reports_need_no_web_extra(tmp_path):
+    code = "import sys; sys.modules.update(fastapi=None, starlette=None, uvicorn=None)\n"
+    code += "from lumiscout.cli.main import main; main()"
+    subprocess.run([sys.executable, "-c", code, "predict", "CaS", "-o", tmp_path / "r.html"], check=True)
+    assert (tmp_path / "r.html").stat().st_size
+
+
+def test_no_europium_colour_where_eu3_is_expected():
+    tree = read(lumiscout.show(lumiscout.predict("Y2O3:Eu")).html)
+    assert "No Eu2+ band expected" in words(tree)
+    assert not any("Eu²⁺" in text for text in tree.xpath("//img/@alt"))
+
+
+def test_a_why_that_is_no_better_than_the_mean_is_not_shown():
+    assert "too small to tell" in words(read(lumiscout.show(lumiscout.predict("YAG:Ce")).html))
+
+
+def test_fetched_data_explains_cerium(public_data):
+    assert "does to the Ce3+ emission" in words(read(lumiscout.show(lumiscout.predict("YAG:Ce")).html))
+
+
+def test_given_values_in_a_table_reach_the_diagram():
+    frame = lumiscout.predict(input=pd.DataFrame({"formula": ["YPO4"], "ct_ev": [5.65], "u_ev": [7.09]}))
+    text = words(read(lumiscout.show(frame).html))
+    assert "5.65 eV (given)" in text
+    assert "7.09 eV (given)" in text
+
+
+def test_levels_that_other_models_made_are_not_redrawn_from_the_shipped_ones():
+    frame = lumiscout.predict("CaS")
+    assert "levels" not in figures(read(lumiscout.show(frame.assign(cbm_ev=frame.cbm_ev + 1)).html))
+
+
+def test_rows_read_back_from_a_file_or_cut_down_still_show():
+    frame = lumiscout.predict(["CaS", "Qq"])
+    assert "band" in figures(read(lumiscout.show(pd.read_csv(io.StringIO(frame.to_csv(index=False)))).html))
+    assert "CaS" in words(read(lumiscout.show(frame.drop(columns="u_ev")).html))
+
+
+def test_users_text_stays_text():
+    text = "</template></table><script>1</script>"
+    frame = lumiscout.predict(input=pd.DataFrame({"formula": ["CaS", text], text: [text, "=1+1"]}))
+    tree = read(lumiscout.show(frame).html)
+    assert words(tree).count(text) >= 3
+    assert b"'=1+1" in gzip.decompress(base64.b64decode(tree.xpath("//@data-csv")[0]))
+
+
+def test_rows_beyond_those_shown_are_in_the_download(monkeypatch):
+    monkeypatch.setattr(grid, "MAX_ROWS", 150)
+    frame = pd.DataFrame({"gap_ev": np.linspace(-1, 1, 200), "n": pd.array([1, None] * 100), "no": np.nan})
+    tree = read(lumiscout.show(frame).html)
+    assert "the first 150 are here" in words(tree)
+    assert [cell.text_content() for cell in tree.xpath("//th")] == ["Gap (eV)", "N"]
+    saved = pd.read_csv(io.BytesIO(gzip.decompress(base64.b64decode(tree.xpath("//@data-csv")[0]))))
+    assert saved.gap_ev.tolist() == pytest.approx(frame.gap_ev.tolist())
+
+
+@pytest.mark.parametrize("hosts", [[], ["Qq"], ["Qq", "Zz"]])
+def test_a_report_without_any_answer(hosts):
+    for result in (lumiscout.predict(hosts), lumiscout.levels(hosts)):
+        tree = read(lumiscout.show(result).html)
+        assert not figures(tree)
+        assert all(host in words(tree) for host in hosts)
+
+
+def test_every_result_displays_in_a_notebook():
+    results = (
+        lumiscout.explain(bootstrap=0),
+        lumiscout.explain_host("CaS"),
+        lumiscout.mine(EXAMPLES / "papers.ris"),
+        lumiscout.screen(["CaS"]),
+    )
+    assert all("<table" in result._repr_html_() for result in results)
+    with pytest.raises(lumiscout.LumiscoutError, match="not a str"):
+        lumiscout.show("CaS")

@@ -1,0 +1,143 @@
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from lxml import etree
+
+import lumiscout
+from lumiscout.io.output import to_json
+
+LONG = {"elements": "Li Na K Mg Ca Sr Ba Y La Al Ga Si Ge P B O N F", "max_amount": 6}
+read_excel = partial(pd.read_excel, engine="calamine")
+
+
+def test_predict_gives_the_librarys_rows(client):
+    hosts = ["Sr2Si5N8:Eu2+", "YAG:Ce", "NaN", "Qq"]
+    expected = json.loads(to_json(lumiscout.predict(hosts)))
+    assert client.get("/api/predict", params={"host": hosts}).json() == expected
+    assert client.post("/api/predict", json={"host": hosts}).json() == expected
+
+
+def test_given_values_move_levels_and_verdicts_alike(client):
+    query = {"host": "YPO4", "u": 7.09, "ct": "220 nm", "exciton": 8.55}
+    expected = lumiscout.levels("YPO4", u=7.09, ct="220 nm", exciton=8.55).table
+    rows = pd.DataFrame(client.get("/api/levels", params=query).json())
+    assert rows.level_4f_ev.tolist() == pytest.approx(expected.level_4f_ev.tolist())
+    (row,) = client.get("/api/predict", params=query).json()
+    assert row["cbm_ev"] == pytest.approx(expected.cbm_ev[0])
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("/api/predict", "host"),
+        ("/api/levels?host=CaS&u=66", "impossible"),
+        ("/api/predict?host=CaS&energy=5000", "800"),
+        ("/api/predict?host=CaS&model=a.lsm", "model"),
+        ("/api/why?host=Qq", "Qq"),
+        ("/api/measurements?host=Qq", "Qq"),
+        ("/api/figures/levels.svg?host=Qq", "Qq"),
+    ],
+)
+def test_a_refusal_names_its_cause(client, path, cause):
+    response = client.get(path)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]
+
+
+@pytest.mark.parametrize("name", ["band", "cie", "levels", "why"])
+@pytest.mark.parametrize("hosts", [["CaS"], ["CaS", "SrS"]])
+def test_figures_are_svg(client, name, hosts):
+    response = client.get(f"/api/figures/{name}.svg", params={"host": hosts})
+    assert etree.fromstring(response.content).tag == "{http://www.w3.org/2000/svg}svg"
+
+
+def test_why_adds_up_and_measurements_are_cited(client):
+    parts = client.get("/api/why?host=CaS").json()
+    assert sum(part["contribution"] for part in parts) == pytest.approx(
+        lumiscout.explain_host("CaS").prediction
+    )
+    assert all(row["citation"] for row in client.get("/api/measurements?host=CaS").json() or [{}])
+
+
+def test_a_structure_and_its_sites(client, cif):
+    files = {"structure": ("../../SrS.cif", cif)}
+    (row,) = client.post("/api/structures", files=files).json()
+    assert (row["input"], row["host"], round(row["density_g_cm3"], 1)) == ("SrS.cif", "SrS", 3.6)
+    (site,) = client.post("/api/structures?table=sites", files=files).json()
+    assert (site["cation"], site["coordination"]) == ("Sr", 6)
+
+
+@pytest.mark.parametrize(
+    ("there", "absent"), [("private/there.cif", "private/other.cif"), ("private", "privata")]
+)
+def test_typed_text_is_never_a_path(client, finished, there, absent):
+    for path in ("/", "/api/predict", "/api/levels", "/api/why", "/api/figures/cie.svg"):
+        one, other = (client.get(path, params={"host": text}).text for text in (there, absent))
+        assert one.replace(Path(there).name, Path(absent).name) == other
+    job = finished(client.post("/api/screen", json={"hosts": [there]}))
+    assert [row["input"] for row in client.get(job["tables"]["failed"]).json()] == [there]
+
+
+@pytest.mark.parametrize("name", ["input", "model", "literature", "checkpoint", "scheduler", "structures"])
+def test_a_job_takes_no_path_and_no_scheduler(client, name):
+    query = {"family": "garnet", name: "private/there.cif"}
+    assert client.post("/api/screen", json=query).status_code == 422
+    assert client.post("/api/screen/files", data=query).status_code == 422
+
+
+def test_a_data_set_is_never_a_file(client, finished):
+    assert client.post("/api/explain", data={"data_set": "private/there.cif"}).status_code == 422
+    job = finished(client.post("/api/explain", data={"data_set": "facts", "bootstrap": 0}))
+    assert len(client.get(job["tables"]["ecc"]).json()) == len(lumiscout.explain(bootstrap=0).frame)
+
+
+def test_a_screen_and_its_downloads(client, finished):
+    wish = {"family": "garnet", "activator": "Ce3+", "ban": ["Lu"], "top": 5}
+    job, expected = finished(client.post("/api/screen", json=wish)), lumiscout.screen(**wish).table
+    path = job["tables"]["shortlist"]
+    for kind, read in (("json", pd.read_json), ("csv", pd.read_csv), ("xlsx", read_excel)):
+        table = read(io.BytesIO(client.get(path.replace("json", kind)).content))
+        assert table.host.tolist() == expected.host.tolist()
+    assert "/api/" not in client.get(job["report"]).text
+    assert client.get(path.replace("shortlist", "other")).status_code == 404
+
+
+def test_uploads_are_screened_and_mined(client, finished, cif, examples):
+    job = finished(
+        client.post("/api/screen/files", files=[("structures", ("a.cif", cif))], data={"allow": "all"})
+    )
+    assert client.get(job["tables"]["shortlist"]).json()[0]["host"] == "SrS"
+    papers = examples / "papers.ris"
+    job = finished(client.post("/api/mine", files=[("sources", (papers.name, papers.read_bytes()))]))
+    assert client.get(job["tables"]["counts"]).json() == json.loads(to_json(lumiscout.mine(papers).counts))
+
+
+def test_a_failed_job_says_why(client, finished):
+    job = finished(client.post("/api/screen", json={"family": "granite"}))
+    assert (job["state"], "granite" in job["error"]) == ("failed", True)
+    assert client.get(f"/api/jobs/{job['id']}/report.html").status_code == 409
+    assert "the page takes" in finished(client.post("/api/screen", json=LONG | {"max_amount": 24}))["error"]
+
+
+def test_twenty_clients_get_their_own_pages_during_a_screen(client):
+    job = client.post("/api/screen", json=LONG).json()
+    hosts = [f"Sr{2 - n / 20:g}Ba{n / 20:g}SiO4" for n in range(1, 21)]
+    with ThreadPoolExecutor(20) as pool:
+        pages = list(pool.map(lambda host: client.get("/", params={"host": host}), hosts))
+    for host, page in zip(hosts, pages, strict=True):
+        assert (page.status_code, page.text.count("data:image/svg+xml;base64")) == (200, 3)
+        assert f'name="host" value="{host}"' in page.text
+    assert client.get(f"/api/jobs/{job['id']}").json()["state"] == "running"
+    assert client.delete(f"/api/jobs/{job['id']}").json()["state"] == "cancelled"
+
+
+def test_the_reference_is_local_and_complete(client):
+    paths, page = client.get("/openapi.json").json()["paths"], client.get("/docs").text
+    assert "/api/predict" in paths
+    assert all(path in page for path in paths)
+    assert "https:" not in page

@@ -1,0 +1,177 @@
+"""The flows in a real browser."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import lumiscout
+
+expect = pytest.importorskip("playwright.sync_api").expect
+MARKUP = '"></script><script>ran++</script><img>$\\x$'
+
+
+def download(tab, target):
+    with tab.expect_download() as started:
+        target.click()
+    return Path(started.value.path())
+
+
+def fits_a_phone(tab):
+    tab.set_viewport_size({"width": 360, "height": 700})
+    return tab.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_host_by_keyboard_and_its_measured_values(tab):
+    tab.goto("/")
+    tab.keyboard.type("Ba3Si6O12N2:Eu2+\n")
+    expect(tab.locator("h1 sub")).to_have_text(["3", "6", "12", "2"])
+    peak = lumiscout.predict("Ba3Si6O12N2").eu2_emission_nm[0]
+    expect(tab.locator(".answer").first).to_contain_text(f"{peak:.0f} nm")
+    assert tab.locator('a[href^="https://doi.org/10."]').count()
+    assert tab.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 3
+    before = tab.get_attribute("#diagram img", "src")
+
+    tab.fill("#exciton", "3.2")
+    expect(tab.locator("#parameters")).to_contain_text("3.20 eV (given)")
+    expect(tab.locator("#card-Eu .badge")).to_have_text("quenched")
+    expect(tab.locator("#exciton")).to_be_focused()
+    assert tab.get_attribute("#diagram img", "src") != before
+    assert b"(given)" in download(tab, tab.locator("#diagram a")).read_bytes()
+
+    tab.fill("#u", "66")
+    expect(tab.locator("#u-error")).to_contain_text("impossible")
+    expect(tab).to_have_url(re.compile("u=66"))
+    tab.reload()
+    expect(tab.locator("#u")).to_have_value("66")
+    expect(tab.locator("#parameters")).to_contain_text("3.20 eV (given)")
+    assert "3.20 eV (given)" in download(tab, tab.get_by_text("↓ Report")).read_text()
+    assert fits_a_phone(tab)
+
+
+def test_a_comparison_keeps_a_wrong_host_as_text_beside_its_error(tab):
+    tab.goto("/?host=CaS")
+    for text in (MARKUP, "SrS"):
+        tab.click("#compare")
+        tab.keyboard.type(text)
+    tab.keyboard.press("Enter")
+    expect(tab.locator("h1")).to_have_text("2 hosts")
+    expect(tab.locator("#host-1")).to_have_value(MARKUP)
+    expect(tab.locator("#host-1-error")).not_to_be_empty()
+    assert not tab.locator("main script, img:not([src])").count()
+    assert fits_a_phone(tab)
+
+
+def test_a_dropped_structure(tab, cif):
+    drop = """([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+    }"""
+    tab.goto("/")
+    tab.evaluate(drop, ["empty.cif", ""])
+    expect(tab.locator("#structure-error")).to_contain_text("empty")
+    tab.evaluate(drop, ["<b>mine.cif", cif.decode()])
+    expect(tab.locator("h1")).to_have_text("SrS")
+    expect(tab.locator("#structure-error")).to_be_empty()
+    expect(tab.get_by_role("heading", name="Sites")).to_be_visible()
+    tab.fill("#u", "6.3")
+    expect(tab.locator("#parameters")).to_contain_text("6.30 eV (given)")
+    report = download(tab, tab.get_by_text("↓ Report")).read_text()
+    assert "&lt;b&gt;mine.cif" in report
+    assert "6.30 eV (given)" in report
+
+
+def test_a_screen_from_the_wish_to_a_host(tab):
+    tab.goto("/screen")
+    tab.select_option("#activator", "Ce3+")
+    tab.fill("#family", "garnet")
+    tab.click(".periodic [value=Yb]")
+    for key in ("Space", "ArrowRight", "Space"):
+        tab.keyboard.press(key)
+    expect(tab.locator("#ban")).to_have_value("Lu")
+    tab.fill("#min_density", "heavy")
+    tab.click(".primary")
+    expect(tab.locator("#min_density-error")).to_contain_text("number")
+    expect(tab.locator("#min_density")).to_be_focused()
+    tab.fill("#min_density", "4,5")
+    tab.click(".primary")
+
+    expected = lumiscout.screen(family="garnet", activator="Ce3+", ban="Lu", min_density=4.5).shortlist
+    hosts = tab.locator(".grid").first.locator("tbody a")
+    expect(hosts).to_have_text(expected.host.tolist())
+    tab.reload()
+    expect(tab.locator(".periodic [value=Lu]")).to_have_attribute("aria-pressed", "true")
+    assert pd.read_excel(download(tab, tab.get_by_text("↓ xlsx").first), engine="calamine").host.equals(
+        expected.host.astype(str)
+    )
+    for _ in range(2):
+        tab.get_by_role("button", name="Density").click()
+    densest = expected.host[expected.density_g_cm3.idxmax()]
+    expect(hosts.first).to_have_text(densest)
+    assert fits_a_phone(tab)
+    hosts.first.click()
+    expect(tab.locator("h1")).to_have_text(densest)
+    expect(tab.locator(".card h2").first).to_have_text("With Ce3+")
+
+
+def test_a_long_screen_shows_progress_and_is_cancelled(tab):
+    tab.goto("/screen")
+    tab.select_option("#source", "elements")
+    tab.fill("#elements", "Li Na K Mg Ca Sr Ba Y La Al Ga Si Ge P B O N F")
+    tab.fill("#max_amount", "6")
+    tab.click(".primary")
+    expect(tab.get_by_role("status")).to_contain_text("candidates")
+    tab.click("#cancel")
+    expect(tab.get_by_role("status")).to_have_text("Cancelled.")
+
+
+def test_explain_keeps_the_file_after_an_error(tab, examples):
+    table = pd.read_csv(examples / "eu2_peaks.csv").rename(columns={"emission": MARKUP})
+    tab.goto("/explain")
+    tab.set_input_files(
+        "#table", {"name": "a.csv", "mimeType": "text/csv", "buffer": table.to_csv().encode()}
+    )
+    tab.fill("#target", "absent")
+    tab.fill("#bootstrap", "50")
+    tab.click(".primary")
+    expect(tab.locator("#form-error")).to_contain_text("absent")
+    tab.fill("#target", MARKUP)
+    tab.click(".primary")
+    expect(tab.locator("h1")).to_contain_text(MARKUP)
+    assert not tab.locator("main script, img:not([src])").count()
+    assert fits_a_phone(tab)
+
+
+def test_mine(tab, examples):
+    tab.goto("/mine")
+    tab.click(".primary")
+    expect(tab.locator("#sources-error")).not_to_be_empty()
+    tab.set_input_files("#sources", examples / "papers.ris")
+    tab.click(".primary")
+    counts = pd.read_csv(download(tab, tab.get_by_text("↓ CSV").first))
+    assert counts.host.tolist() == lumiscout.mine(examples / "papers.ris").counts.host.tolist()
+    assert fits_a_phone(tab)
+
+
+def test_a_long_report_pages_sorts_filters_and_holds_every_column(tab, tmp_path):
+    frame = lumiscout.predict([f"Sr{2 - n / 1000:g}Ba{n / 1000:g}SiO4" for n in range(1, 1500)] + ["LaBr3"])
+    lumiscout.show(frame).save(tmp_path / "report.html")
+    tab.goto((tmp_path / "report.html").as_uri())
+    rows = tab.locator("tbody tr")
+    expect(rows).to_have_count(100)
+    tab.get_by_text("Next").click()
+    expect(rows.first).to_contain_text(frame.host[100])
+    tab.get_by_role("button", name="Chance that Eu").click()
+    expect(rows.first).to_contain_text(f"{frame.eu2_probability.min():.0%}")
+    tab.get_by_placeholder("Filter").fill("labr")
+    expect(rows).to_have_count(1)
+    saved = pd.read_csv(download(tab, tab.get_by_text("↓ CSV")))
+    assert list(saved) == list(frame)
+    assert saved.eu2_emission_nm.tolist() == pytest.approx(frame.eu2_emission_nm.tolist())
+
+
+def test_a_report_works_in_a_notebooks_frame(tab):
+    tab.set_content(lumiscout.show(lumiscout.levels("CaS"))._repr_html_())
+    expect(tab.frame_locator("iframe").get_by_text("↓ SVG")).to_be_visible()
