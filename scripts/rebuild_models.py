@@ -72,7 +72,7 @@ def measured(name: str, executor: Executor) -> None:
 
 def sites(structures: Path | None, executor: Executor) -> None:
     crystals, all_sites = load_structures(structures, executor)
-    table = site_fitting.site_table(load_ce_5d1(), crystals, all_sites)
+    table = site_fitting.measured_sites(load_ce_5d1(), crystals, all_sites)
     examples = site_fitting.site_examples(table, bulk_model().network)
     formula = pd.read_parquet(HELD_OUT / "spectra.parquet")
     compared = site_fitting.compare_with_formula(table, examples, all_sites, formula, executor)
@@ -91,7 +91,7 @@ def sites(structures: Path | None, executor: Executor) -> None:
 
 def paper(structures: Path | None, executor: Executor) -> None:
     """The site model on the table as first published, for comparing with the published score."""
-    table = site_fitting.site_table(load_ce_5d1_paper(), *load_structures(structures, executor))
+    table = site_fitting.measured_sites(load_ce_5d1_paper(), *load_structures(structures, executor))
     examples = site_fitting.site_examples(table, bulk_model().network)
     errors = {by: site_fitting.site_errors(table, examples, by, executor) for by in ("key", "system")}
     scores = [{"by": by, "mae": np.abs(e).mean(), "rmse": np.sqrt(np.mean(e**2))} for by, e in errors.items()]

@@ -75,13 +75,13 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def report_of(result: object, model: Sequence[Path] = ()) -> Callable[[], str]:
+def report_of(result: object, model: Sequence[Path] = (), hosts: object = None) -> Callable[[], str]:
     """What `emit` takes as `html`. Figures and templates load only if a report is written."""
 
     def build() -> str:
         from lumiscout.report.html import show
 
-        return show(result, model=model).html
+        return show(result, model=model, hosts=hosts).html
 
     return build
 

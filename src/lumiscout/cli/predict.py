@@ -32,6 +32,7 @@ def predict(
         float,
         typer.Option(metavar="KEV", help="Photon energy for attenuation and photofraction, 1 to 800 keV."),
     ] = 511.0,
+    sites: Annotated[bool, typer.Option("--sites", help="One row for each site of each structure.")] = False,
     format: FormatOption = Format.table,
     output: OutputOption = None,
     plot: PlotOption = None,
@@ -39,17 +40,25 @@ def predict(
     """Everything about each host: Eu valence, colours, levels, scintillation, and how sure each is."""
     from lumiscout.prediction.predict import predict as run
 
+    if sites and plot:
+        raise typer.BadParameter("--plot draws hosts, so it does not go with --sites")
     with progress_bar("Predicting") as progress:
         frame = run(
-            hosts or None, input=input, column=column, model=model or (), energy=energy, progress=progress
+            hosts or None,
+            input=input,
+            column=column,
+            model=model or (),
+            energy=energy,
+            sites=sites,
+            progress=progress,
         )
 
     def view() -> None:
-        from lumiscout.report.host_view import print_predictions
+        from lumiscout.report.host_view import print_predictions, print_sites
 
-        print_predictions(frame)
+        (print_sites if sites else print_predictions)(frame)
 
-    emit(frame, format, output, view=view, html=report_of(frame, model or ()))
+    emit(frame, format, output, view=view, html=report_of(frame, model or (), hosts))
     if plot:
         from lumiscout.report.level_diagram import prediction_figure
 

@@ -53,7 +53,7 @@ def load_scintillators() -> Dataset:
             "activator": raw["Mechanism"].fillna("").str.split().str[0].fillna(""),
             "light_yield_ph_mev": raw["lightyield"],
             "density_g_cm3": pd.to_numeric(raw["Density (g/cc)"], errors="coerce"),
-            "citation": raw["reference"].fillna("").str.strip("() "),
+            "citation": raw["reference"].fillna("").str.replace(r"[()\s]+", " ", regex=True).str.strip(),
         }
     )
     # The host is what stands before the dopant, a remark or an acronym; x is given beside the mechanism.

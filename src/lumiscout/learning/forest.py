@@ -13,6 +13,9 @@ def fit_forest(
 ) -> Arrays:
     from sklearn.ensemble import ExtraTreesRegressor
 
+    # Hosts with the same features differ by rounding noise, which a tree must never split on.
+    step = np.maximum(X.std(axis=0), 1e-3) / 1000
+    X = np.rint(X / step) * step
     forest = ExtraTreesRegressor(trees, max_depth=depth, max_features=0.33, random_state=seed).fit(
         X, y, weights
     )

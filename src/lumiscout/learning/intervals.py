@@ -10,8 +10,6 @@ import numpy as np
 from lumiscout.learning.model_file import Arrays
 
 COVERAGE = 0.9
-Z90 = 1.6449
-"""Half of a normal distribution's 90% interval, in standard deviations."""
 _SHRINKAGE = 12.0  # in hosts
 _MAX_WIDENING = 1.5
 

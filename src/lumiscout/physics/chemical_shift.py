@@ -8,6 +8,8 @@ from lumiscout.chemistry.elements import LANTHANIDES
 
 CE3_FREE_5D1 = 6.12
 """The 4f→5d1 energy of free Ce3+; the redshift D is measured from it."""
+CE3_FREE_CENTROID = 6.352
+"""The mean energy of free Ce3+'s five 5d levels; the centroid shift is measured from it."""
 HC_EV_NM = 1239.841984
 """Photon energy in eV times wavelength in nm."""
 
@@ -15,6 +17,11 @@ HC_EV_NM = 1239.841984
 def u_from_centroid_shift(centroid_shift: Any) -> Any:
     """U = 5.44 + 2.834 exp(−εc / 2.2), with εc the Ce3+ centroid shift."""
     return 5.44 + 2.834 * np.exp(-centroid_shift / 2.2)
+
+
+def centroid_shift_from_u(u: Any) -> Any:
+    """The inverse of `u_from_centroid_shift`."""
+    return -2.2 * np.log(np.maximum(u - 5.44, 1e-3) / 2.834)
 
 
 _NONE = np.nan

@@ -1,8 +1,9 @@
 """Measured or computed values that a user gives for a host, in place of lumiscout's estimates."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -58,12 +59,14 @@ _LEAST_GAP_EV = 0.5
 class Given:
     """Arrays over hosts by the names of `QUANTITIES`, with NaN where nothing is given.
 
-    `origins` is, for each host, a text that says where its given band edges came from.
+    `origins` is, for each host, a text that says where its given band edges came from, and `sites`
+    holds the rows of `chemistry.sites` for each host that came as a crystal structure.
     """
 
     length: int
     values: Mapping[str, np.ndarray] = field(default_factory=dict)
     origins: np.ndarray | None = None
+    sites: Sequence[list[dict[str, Any]]] = ()
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.values[name] if name in self.values else np.full(self.length, np.nan)
@@ -74,7 +77,8 @@ class Given:
 
     def take(self, rows: np.ndarray) -> "Given":
         origins = None if self.origins is None else self.origins[rows]
-        return Given(len(rows), {name: values[rows] for name, values in self.values.items()}, origins)
+        sites = [self.sites[row] for row in rows] if self.sites else ()
+        return Given(len(rows), {name: values[rows] for name, values in self.values.items()}, origins, sites)
 
     def filled(self, others: Mapping[str, np.ndarray | float]) -> "Given":
         """With other values wherever there is none yet."""

@@ -49,7 +49,9 @@ class Inputs:
             rows = ~np.isnan(density) & (results.error == "")
             for name in ("density_g_cm3", "density_g_cm3_low", "density_g_cm3_high"):
                 results[name] = np.where(rows, density, results[name])
-            notes[rows] = "the density is that of the structure"
+            for row in np.flatnonzero(rows):
+                remarks = self.crystals[self.hosts.source[row]].notes
+                notes[row] = "; ".join([*remarks, "the density is that of the structure"])
         if self.note or self.crystals:
             results["notes"] = join_texts(results.notes.to_numpy(object), notes)
         return results
@@ -96,6 +98,15 @@ def from_table(table: Table, column: str) -> Inputs:
     return Inputs(labels, hosts, {}, table, column, read.given, read.note, read.columns)
 
 
+def _from_crystals(length: int, crystals: dict[int, Crystal]) -> Given:
+    from lumiscout.chemistry.sites import site_rows
+
+    density = np.full(length, np.nan)
+    density[list(crystals)] = [crystal.density_g_cm3 for crystal in crystals.values()]
+    sites = [site_rows(crystals[index]) if index in crystals else [] for index in range(length)]
+    return Given(length, {"density_g_cm3": density}, sites=sites)
+
+
 def read_inputs(hosts: Any = None, table: TableSource | None = None, column: str | None = None) -> Inputs:
     """From one host or several (formulas, structure files, folders, pymatgen objects), or from a table."""
     if isinstance(hosts, pd.DataFrame) and table is None:
@@ -123,7 +134,5 @@ def read_inputs(hosts: Any = None, table: TableSource | None = None, column: str
                 problems[len(labels)] = str(crystal)
             labels.append(name)
             texts.append(crystal.formula if isinstance(crystal, Crystal) else "")
-    density = np.full(len(labels), np.nan)
-    density[list(crystals)] = [crystal.density_g_cm3 for crystal in crystals.values()]
-    values = Given(len(labels), {"density_g_cm3": density}) if crystals else None
+    values = _from_crystals(len(labels), crystals) if crystals else None
     return Inputs(labels, _with_errors(parse_batch(texts), problems), crystals, values=values)

@@ -39,6 +39,10 @@ class Estimate:
     def outside(self) -> np.ndarray:
         return self.far | self.unseen.any(axis=1)
 
+    def columns(self, name: str, withheld: np.ndarray | bool = False) -> dict[str, np.ndarray]:
+        values = np.where(withheld, np.nan, [self.value, self.low, self.high])
+        return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
 
 def consistent(estimates: dict[str, Estimate]) -> dict[str, Estimate]:
     """The estimates with each emission below its excitation. The better-known of the two stays."""

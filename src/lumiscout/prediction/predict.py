@@ -21,6 +21,7 @@ def predict(
     column: str | None = None,
     model: Source | Model | Iterable[Source | Model] = (),
     energy: float = DEFAULT_KEV,
+    sites: bool = False,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """Everything about each host, one row per host.
@@ -30,7 +31,12 @@ def predict(
     `column` names its formula column where that cannot be told. `model` is one or several models from
     `train`. `energy` is the photon energy in keV for the attenuation length and the photofraction. Known
     values in the table (U, band edges, density…) take the place of estimates in the level and attenuation
-    columns. A host that fails keeps its row, with the reason in `error`.
+    columns. A host that fails keeps its row, with the reason in `error`. With `sites`, the result has a row
+    for each site of each structure.
     """
     settings, inputs = Settings(open_models(model), energy), read_inputs(hosts, input, column)
+    if sites:
+        from lumiscout.prediction.site_table import site_table
+
+        return site_table(inputs, settings)
     return inputs.label(predict_hosts(inputs.hosts, settings, progress, inputs.given))

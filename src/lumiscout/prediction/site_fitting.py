@@ -31,7 +31,7 @@ _MEMBERS = (
 fit_sites = partial(fit_members, _MEMBERS)
 
 
-def site_table(ce_5d1: Dataset, crystals: pd.DataFrame, sites: pd.DataFrame) -> pd.DataFrame:
+def measured_sites(ce_5d1: Dataset, crystals: pd.DataFrame, sites: pd.DataFrame) -> pd.DataFrame:
     """One row per measured site, with its descriptors computed from the matching crystal as in use.
 
     Without a crystal a row has only its cation and coordination number. No table says which site a Eu2+

@@ -1,6 +1,8 @@
 """Predictions for each site of a crystal structure, and what they make of the host as a whole."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,13 +32,21 @@ class SiteEstimates:
 
     @property
     def weights(self) -> np.ndarray:
-        """How much of the activator each site is likely to hold; 0 for a site that is far worse than another."""
+        """The share of the activator that each site is likely to hold; 0 for a poor site."""
         affinity = site_affinity(self.sites)
         likely = (affinity > LIKELY_SITE * affinity.groupby(self.sites.row).transform("max")) & (
             affinity > _MIN_AFFINITY
         )
         weights = affinity * np.sqrt(self.sites.site_share) * likely
         return (weights / weights.groupby(self.sites.row).transform("sum")).fillna(0).to_numpy()
+
+    def best(self, n_hosts: int) -> np.ndarray:
+        """For each host, the site that the activator most likely takes, in words: "Y1 (O8)"."""
+        likely = self.sites.assign(weight=self.weights).query("weight > 0")
+        best = likely.sort_values("weight", ascending=False, kind="stable").drop_duplicates("row")
+        texts = np.full(n_hosts, "", dtype=object)
+        texts[best.row] = best.site + " (" + best.ligands + ")"
+        return texts
 
     def for_hosts(self, name: str, formula: Estimate) -> Estimate:
         """The formula's estimate, with that from the likely sites in its place where a host has any."""
@@ -48,6 +58,10 @@ class SiteEstimates:
             return np.where(has_site, mean, getattr(formula, part))
 
         return replace(formula, value=merged("value"), low=merged("low"), high=merged("high"))
+
+
+def site_frame(by_host: Sequence[list[dict[str, Any]]]) -> pd.DataFrame:
+    return pd.DataFrame([site | {"row": row} for row, sites in enumerate(by_host) for site in sites])
 
 
 def estimate_sites(model: Model, features: Features, sites: pd.DataFrame) -> SiteEstimates:

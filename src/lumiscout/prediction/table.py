@@ -22,7 +22,8 @@ from lumiscout.prediction.given import Given, contradictions
 from lumiscout.prediction.lookup import lookup_columns
 from lumiscout.prediction.model import Estimate, Model
 from lumiscout.prediction.scheme import Scheme, level_scheme
-from lumiscout.prediction.shipped import estimate, features_of
+from lumiscout.prediction.shipped import OPTIONAL, estimate, features_of, shipped_model
+from lumiscout.prediction.sites import SiteEstimates, estimate_sites, site_frame
 from lumiscout.prediction.verdicts import (
     Verdicts,
     cerium_reasons,
@@ -59,6 +60,7 @@ class Assessment:
     ce3: Verdicts
     eu2: Verdicts
     detector: Detector
+    sites: SiteEstimates | None = None
 
     def level_domain(self) -> Estimate:
         """Where the levels rest on an estimate that is outside its model's domain."""
@@ -96,9 +98,14 @@ class Assessment:
         }
 
     def columns(self) -> Columns:
-        columns, peak = self.domain_columns(self.estimates), self.estimates["eu2_emission_nm"].value
+        main = {name: result for name, result in self.estimates.items() if name not in OPTIONAL}
+        columns, peak = self.domain_columns(main), self.estimates["eu2_emission_nm"].value
+        dark = {"ce3_light_yield_ph_mev": self.ce3.labels == "quenched"}
         for name, result in self.estimates.items():
-            columns |= {name: result.value, f"{name}_low": result.low, f"{name}_high": result.high}
+            columns |= result.columns(
+                name, (result.outside | dark.get(name, False)) if name in OPTIONAL else False
+            )
+        columns["best_site"] = self.sites.best(len(peak)) if self.sites else np.full(len(peak), "", object)
         x, y = chromaticity(peak)
         columns |= {"eu2_colour": colour_name(peak), "eu2_cie_x": x, "eu2_cie_y": y}
         columns["ce3_colour"] = colour_name(self.estimates["ce3_emission_nm"].value)
@@ -110,7 +117,12 @@ class Assessment:
 def assess(ions: Ions, settings: Settings, given: Given | None = None) -> Assessment:
     """Run the models on hosts that pass `refusals`, with given values that pass `contradictions`."""
     features, given = features_of(ions), given or Given(len(ions))
-    estimates = estimate(features, settings.models)
+    sites = (
+        estimate_sites(shipped_model("sites"), features, site_frame(given.sites))
+        if any(given.sites)
+        else None
+    )
+    estimates = estimate(features, settings.models, sites)
     scheme = level_scheme(features, estimates, shipped_edges(), given, settings.paper_offsets)
     return Assessment(
         features,
@@ -119,6 +131,7 @@ def assess(ions: Ions, settings: Settings, given: Given | None = None) -> Assess
         judge_cerium(ions, scheme),
         judge_europium(ions, scheme, estimates["eu2_probability"].value),
         as_detector(ions, estimates["density_g_cm3"], given["density_g_cm3"], settings.energy_kev),
+        sites,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from lumiscout.report.sentences import Row, Statement, statements
@@ -23,6 +23,18 @@ _OVERVIEW = (
     "in_domain",
     "error",
 )
+_SITE_OVERVIEW = {
+    "host": "host",
+    "site": "site",
+    "ligands": "ligands",
+    "bond_mean_a": "bond Å",
+    "site_weight": "weight",
+    "ce3_5d1_ev": "5d1 eV",
+    "centroid_shift_ev": "centroid",
+    "crystal_field_ev": "field",
+    "eu2_emission_nm": "Eu2+ nm",
+    "error": "error",
+}
 
 
 def print_card(console: Console, row: Row, describe: Callable[[Row], list[Statement]] = statements) -> None:
@@ -41,7 +53,7 @@ def print_card(console: Console, row: Row, describe: Callable[[Row], list[Statem
                 *[plain(line.label), text, plain(line.spread), plain(line.measured)][: len(table.columns)]
             )
         console.print(Padding(table, (0, 0, 0, 2), expand=False))
-    remarks = Table.grid(padding=(0, 2))
+    remarks = Table.grid("", Column(overflow="fold"), padding=(0, 2))
     for label, name, style in (
         ("No result", "error", "red"),
         ("Read as", "notes", ""),
@@ -54,6 +66,12 @@ def print_card(console: Console, row: Row, describe: Callable[[Row], list[Statem
             parts = row[name].split(" | ") if name == "measured_from" else [row[name]]
             remarks.add_row(plain(label, style), Text("\n").join(plain(part, style) for part in parts))
     console.print(Padding(remarks, (0, 0, 1, 2), expand=False))
+
+
+def print_sites(frame: pd.DataFrame) -> None:
+    shown = frame[list(_SITE_OVERVIEW)].set_axis(list(_SITE_OVERVIEW.values()), axis=1)
+    print_table(shown.round(2).round({"Eu2+ nm": 0}))
+    print("Main columns only; --output FILE adds the mismatches and the intervals.")
 
 
 def print_predictions(frame: pd.DataFrame) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from lumiscout.datasets.targets import TARGETS
 from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.physics.colour import swatch
 from lumiscout.prediction.given import QUANTITIES
+from lumiscout.prediction.predict import predict
 
 Row = Mapping[str, Any]
 _PARAMETERS = {
@@ -34,6 +36,7 @@ class Statement:
 
 def amount(value: float, unit: str) -> str:
     digits = 0 if unit in ("nm", "K") or abs(value) >= 1000 else 2
+    value = float(f"{value:.3g}") if "MeV" in unit else value
     return f"{value:,.{digits}f} {unit}".strip() if abs(value) >= 0.1 or unit else f"{value:.2g}"
 
 
@@ -60,6 +63,36 @@ def quantity(
     )
 
 
+def optional(row: Row, name: str, *wording: str) -> list[Statement]:
+    return [quantity(row, name, *wording)] if pd.notna(row[name]) else []
+
+
+def measured_only(row: Row, prefix: str) -> list[Statement]:
+    """Known measurements of one activator's quantities that have no prediction."""
+    return [
+        Statement(target.label, "not predicted", measured=amount(row[f"measured_{name}"], target.unit))
+        for name, target in TARGETS.items()
+        if name.startswith(prefix) and pd.notna(row.get(f"measured_{name}")) and pd.isna(row.get(name))
+    ]
+
+
+@cache
+def _usual_columns() -> frozenset[str]:
+    return frozenset(predict([]).columns)
+
+
+def own_targets(row: Row) -> list[Statement]:
+    """The columns that the user's models add."""
+    added = [
+        name for name in row if isinstance(row.get(f"{name}_low"), float) and name not in _usual_columns()
+    ]
+    return [
+        quantity(row, name, TARGETS[name].label if name in TARGETS else name)
+        for name in added
+        if isinstance(row[name], float)
+    ]
+
+
 def europium(row: Row) -> list[Statement]:
     """The valence first. Where Eu3+ is expected, the Eu2+ band is only an aside, with no colour."""
     chance, peak = row["eu2_probability"], row["eu2_emission_nm"]
@@ -75,7 +108,8 @@ def europium(row: Row) -> list[Statement]:
     return [
         valence,
         emission,
-        *[quantity(row, "eu2_excitation_nm", "Eu2+ excitation")] * ("eu2_excitation_nm" in row),
+        *optional(row, "eu2_excitation_nm", "Eu2+ excitation"),
+        *measured_only(row, "eu2"),
     ]
 
 
@@ -85,6 +119,8 @@ def cerium(row: Row) -> list[Statement]:
     return [
         quantity(row, "ce3_5d1_ev", "Ce3+ 4f→5d1 excitation", extra=excitation),
         quantity(row, "ce3_emission_nm", "Ce3+ emission", "", *colour),
+        *optional(row, "ce3_light_yield_ph_mev", "Ce3+ light yield", "ph/MeV", ", if it scintillates"),
+        *measured_only(row, "ce3"),
     ]
 
 
@@ -132,6 +168,7 @@ def scheme_statements(row: Row) -> list[Statement]:
 
 def lattice(row: Row) -> list[Statement]:
     return [
+        *[Statement("Likeliest site", row["best_site"])] * bool(row["best_site"]),
         quantity(row, "u_ev", "U"),
         quantity(row, "pbe_gap_ev"),
         quantity(row, "density_g_cm3", "Density"),
@@ -143,4 +180,4 @@ def statements(row: Row) -> list[Statement]:
     groups = [europium(row) + verdict(row, "Eu2+"), cerium(row) + verdict(row, "Ce3+")]
     if "Ce" in row["activators"] and "Eu" not in row["activators"]:
         groups.reverse()
-    return [*groups[0], *groups[1], *bands(row), *lattice(row), *detector(row)]
+    return [*own_targets(row), *groups[0], *groups[1], *bands(row), *lattice(row), *detector(row)]

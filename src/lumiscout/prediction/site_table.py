@@ -1,0 +1,73 @@
+"""`predict --sites`: one row for each site that an activator could take."""
+
+import numpy as np
+import pandas as pd
+
+from lumiscout.chemistry.ions import balance
+from lumiscout.chemistry.sites import COLUMNS
+from lumiscout.physics.chemical_shift import CE3_FREE_CENTROID, centroid_shift_from_u
+from lumiscout.physics.uncertain import Z90, Uncertain
+from lumiscout.prediction.inputs import Inputs
+from lumiscout.prediction.shipped import shipped_model
+from lumiscout.prediction.table import Assessment, Columns, Settings, assess, host_errors
+
+_NO_STRUCTURE = "sites need a crystal structure: give a CIF or POSCAR file"
+_NO_SITE = "no cation here is large enough for Eu2+ or Ce3+ to replace"
+_QUANTITIES = ("ce3_5d1_ev", "u_ev", "eu2_emission_nm", "centroid_shift_ev", "crystal_field_ev")
+_HEADER = (
+    *("input", "host", "error", "warnings", "in_domain", *COLUMNS, "site_weight", "eu2_probability"),
+    *(name + end for name in _QUANTITIES for end in ("", "_low", "_high")),
+)
+
+
+def _site_columns(assessment: Assessment) -> Columns:
+    assert assessment.sites is not None
+    sites, columns = assessment.sites, Columns()
+    rows = sites.sites.row.to_numpy()
+    for name, own in sites.estimates.items():
+        from_formula = {key: values[rows] for key, values in assessment.estimates[name].columns(name).items()}
+        columns |= own.columns(name) if name in shipped_model("sites").info["beats_formula"] else from_formula
+    u, level = (
+        Uncertain(columns[name], {name: (columns[f"{name}_high"] - columns[f"{name}_low"]) / (2 * Z90)})
+        for name in ("u_ev", "ce3_5d1_ev")
+    )
+    # The redshift is the shift of the five bands' mean plus the depth of the lowest band below that mean.
+    centroid = u.apply(centroid_shift_from_u)
+    field = centroid.apply(lambda shift: CE3_FREE_CENTROID - shift) - level
+    of_hosts = assessment.domain_columns({name: assessment.estimates[name] for name in sites.estimates})
+    of_hosts["eu2_probability"] = assessment.estimates["eu2_probability"].value
+    columns |= centroid.columns("centroid_shift_ev") | field.columns("crystal_field_ev")
+    return (
+        columns | {name: values[rows] for name, values in of_hosts.items()} | {"site_weight": sites.weights}
+    )
+
+
+def site_table(inputs: Inputs, settings: Settings) -> pd.DataFrame:
+    """The sites of each structure. An input with none keeps one row, with the reason in `error`."""
+    hosts, given, ions = inputs.hosts, inputs.given, balance(inputs.hosts.compositions)
+    errors = {
+        row: _NO_SITE if source in inputs.crystals else _NO_STRUCTURE
+        for row, source in enumerate(hosts.source.tolist())
+        if not (given.sites and given.sites[row])
+    } | host_errors(hosts, ions)
+    parts = [
+        pd.DataFrame(
+            {
+                "row": np.array(list(errors), dtype=int),
+                "error": list(errors.values()),
+                "warnings": "",
+                "in_domain": False,
+            }
+        )
+    ]
+    if len(valid := np.setdiff1d(np.arange(len(hosts)), list(errors))):
+        assessment = assess(ions[valid], settings, given.take(valid))
+        assert assessment.sites is not None
+        found = assessment.sites.sites
+        parts.append(found.assign(row=valid[found.row], error="", **_site_columns(assessment)))
+    frame = pd.concat([part for part in parts if len(part)] or parts).sort_values(
+        "row", kind="stable", ignore_index=True
+    )
+    labels = np.array(inputs.labels, dtype=object)[hosts.source]
+    frame = frame.assign(input=labels[frame.row], host=hosts.formulas[frame.row]).reindex(columns=_HEADER)
+    return frame.astype({"multiplicity": "Int64", "coordination": "Int64"})
