@@ -4,6 +4,7 @@ Memory is the sum of the resident sets of the command and its workers, sampled t
 pages count once for each process. For a smaller run, give a largest amount below 9.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -13,14 +14,11 @@ from pathlib import Path
 
 import psutil
 
-from lumiscout.screening.sources import Elements
-
-ELEMENTS = "Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba,Y,La,Lu,Al,Ga,B,Si,P,O,N,F,Cl,S"
+ELEMENTS = "Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba,Y,La,Zn,Al,Ga,B,Si,P,O,N,F,Cl,S"
 WISH = ["--colour", "green", "--anion", "oxide,oxynitride", "--unreported"]
 
 
 def main(max_amount: int) -> None:
-    size = Elements(ELEMENTS, max_amount).size()
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "lumiscout", "screen", "--elements", ELEMENTS, *WISH]
         command += ["--max-amount", str(max_amount), "--checkpoint", "run.json", "--output", "best.csv"]
@@ -36,7 +34,8 @@ def main(max_amount: int) -> None:
         seconds, messages = time.perf_counter() - start, log.read_text()
         if run.returncode:
             raise subprocess.CalledProcessError(run.returncode, command, stderr=messages)
-        stored = Path(folder, "run.json").stat().st_size
+        content = Path(folder, "run.json").read_bytes()
+    size, stored = json.loads(content)["tally"]["candidates"], len(content)
     print("| candidates | processes | seconds | candidates/s | peak memory, MB | stored run, MB |")
     print("|---|---|---|---|---|---|")
     print(

@@ -49,13 +49,14 @@ def within(estimate: Estimate, low: float | None, high: float | None) -> tuple[n
     return passes, chance_below(estimate, high) - chance_below(estimate, low)
 
 
-def _chip(estimates: dict[str, Estimate], activator: str, chip_nm: float) -> Chance:
+def _chip(assessment: Assessment, activator: str, chip_nm: float) -> Chance:
+    estimates = assessment.estimates
     photon, emission = HC_EV_NM / chip_nm, estimates[f"{PREFIX[activator]}_emission_nm"]
     if activator == EU:
         excitation = estimates["eu2_excitation_nm"]
         absorbs = within(excitation, *sorted(HC_EV_NM / (photon + step) for step in EU_EXCITATION_EV))
     else:
-        excitation = estimates["ce3_5d1_ev"]
+        excitation = used(assessment, "ce3_5d1_ev")
         absorbs = within(excitation, *(photon + step for step in CE_EXCITATION_EV))
     emits = within(emission, HC_EV_NM / (photon - MIN_STOKES_EV), None)
     # Both rise and fall with the 5d level, so the smaller chance stands for the two.
@@ -64,7 +65,7 @@ def _chip(estimates: dict[str, Estimate], activator: str, chip_nm: float) -> Cha
 
 
 def used(assessment: Assessment, column: str) -> Estimate:
-    """The given density or gap where there is one, which is exact, and elsewhere the model's."""
+    """The given value where there is one, which is exact, and elsewhere the model's."""
     own, given = assessment.estimates[column], assessment.scheme.given[column]
     absent = np.isnan(given)
     value, low, high = np.where(absent, [own.value, own.low, own.high], given)
@@ -86,8 +87,8 @@ def _shines(assessment: Assessment, wish: Wish, activator: str) -> Iterator[Chan
     """Whether the activator has the right valence, and levels that let it emit."""
     estimates, room = assessment.estimates, barrier(assessment, activator)
     verdicts = assessment.eu2 if activator == EU else assessment.ce3
-    outside = used(assessment, "pbe_gap_ev").outside
-    outside = outside | estimates["eu2_emission_nm" if activator == EU else "ce3_5d1_ev"].outside
+    level = estimates["eu2_emission_nm"] if activator == EU else used(assessment, "ce3_5d1_ev")
+    outside = used(assessment, "pbe_gap_ev").outside | level.outside
     named = [name for name in wish.verdict if name in verdicts.names]
     if activator == EU:
         valence, least = estimates["eu2_probability"], wish.min_eu2_probability
@@ -118,7 +119,7 @@ def chances(assessment: Assessment, wish: Wish, activator: str) -> Iterator[Chan
         label = "peak {:g}–{:g} nm".format(*wish.window) + f" ({wish.colour})" * bool(wish.colour)
         yield bounded("peak", label, assessment.estimates[f"{PREFIX[activator]}_emission_nm"], *wish.window)
     if wish.chip_nm:
-        yield _chip(assessment.estimates, activator, wish.chip_nm)
+        yield _chip(assessment, activator, wish.chip_nm)
     if wish.min_density or wish.max_density:
         low, high = wish.min_density, wish.max_density or None
         label = " and ".join(f"{sign} {limit:g}" for sign, limit in (("≥", low), ("≤", high)) if limit)

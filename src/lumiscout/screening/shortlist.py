@@ -30,9 +30,8 @@ def _value(row: Row, name: str, digits: int, unit: str) -> str:
     if pd.notna(given := row["given_values"].get(name)):
         return f"{given:z.{digits}f} {unit} (given)"
     low, high = row.get(f"{name}_low", np.nan), row.get(f"{name}_high", np.nan)
-    return f"{row[name]:z.{digits}f} {unit}" + f" ({low:z.{digits}f} to {high:z.{digits}f})" * bool(
-        low < high
-    )
+    interval = f" ({low:z.{digits}f} to {high:z.{digits}f})" if low < high else ""
+    return f"{row[name]:z.{digits}f} {unit}{interval}"
 
 
 def _reasons(row: Row, wish: Wish) -> str:

@@ -19,7 +19,7 @@ from lumiscout.screening.tally import Tally, best
 from lumiscout.screening.wish import PREFIX, SAFEGUARDS, Wish
 
 EXTRAPOLATION_WEIGHT = 0.3
-GIVEN = ("density_g_cm3", "pbe_gap_ev")
+GIVEN = ("density_g_cm3", "pbe_gap_ev", "ce3_5d1_ev")
 READABLE, IONIC = "a readable row", "an ionic host"
 
 
