@@ -13,6 +13,7 @@ from lumiscout.report.markup import chemistry, citation, heading
         ("Sr0.8Ca0.2S.", "Sr<sub>0.8</sub>Ca<sub>0.2</sub>S."),
         ("in Ca5(PO4)3F", "in Ca<sub>5</sub>(PO<sub>4</sub>)<sub>3</sub>F"),
         ("N3- → O2-", "N<sup>3−</sup> → O<sup>2−</sup>"),
+        ("Y2 (O6)", "Y2 (O<sub>6</sub>)"),
         ("T50 and 5d1 at -3.2 eV, Ca-rich", "T50 and 5d1 at −3.2 eV, Ca-rich"),
     ],
 )

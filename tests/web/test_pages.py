@@ -110,6 +110,8 @@ def test_a_screen_from_the_wish_to_a_host(tab):
         tab.get_by_role("button", name="Density").click()
     densest = expected.host[expected.density_g_cm3.idxmax()]
     expect(hosts.first).to_have_text(densest)
+    reasons = expected.reasons[expected.density_g_cm3.idxmax()]
+    expect(tab.locator(".reasons").first).to_contain_text(reasons[:25])
     assert fits_a_phone(tab)
     hosts.first.click()
     expect(tab.locator("h1")).to_have_text(densest)

@@ -1,4 +1,4 @@
-"""Emission bands and the CIE diagram. They are SVG templates, which take a fiftieth of Matplotlib's time."""
+"""Emission bands and the CIE diagram, as SVG templates: Matplotlib would slow every host page."""
 
 import io
 from collections.abc import Sequence

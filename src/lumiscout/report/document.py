@@ -93,6 +93,7 @@ def environment() -> Environment:
         "unicode_chemistry": markup.unicode_chemistry,
         "citation": markup.citation,
         "capital": markup.capital,
+        "worded": markup.worded,
         "badge": grid.badge,
         "dot": grid.dot,
         "base64": _base64,

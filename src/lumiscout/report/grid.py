@@ -15,7 +15,9 @@ from lumiscout.report.markup import chemistry, citation, heading
 MAX_ROWS = 10_000
 """Rows that a table shows. Its download has all."""
 _NAMES = {"host", "species", "ion", "activator", "swap", "partner", "ligands", "element"}
-_SENTENCES = {"reasons", "warnings", "notes", "note", "examples", "criterion", "rule", "edges_from", "level"}
+_SENTENCES = {"warnings", "notes", "note", "examples", "criterion", "rule", "edges_from", "level"}
+_UNDER = ("reasons", "error")
+"""Sentences that get a line of their own under their row."""
 _SHARES = ("probability", "photofraction", "share", "site_weight")
 _DECIMALS = {"nm": 0, "K": 0, "photons/MeV": 0, "eV": 2, "g/cm³": 2, "cm": 2}
 _VERDICT_MARKS = {"promising": ("good", "✓"), "marginal": ("fair", "~")}
@@ -72,11 +74,15 @@ class Grid:
     def _shown(self) -> list[str]:
         frame = self.frame.head(MAX_ROWS)
         ends = {f"{name}{end}" for name in frame for end in ("_low", "_high") if self._has_interval(name)}
+        ends |= set(self._under())
         return [
             name
             for name in dict.fromkeys(self.columns or frame.columns)
             if name in frame and name not in ends and (frame[name].notna() & frame[name].ne("")).any()
         ]
+
+    def _under(self) -> list[str]:
+        return [name for name in _UNDER if name in self.columns and name in self.frame]
 
     def _has_interval(self, name: str) -> bool:
         ends = (name, f"{name}_low", f"{name}_high")
@@ -95,7 +101,12 @@ class Grid:
 
     def _numbers(self, frame: pd.DataFrame, name: str) -> list[str]:
         values = frame[name].to_numpy(float, na_value=np.nan)
-        factor, form = _figures(str(name), values, self._heading(name)[1])
+        label, unit = self._heading(name)
+        factor, form = (
+            (1, "{:.10g}")
+            if label == name and frame[name].dtype == float
+            else _figures(str(name), values, unit)
+        )
 
         def texts(column: str) -> list[str]:
             numbers = (frame[column].to_numpy(float, na_value=np.nan) * factor).tolist()
@@ -145,4 +156,12 @@ class Grid:
             self._numbers(frame, name) if self._is_number(name) else self._texts(frame, name, links)
             for name in self._shown()
         ]
-        return [Markup(f"<tr>{''.join(cells)}</tr>") for cells in zip(*columns, strict=True)]
+        rows = [f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True)]
+        for name in self._under():
+            show = escape if name == "error" else chemistry
+            start = f'<tr class="under {name}"><td colspan="{len(columns)}"><p>'
+            rows = [
+                f"{row}{start}{show(text)}</p></tr>" if text else row
+                for row, text in zip(rows, frame[name].fillna(""), strict=False)
+            ]
+        return list(map(Markup, rows))

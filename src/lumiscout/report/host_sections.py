@@ -210,8 +210,9 @@ def _if_divalent(frame: pd.DataFrame) -> pd.DataFrame:
 def overview(frame: pd.DataFrame) -> Grid:
     """The user's own columns and the main answers."""
     own = [*frame.columns[: frame.columns.get_loc("input")]][:8]
-    typed = ["input"] * bool((frame.input != frame.host).any() and not own)
-    columns = [*own, *typed, *_OVERVIEW, *_added(frame), "error"]
+    typed = ["input"] * bool((frame.input != frame.host).any())
+    typed *= not any(frame[name].astype(str).equals(frame.input.astype(str)) for name in own[:2])
+    columns = [*own[:2], *typed, *_OVERVIEW, *_added(frame), *own[2:], "error"]
     return Grid(_if_divalent(frame), columns, "predictions", {name: (str(name), "") for name in own}, frame)
 
 

@@ -12,6 +12,9 @@ from lumiscout.datasets.targets import TARGETS
 from lumiscout.report.figures import typeset
 
 _FORMULA = re.compile(r"(?<![\w./])[(\[]*[A-Z](?:[\w()\[\]]|\.\d)*[+-]?(?!\w)")
+_SITE = re.compile(r"[A-Z][a-z]?\d+ \(")
+"""A site's label before its ligands: Y2 (O6)."""
+_COLUMN = re.compile(rf"\b(?:{'|'.join(TARGETS)})\b")
 _SCRIPT = re.compile(r"(?P<sub>[₀-₉]+(?:\.[₀-₉]+)?)|(?P<sup>[⁰¹²³⁴-⁹]*[⁺⁻])")
 _MINUS = re.compile(r"(?<![\w)\]])-(?=\d)")
 _LINK = re.compile(r"(?P<url>https?://[^\s<>\"]+)|\b10\.\d{4,9}/\S+")
@@ -35,7 +38,8 @@ _WORDS = {
 
 def _formula(match: re.Match[str]) -> str:
     is_formula = all(symbol in NUMBER for symbol in re.findall("[A-Za-z][a-z]*", match[0]))
-    return typeset(match[0]) if is_formula else match[0]
+    is_site = _SITE.match(match.string, match.start())
+    return typeset(match[0]) if is_formula and not is_site else match[0]
 
 
 def _script(match: re.Match[str]) -> str:
@@ -44,7 +48,7 @@ def _script(match: re.Match[str]) -> str:
 
 def unicode_chemistry(text: str) -> str:
     """A sentence with its formulas and ions in Unicode, for places that take no markup."""
-    return _MINUS.sub("−", _FORMULA.sub(_formula, text))
+    return _MINUS.sub("−", _FORMULA.sub(_formula, text)).replace("→5d1", "→5d₁")
 
 
 @lru_cache(maxsize=1024)
@@ -73,6 +77,11 @@ def citation(text: str) -> Markup:
 def capital(text: str) -> str:
     """With a capital letter, unless it starts with the name of a file or a column."""
     return text[:1].upper() + text[1:] if re.match(r"[a-z-]+(?![\w.-])", text) else text
+
+
+def worded(text: str) -> str:
+    """A message with words in place of the names of columns."""
+    return _COLUMN.sub(lambda match: f"the {TARGETS[match[0]].label}", text)
 
 
 def heading(column: str) -> tuple[str, str]:

@@ -54,6 +54,7 @@ def table_view(frame: pd.DataFrame) -> View:
 def levels_view(result: Levels) -> View:
     hosts = result.hosts
     per_ion = ["host"] * (len(hosts) > 1) + ["ion", "level_4f_ev", "level_5d_ev", "error"]
+    per_ion = ["input"] * bool(hosts.error.any()) + per_ion
     headings = _in_unit("eV", level_4f_ev="4f ground state", level_5d_ev="Lowest 5d state")
     lead = "Energies against vacuum. Small figures span the 90% interval."
     ions = Section("Every ion", lead, grid=Grid(result.table, per_ion, "levels", headings))
@@ -103,7 +104,8 @@ def screening_view(result: Screening) -> View:
     steps = funnel[(funnel.removed > 0) | (np.arange(len(funnel)) == 0)]
     description = "How many candidates each criterion removed, and the trade-offs among those left"
     picture = Picture.drawn("screen", description, lambda: screening_figure(result))
-    sections.append(Section("What was removed", "", [picture], Grid(steps, name="funnel")))
+    sections.append(Section("What was removed", "", [picture]))
+    sections.append(Section("Examples of what was removed", grid=Grid(steps, name="funnel"), folded=True))
     rows = shortlist.assign(activators=shortlist.activator).head(MAX_DETAILED).to_dict("records")
     ranks = shortlist["rank"].tolist()
     if rows:

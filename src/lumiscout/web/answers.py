@@ -76,8 +76,8 @@ class Answers:
     ) -> View:
         """One host with its whole level diagram, or several side by side."""
         read, scheme = [crystal for crystal in crystals if isinstance(crystal, Crystal)], None
-        if len(frame) == 1 and not frame.error.iloc[0]:
-            own = [crystal for crystal in read if crystal.name == frame.input.iloc[0]][:1]
+        own = [crystal for crystal in read if crystal.name in set(frame.input)]
+        if len(frame) == 1 and not frame.error.iloc[0] and len(own) == bool(crystals):
             scheme = self.structure_levels(own, given) if own else self.levels(frame.host, given)
             if error := scheme.hosts.error.iloc[0]:
                 raise InputError(error)

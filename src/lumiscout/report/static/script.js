@@ -7,19 +7,23 @@ const collator = new Intl.Collator("en", { numeric: true });
 function stateOf(grid) {
   if (!grids.has(grid)) {
     const rest = grid.querySelector("template")?.content.children ?? [];
-    grids.set(grid, { rows: [...grid.querySelector("tbody").rows, ...rest], page: 0, filter: "" });
+    const rows = []; // each with the lines under it
+    for (const line of [...grid.querySelector("tbody").rows, ...rest]) {
+      if (line.classList.contains("under")) rows.at(-1).push(line);
+      else rows.push([line]);
+    }
+    grids.set(grid, { rows, page: 0, filter: "" });
   }
   return grids.get(grid);
 }
 
 function showRows(grid) {
   const state = stateOf(grid), size = Number(grid.dataset.page);
-  const rows = state.filter
-    ? state.rows.filter((row) => [...row.cells].some((cell) => cell.textContent.toLowerCase().includes(state.filter)))
-    : state.rows;
+  const matches = (line) => [...line.cells].some((cell) => cell.textContent.toLowerCase().includes(state.filter));
+  const rows = state.filter ? state.rows.filter((row) => row.some(matches)) : state.rows;
   state.page = Math.max(0, Math.min(state.page, Math.ceil(rows.length / size) - 1));
   const start = state.page * size, shown = rows.slice(start, start + size);
-  grid.querySelector("tbody").replaceChildren(...shown);
+  grid.querySelector("tbody").replaceChildren(...shown.flat());
   const pager = grid.querySelector(".pager");
   pager.hidden = state.rows.length <= size && !state.filter;
   pager.firstElementChild.textContent = rows.length
@@ -34,7 +38,7 @@ function sortRows(grid, header) {
   const numeric = header.classList.contains("n"), state = stateOf(grid);
   const compare = numeric ? (a, b) => a - b : collator.compare;
   const keyed = state.rows.map((row) => {
-    const text = row.cells[header.cellIndex].textContent.trim();
+    const text = row[0].cells[header.cellIndex].textContent.trim();
     return { row, empty: !text, key: numeric ? parseFloat(text.replace("−", "-")) : text };
   });
   keyed.sort((a, b) => a.empty - b.empty || sign * compare(a.key, b.key));

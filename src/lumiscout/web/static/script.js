@@ -24,7 +24,7 @@ function swap(page, selector) {
 
 // Gives the response, or nothing if it failed or a later request has taken its place.
 async function load(address, options, selector, errorId = "form-error") {
-  const turn = ++latest, busy = byId(selector.includes("follows") ? "diagram" : "result");
+  const turn = ++latest, busy = byId(errorId === "given-error" ? "diagram" : "result");
   busy.setAttribute("aria-busy", true);
   try {
     const response = await fetch(address, options), text = await response.text();
