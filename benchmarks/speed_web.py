@@ -1,6 +1,5 @@
 """A warm host page against a cold command-line `predict`; 20 clients at once; long reports."""
 
-import signal
 import statistics
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from itertools import islice, product
 from time import perf_counter
 
 import httpx
+from measure import served
 
 import lumiscout
 
@@ -18,10 +18,10 @@ CLIENTS, PAGES_EACH, PAIRS = 20, 3, 10
 LONG_SCREEN = {"elements": "Li Na K Mg Ca Sr Ba Y La Al Ga Si Ge P B O N F", "max_amount": 6}
 
 
-def new_hosts() -> Iterator[str]:
+def new_hosts(steps: int = 10_000) -> Iterator[str]:
     """Hosts that never repeat, so that no cache can answer."""
-    for step, rest in product(range(1, 10_000), ("Al2O4", "Ga2S4", "F2", "AlSiN3", "B4O7")):
-        yield f"Sr{1 - step / 10_000:.4f}Ca{step / 10_000:.4f}{rest}"
+    for step, rest in product(range(1, steps), ("Al2O4", "Ga2S4", "F2", "AlSiN3", "B4O7")):
+        yield f"Sr{1 - step / steps:.5f}Ca{step / steps:.5f}{rest}"
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -73,13 +73,8 @@ def reports() -> None:
 
 
 def main() -> None:
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = server.stderr.readline().split()[3]
-            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
-                measure(client)
-        finally:
-            server.send_signal(signal.SIGINT)
+    with served() as client:
+        measure(client)
     reports()
 
 
