@@ -1,4 +1,4 @@
-"""The docs' ```bash and ```python blocks run as printed, with no public data, and their links lead somewhere."""
+"""The docs' bash and python blocks run as printed, with no public data, and their links lead somewhere."""
 
 import os
 import re

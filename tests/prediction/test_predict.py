@@ -13,8 +13,8 @@ from pymatgen.core import Lattice, Structure
 import lumiscout
 from lumiscout.prediction.shipped import FOLDER, bulk_model, shipped_model
 
-CONTRACT = """input host error warnings in_domain eu2_probability eu2_emission_nm ce3_5d1_ev ce3_emission_nm u_ev
-pbe_gap_ev density_g_cm3 z_eff vbm_ev cbm_ev edges_from ce3_4f_above_vbm_ev ce3_5d_below_cbm_ev
+CONTRACT = """input host error warnings in_domain eu2_probability eu2_emission_nm ce3_5d1_ev ce3_emission_nm
+u_ev pbe_gap_ev density_g_cm3 z_eff vbm_ev cbm_ev edges_from ce3_4f_above_vbm_ev ce3_5d_below_cbm_ev
 eu2_5d_below_cbm_ev ce3_verdict eu2_verdict"""
 MODELLED = [
     "eu2_probability",
@@ -132,7 +132,7 @@ def test_wrong_calls_exit_with_2(cli, arguments):
 
 
 def test_a_cold_prediction_loads_no_heavy_library():
-    code = "import sys, lumiscout; lumiscout.predict('YAG'); print(*{name.split('.')[0] for name in sys.modules})"
+    code = "import sys, lumiscout; lumiscout.predict('YAG'); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

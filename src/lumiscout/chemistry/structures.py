@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MAX_FILE_MB = 20
 MAX_FILES = 200_000
+_PLAIN_FORMULA = re.compile(r"(?!.*CAR)(?:[A-Z][a-z]?+[0-9.()]*+)++")
 _STRUCTURE_FILE = re.compile(
     r"(?i).*\.(?:cif|vasp)|(?:.*[._ -])?(?:POSCAR|CONTCAR)(?:[._ 0-9-].*)?", re.DOTALL
 )
@@ -63,6 +64,8 @@ def is_structure(source: object) -> bool:
     """
     if not isinstance(source, str):
         return isinstance(source, os.PathLike | Upload | Crystal) or _is_pymatgen(source)
+    if _PLAIN_FORMULA.fullmatch(source):
+        return False
     if source[-4:].lower() in (".cif", "vasp") or "car" in source.lower():
         return _is_structure_file(source) or os.path.isdir(source)
     if source[:1].isupper() and "/" not in source and os.sep not in source and "_" not in source:

@@ -85,20 +85,23 @@ def explain(
     if figure is not Drawn.all and (plot is None or host is not None):
         raise UsageError("--figure chooses what --plot draws for a table: add --plot, and leave out --host")
     from lumiscout.prediction.explain import explain as analyse
-    from lumiscout.prediction.explain_host import default_target, explain_host
+    from lumiscout.prediction.explain_host import default_analysis, default_target, explain_host
 
-    with progress_bar("Resampling") as progress:
-        result = analyse(
-            table,
-            target=target or (default_target(host) if host and table is None else None),
-            column=column,
-            bootstrap=bootstrap if host is None else 0,
-            alpha=alpha,
-            seed=seed,
-            each_row=each_row,
-            end_members=end_members,
-            progress=progress,
-        )
+    if host and not (table or target or alpha or each_row or end_members):
+        result = default_analysis(host)
+    else:
+        with progress_bar("Resampling") as progress:
+            result = analyse(
+                table,
+                target=target or (default_target(host) if host and table is None else None),
+                column=column,
+                bootstrap=bootstrap if host is None else 0,
+                alpha=alpha,
+                seed=seed,
+                each_row=each_row,
+                end_members=end_members,
+                progress=progress,
+            )
     why = None if host is None else explain_host(host, result, swap or ())
     _say_remarks(result)
     for warning in why.warnings if why else ():

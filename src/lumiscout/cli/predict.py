@@ -62,5 +62,5 @@ def predict(
     if plot:
         from lumiscout.report.level_diagram import prediction_figure
 
-        write_diagram(frame, lambda: prediction_figure(frame, model or ()), plot)
+        write_diagram(frame, lambda: prediction_figure(frame, model or (), hosts), plot)
     finish(frame)

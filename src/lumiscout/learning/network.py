@@ -26,7 +26,9 @@ class NetworkSettings:
 
 
 def _inputs(arrays: Arrays, X: np.ndarray) -> np.ndarray:
-    return np.clip((X.astype(np.float32) - arrays["x_mean"]) / arrays["x_scale"], -8, 8)
+    inputs = np.subtract(X, arrays["x_mean"], dtype=np.float32)
+    inputs /= arrays["x_scale"]
+    return np.clip(inputs, -8, 8, out=inputs)
 
 
 def last_layer(arrays: Arrays, X: np.ndarray) -> np.ndarray:

@@ -13,10 +13,10 @@ from lumiscout.prediction.features import Features
 from lumiscout.prediction.model import Estimate
 
 _HARMLESS_4F = species_index(np.array([NUMBER["Ce"], NUMBER["Tb"]]), np.array([3, 3]))
-# These have no open shell, but their charge-transfer bands lie in the visible or the near ultraviolet.
+# These have no open shell, but they absorb in the visible or the near ultraviolet.
 _COLOURED = species_index(
-    np.array([NUMBER[symbol] for symbol in ("Cr", "Mn", "Ce", "Cu", "Au", "U", "Bi", "Pb")]),
-    np.array([6, 7, 4, 1, 1, 6, 5, 4]),
+    np.array([NUMBER[symbol] for symbol in ("Cr", "Mn", "Ce", "Cu", "Au", "U", "Bi", "Pb", "Yb")]),
+    np.array([6, 7, 4, 1, 1, 6, 5, 4, 2]),
 )
 
 

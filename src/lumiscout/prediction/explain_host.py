@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,12 +12,15 @@ from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.ions import NEUTRAL, Ions, balance
 from lumiscout.chemistry.notation import Phosphor, parse
 from lumiscout.chemistry.plausibility import refusals
-from lumiscout.datasets.targets import Target
+from lumiscout.datasets.known import data_state
+from lumiscout.datasets.targets import TARGETS, Target
 from lumiscout.errors import InputError
 from lumiscout.learning.ecc import ECCRegressor, neutralised, whole_ions
 from lumiscout.prediction.activator_column import ACTIVATORS
-from lumiscout.prediction.explain import FEW_HOSTS, Explanation, shipped_explanation
+from lumiscout.prediction.explain import FEW_HOSTS, Explanation, explain, shipped_explanation
 from lumiscout.prediction.swaps import ion_swaps
+
+_LARGER = "ipop"
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +84,36 @@ def _parts(ions: Ions, model: ECCRegressor) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"hosts": "Int64"}).fillna({"species": "", "note": ""})
 
 
+@lru_cache(maxsize=4)
+def _analysis(target: str, fetched: tuple[str, ...]) -> Explanation:
+    """The shipped peaks or, where they are too few to predict anything, the fetched ones."""
+    for analysis in chain(
+        [shipped_explanation(target)],
+        (explain(_LARGER, target=target, bootstrap=0) for state in fetched if state),
+    ):
+        by_system, mean = analysis.scores.rmse.iloc[-2:]
+        if by_system < mean:
+            return analysis
+    raise InputError(
+        f"the shipped data is too small to tell what shifts the {TARGETS[target].label}: run lumiscout data fetch once"
+    )
+
+
+def default_analysis(host: str) -> Explanation:
+    return _analysis(default_target(host), data_state([_LARGER]))
+
+
 def explain_host(
     host: str, analysis: Explanation | None = None, swaps: Sequence[str] = ()
 ) -> HostExplanation:
     """Split one host's predicted value into baseline, species and charge, and try swapping its ions.
 
     `analysis` is a result of `explain`. By default it is that of the shipped facts for the
-    host's `default_target`. `swaps` such as "Sr:Ba" replace the automatic list.
+    host's `default_target`, or of the fetched IPOP if those are too few.
+    `swaps` such as "Sr:Ba" replace the automatic list.
     """
     written, phosphor, activators = _read(host)
-    analysis = analysis or shipped_explanation(default_target(host))
+    analysis = analysis or default_analysis(host)
     model, table = analysis.model, analysis.table
     whole = whole_ions(written)
     ions = neutralised(whole)

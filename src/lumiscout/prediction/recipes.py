@@ -1,6 +1,7 @@
 """Which learners lumiscout's own method averages, and the public examples that it is fitted on."""
 
 import hashlib
+from dataclasses import replace
 from importlib.resources import files
 
 import pandas as pd
@@ -18,44 +19,39 @@ SPECTRA = ("eu2_emission_nm", "eu2_excitation_nm", "ce3_5d1_ev", "ce3_emission_n
 VALENCE = "eu2_probability"
 
 
-# Weights of the kernel, the trend with trees, and the two networks. They were chosen, like everything
-# else here, on the four fifths of the chemical systems that `in_last_fifth` leaves.
+# The learners and their weights were chosen on the four fifths of the systems that `in_last_fifth` leaves.
+_BASIC = ("ionic", "learned")
+_LEARNERS = (
+    Member("kernel", ("learned", "framework"), {}, {"ridge": 0.006, "shared": 0.4}),
+    Member("trend_forest", _BASIC, {}, {"ridge": 30, "trees": 64}),
+    Member("trend_forest", (*_BASIC, "statistics"), {}, {"ridge": 100, "trees": 48}),
+    Member("network", (*_BASIC, "hidden"), {}, {"huber": 1}),
+    Member("network", (*_BASIC, "statistics"), {}, {"huber": 1, "decay": 2}),
+    Member("kernel", ("ionic",), {}, {"ridge": 0.03}),
+    Member("trend_forest", (*_BASIC, "elements"), {}, {"ridge": 1e4, "trees": 96}),
+)
 _WEIGHTS = {
-    "eu2_emission_nm": (6, 0, 1, 0),
-    "eu2_excitation_nm": (1, 0, 1, 1),
-    "ce3_5d1_ev": (2, 3, 2, 0),
-    "ce3_emission_nm": (1, 0, 1, 0),
-    "u_ev": (1, 1, 0, 2),
+    "eu2_emission_nm": (6, 0, 0, 1, 0, 0, 0),
+    "eu2_excitation_nm": (1, 0, 0, 1, 1, 0, 0),
+    "ce3_5d1_ev": (2, 3, 0, 2, 0, 0, 0),
+    "ce3_emission_nm": (1, 0, 0, 1, 0, 0, 0),
+    "u_ev": (1, 0, 1, 0, 1, 0, 0),
+    "ce3_light_yield_ph_mev": (1, 1, 0, 0, 0, 0, 0),
+    VALENCE: (0, 0, 0, 0, 0, 1, 1),
 }
-_OTHER_TARGETS = (2, 2, 1, 1)
+_OTHER_TARGETS = (2, 2, 0, 1, 1, 0, 0)
 
 
 def fit_lumiscout(examples: Examples) -> Model:
-    """lumiscout's method, for any targets."""
-    names = [target.name for target in examples.targets]
-    if names == [VALENCE]:
-        members = [
-            Member("kernel", ("ionic", "learned"), {VALENCE: 1}, {"ridge": 0.03}),
-            Member(
-                "trend_forest", ("ionic", "learned", "elements"), {VALENCE: 1}, {"ridge": 1e4, "trees": 96}
-            ),
-        ]
-        return fit_members(members, examples)
-    kernel, trees, hidden, statistics = (
-        {name: _WEIGHTS.get(name, _OTHER_TARGETS)[index] for name in names} for index in range(4)
-    )
-    members = [
-        Member("kernel", ("learned", "framework"), kernel),
-        Member(
-            "trend_forest",
-            ("ionic", "learned"),
-            {n: w for n, w in trees.items() if w},
-            {"ridge": 30, "trees": 64},
-        ),
-        Member("network", ("ionic", "learned", "hidden"), hidden),
-        Member("network", ("ionic", "learned", "statistics"), statistics),
-    ]
-    return fit_members([member for member in members if any(member.weights.values())], examples)
+    """lumiscout's method, for any targets. Kernels and networks learn from a target even at weight 0."""
+    members = []
+    for index, learner in enumerate(_LEARNERS):
+        weights: dict[str, float] = {
+            t.name: _WEIGHTS.get(t.name, _OTHER_TARGETS)[index] for t in examples.targets
+        }
+        if used := {name: weight for name, weight in weights.items() if weight}:
+            members.append(replace(learner, weights=used if learner.kind == "trend_forest" else weights))
+    return fit_members(members, examples)
 
 
 def public_tables(*names: str) -> dict[Target, pd.DataFrame]:

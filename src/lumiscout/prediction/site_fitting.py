@@ -105,7 +105,7 @@ def _held_out_5d1(examples: Examples, split: Split) -> np.ndarray:
 
 
 def site_errors(table: pd.DataFrame, examples: Examples, by: str, executor: Executor) -> np.ndarray:
-    """The error of each site's 5d1 energy: leaving one composition out (`by` "key"), or in folds by "system"."""
+    """Each site's 5d1 error: leaving one composition out (`by` "key"), or in folds by "system"."""
     measured = table.ce3_5d1_ev.notna()
     if by == "key":
         splits = [

@@ -5,7 +5,13 @@ import pandas as pd
 
 from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.sites import COLUMNS
-from lumiscout.physics.chemical_shift import CE3_FREE_CENTROID, centroid_shift_from_u
+from lumiscout.physics.chemical_shift import (
+    CE3_FREE_5D1,
+    CE3_FREE_CENTROID,
+    HC_EV_NM,
+    centroid_shift_from_u,
+    energy_5d,
+)
 from lumiscout.physics.uncertain import Z90, Uncertain
 from lumiscout.prediction.inputs import Inputs
 from lumiscout.prediction.shipped import shipped_model
@@ -27,6 +33,16 @@ def _site_columns(assessment: Assessment) -> Columns:
     for name, own in sites.estimates.items():
         from_formula = {key: values[rows] for key, values in assessment.estimates[name].columns(name).items()}
         columns |= own.columns(name) if name in shipped_model("sites").info["beats_formula"] else from_formula
+    if "eu2_emission_nm" not in shipped_model("sites").info["beats_formula"]:
+        # The host's peak is shared out by the sites' Ce3+ redshifts, of which Eu2+ has a fixed part.
+        redshift = CE3_FREE_5D1 - columns["ce3_5d1_ev"]
+        typical = CE3_FREE_5D1 - assessment.estimates["ce3_5d1_ev"].value[rows]
+        shift = energy_5d("Eu2+", redshift) - energy_5d("Eu2+", typical)
+        columns |= {
+            name: HC_EV_NM / (HC_EV_NM / values + shift)
+            for name, values in columns.items()
+            if name.startswith("eu2")
+        }
     u, level = (
         Uncertain(columns[name], {name: (columns[f"{name}_high"] - columns[f"{name}_low"]) / (2 * Z90)})
         for name in ("u_ev", "ce3_5d1_ev")

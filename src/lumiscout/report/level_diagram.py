@@ -143,9 +143,13 @@ def levels_figure(result: Levels, ion: str | None = None) -> Figure:
     return stacked_diagram(result.hosts, ion or "Ce3+")
 
 
-def prediction_figure(frame: pd.DataFrame, model: Any = ()) -> Figure:
-    """The diagram for rows of `predict`, made with `model`. It shows Eu2+ if only Eu was asked about."""
+def prediction_figure(frame: pd.DataFrame, model: Any = (), hosts: Any = None) -> Figure:
+    """The diagram for rows of `predict`, made from `hosts` with `model`.
+
+    It shows Eu2+ if only Eu was asked about."""
     if len(frame) == 1:
-        return levels_figure(levels(input=frame, column="host", model=model))
+        return levels_figure(
+            levels(hosts, model=model) if hosts else levels(input=frame, column="host", model=model)
+        )
     asked = "".join(frame.activators)
     return stacked_diagram(frame, "Eu2+" if "Eu" in asked and "Ce" not in asked else "Ce3+")

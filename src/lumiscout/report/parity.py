@@ -1,5 +1,6 @@
 """Predicted against measured values."""
 
+import re
 from typing import cast
 
 import numpy as np
@@ -8,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from lumiscout.learning.validation import regression_scores
-from lumiscout.report.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, literal, new_figure
+from lumiscout.report.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, literal, new_figure, typeset
 
 _COLOURS, _MARKERS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY), "os^Dv"
 
@@ -61,6 +62,7 @@ def parity_plot(
     ]
     if groups is not None:
         panel.legend(points, map(literal, names), loc="lower right", frameon=False, fontsize=8)
+    label = re.sub(r"\b(?:Eu2|Ce3)\+", lambda ion: typeset(ion[0]), label)
     quantity = literal(f"{label} ({unit})" if unit else label)
     panel.set(xlim=limits, ylim=limits, xlabel=f"Measured {quantity}", ylabel=f"Predicted {quantity}")
     panel.set_box_aspect(1)

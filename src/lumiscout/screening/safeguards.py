@@ -64,7 +64,7 @@ def quenching(ions: Ions, activator: str) -> np.ndarray:
     cerium = _amount(ions, "Ce3+") / np.maximum(ions.cations.sum(axis=1), 1e-12)
     # CeBr3 and CeMgAl11O19 shine, but Ce2S3 and CeAlO3 do not.
     tolerated = 0 if activator == EU else np.where(in_families(ions, ("halide",)), 1, MAX_CERIUM_SHARE)
-    others = _has(ions, "Tb3+ Yb2+ Bi3+ Sb3+ As3+ Sn2+ Ge2+ Te4+ In+ Pb2+")
+    others = _has(ions, "Tb3+ Bi3+ Sb3+ As3+ Sn2+ Ge2+ Te4+ In+ Pb2+")
     return quenchers(ions).any(axis=1) | others | (cerium > tolerated)
 
 

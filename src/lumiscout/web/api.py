@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from lumiscout.errors import InputError
 from lumiscout.io.output import table_bytes
+from lumiscout.prediction.explain_host import explain_host
 from lumiscout.report.document import Picture, View, standalone
 from lumiscout.report.host_sections import (
     MAX_COMPARED,
@@ -19,7 +20,6 @@ from lumiscout.report.host_sections import (
 )
 from lumiscout.report.html import view_of
 from lumiscout.report.views import why_picture
-from lumiscout.report.why import why_of
 from lumiscout.web import queries
 from lumiscout.web.answers import read_structures, with_levels
 from lumiscout.web.jobs import Job, State
@@ -105,7 +105,7 @@ def levels(request: Request, query: Annotated[queries.LevelsQuery, Query()]) -> 
 @router.get("/why", response_model=Rows)
 def why(host: Text, table: Literal["parts", "swaps"] = "parts", format: Format = "json") -> Response:
     """What each ion does to a host's emission peak in the linear model, or what swapping one does."""
-    result = why_of(host)
+    result = explain_host(host)
     return _table(result.frame if table == "parts" else result.swaps, table, format, lambda: view_of(result))
 
 
@@ -128,7 +128,7 @@ def figure(
         raise InputError(error)
     pictures: list[Picture]
     if name == "why":
-        pictures = [why_picture(why_of(query.host[0]))]
+        pictures = [why_picture(explain_host(query.host[0]))]
     elif name != "levels":
         pictures = [p for p in colour_pictures(frame.head(MAX_COMPARED).to_dict("records")) if p.name == name]
     elif len(frame) == 1:
