@@ -93,7 +93,8 @@ def warm_seconds(work: Callable[[], object], warm: bool) -> str:
 
 def commands(client: httpx.Client, folder: Path) -> None:
     print(
-        "| command | size | Python, warm (s) | command line, cold (s) | its peak MB | web, warm (s) |\n|---|---|---|---|---|---|"
+        "| command | size | Python, warm (s) | command line, cold (s) | its peak MB | web, warm (s) |"
+        "\n|---|---|---|---|---|---|"
     )
     for command, usual in SIZES.items():
         for size in (usual, 10 * usual):
@@ -106,7 +107,8 @@ def commands(client: httpx.Client, folder: Path) -> None:
             seconds, megabytes = run([sys.executable, "-m", "lumiscout", *arguments], str(folder))
             web = warm_seconds(request, size > usual) if request else ""
             print(
-                f"| `{command}` | {size:,} {UNITS.get(command, 'hosts')} | {python} | {seconds:.2f} | {megabytes:.0f} | {web} |",
+                f"| `{command}` | {size:,} {UNITS.get(command, 'hosts')} "
+                f"| {python} | {seconds:.2f} | {megabytes:.0f} | {web} |",
                 flush=True,
             )
 

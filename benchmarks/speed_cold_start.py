@@ -33,7 +33,8 @@ def main() -> None:
     print("| cold start | seconds | peak MB | ratio |\n|---|---|---|---|")
     for name, results in runs.items():
         print(
-            f"| `{name}` | {seconds[name]:.2f} | {max(mb for _, mb in results):.0f} | {next(iter(seconds.values())) / seconds[name]:.1f}x |"
+            f"| `{name}` | {seconds[name]:.2f} | {max(mb for _, mb in results):.0f} "
+            f"| {next(iter(seconds.values())) / seconds[name]:.1f}x |"
         )
 
     from pymatgen.core import Composition

@@ -70,7 +70,7 @@ def _fit_kernel(
     ridge: float = 0.01,
     shared: float = 0.5,
 ) -> Arrays:
-    """Kernel ridge regression over all targets at once, with the kernel exp(−reach · distance / mean distance).
+    """Kernel ridge over all targets at once, with the kernel exp(−reach · distance / mean distance).
 
     Two different targets are taken to have the correlation `shared`, so each borrows the other's hosts.
     """

@@ -67,7 +67,8 @@ def domain_warnings(features: Features, estimates: dict[str, Estimate]) -> np.nd
     typos = np.full(len(ions), "", dtype=object)
     rows = np.flatnonzero(ions.imbalance > TYPO_ABOVE)
     typos[rows] = [
-        f"{off:.1%} off charge balance, likely a typo: the nearest neutral formula is {formula} (affects all columns)"
+        f"{off:.1%} off charge balance, likely a typo: "
+        f"the nearest neutral formula is {formula} (affects all columns)"
         for off, formula in zip(ions.imbalance[rows], nearest_neutral(ions[rows]), strict=True)
     ]
     unseen_bits = sum(estimate.unseen << index for index, estimate in enumerate(estimates.values()))

@@ -95,7 +95,8 @@ def _analysis(target: str, fetched: tuple[str, ...]) -> Explanation:
         if by_system < mean:
             return analysis
     raise InputError(
-        f"the shipped data is too small to tell what shifts the {TARGETS[target].label}: run lumiscout data fetch once"
+        f"the shipped data is too small to tell what shifts the {TARGETS[target].label}: "
+        "run lumiscout data fetch once"
     )
 
 

@@ -35,7 +35,7 @@ class _Known:
 
 
 def _points(features: Features) -> np.ndarray:
-    """Hosts as points whose distance is the models' measure of similarity, plus a term for shared elements."""
+    """Hosts as points whose distance is the models' own, plus a term for shared elements."""
     domain = part("domain", shipped_model("spectra").arrays)
     return np.hstack([scaled(domain, features[DOMAIN_FEATURES]), 8 * features["elements"]], dtype=np.float32)
 

@@ -65,8 +65,8 @@ def _tables(lab: LabTable | None, target: Target, public: bool, related: bool) -
     if public:
         if target.name not in TARGETS or target.name in BULK_TARGETS:
             raise UsageError(
-                f"there are no public measurements of {target.name} to pool: leave out --public, or name "
-                "the quantity that your column holds, as in --target COLUMN=eu2_emission_nm"
+                f"there are no public measurements of {target.name} to pool: leave out --public, "
+                "or name the quantity that your column holds, as in --target COLUMN=eu2_emission_nm"
             )
         tables = public_tables(*(SPECTRA if related and target.name in SPECTRA else [target.name]))
     if lab is not None:
