@@ -42,7 +42,7 @@ def with_crystals(rows: pd.DataFrame, crystals: pd.DataFrame) -> pd.DataFrame:
 
 
 def matching_sites(rows: pd.DataFrame, sites: pd.DataFrame) -> pd.DataFrame:
-    """By row: the mean descriptors of its crystal's sites that have its cation and the nearest coordination."""
+    """By row: the mean descriptors of its crystal's sites with its cation and the nearest coordination."""
     wanted = rows[["material_id", "cation", "coordination"]].dropna().reset_index(names="row")
     pairs = wanted.rename(columns={"coordination": "stated"}).merge(sites, on=["material_id", "cation"])
     gap = (pairs.coordination - pairs.stated).abs()

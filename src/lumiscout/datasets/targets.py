@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Target:
-    """`name` is the column; `limits` bound what is physically possible; `aliases` are other headers for it."""
+    """`name` is the column; `limits` bound what is physically possible; `aliases` are its other headers."""
 
     name: str
     label: str

@@ -72,7 +72,8 @@ def fit_bulk(
     for (_, test), (_, bulk) in zip(folds, results, strict=False):
         held_out[test] = bulk
 
-    features, arrays, frames = Features(ions, results[-1][0]), {}, []
+    features, frames = Features(ions, results[-1][0]), []
+    arrays: Arrays = {}
     insulator = (table.known & table.closed_shell & (table.pbe_gap_ev > 0)).to_numpy()
     for index, name in enumerate(BULK_TARGETS):
         scored = insulator & np.isfinite(Y[:, index])

@@ -102,7 +102,7 @@ def log_volume_of(ions: Ions, density: np.ndarray) -> np.ndarray:
 
 def spoilt_gap(ions: Ions) -> np.ndarray:
     """Hosts whose computed gap is that to a 4f level: those with Ce, Eu or Yb."""
-    return np.isin(ions.z, (58, 63, 70)).any(axis=1)
+    return np.isin(ions.z, (58, 63, 70)).sum(axis=1) > 0
 
 
 def _elements(ions: Ions) -> np.ndarray:
@@ -116,7 +116,7 @@ def network_inputs(ions: Ions) -> np.ndarray:
 
 
 def _hidden(self: Features) -> np.ndarray:
-    return np.hstack(last_layer(self.network, self["ionic", "elements", "statistics"]))
+    return np.hstack(list(last_layer(self.network, self["ionic", "elements", "statistics"])))
 
 
 def _network(self: Features) -> np.ndarray:

@@ -80,7 +80,8 @@ def _held_out_hosts(
         rows = rows.dropna(subset="material_id").reset_index(drop=True)
         own = rows[["material_id"]].reset_index(names="row").merge(sites)
         features = Features(balance(to_compositions(rows.host)), model.network)
-        before = Estimate(*rows[["predicted", "low", "high"]].to_numpy().T, np.empty(0), np.empty(0))
+        value, low, high = rows[["predicted", "low", "high"]].to_numpy().T
+        before = Estimate(value, low, high, np.empty(0), np.empty(0))
         after = estimate_sites(model, features, own).for_hosts(name, before)
         frames.append(
             rows.assign(formula=rows.predicted, predicted=after.value, low=after.low, high=after.high)

@@ -78,8 +78,8 @@ def _check(hosts: pd.DataFrame, target: Target, method: str) -> None:
     limit = MAX_HOSTS.get(published_name(target.name) if method == "published" else method, MAX_HOSTS[method])
     if len(hosts) < MIN_HOSTS or hosts.system.nunique() < MIN_SYSTEMS:
         raise InputError(
-            f"too little data: {len(hosts)} distinct hosts in {hosts.system.nunique()} chemical systems, where "
-            f"scoring needs {MIN_HOSTS} in {MIN_SYSTEMS}. Add hosts, or pool with --public"
+            f"too little data: {len(hosts)} distinct hosts in {hosts.system.nunique()} chemical systems, "
+            f"where scoring needs {MIN_HOSTS} in {MIN_SYSTEMS}. Add hosts, or pool with --public"
         )
     if len(hosts) > limit:
         raise InputError(f"{len(hosts):,} hosts are more than this method's limit of {limit:,}")
