@@ -101,7 +101,8 @@ def judge_europium(ions: Ions, scheme: Scheme, eu2_probability: np.ndarray) -> V
 def _barrier_text(code: int) -> str:
     tenths, band = divmod(code, 4)
     if band == 0:
-        return f"5d lies {tenths / 10:.1f} eV inside the conduction band, so the electron escapes"
+        depth = f"{tenths / 10:.1f} eV" if tenths else "just"
+        return f"5d lies {depth} inside the conduction band, so the electron escapes"
     remark = (
         "",
         ": little room against thermal ionisation",

@@ -35,7 +35,7 @@ class Statement:
 
 
 def amount(value: float, unit: str) -> str:
-    digits = 0 if unit in ("nm", "K") or abs(value) >= 1000 else 2
+    digits = 0 if unit in ("nm", "K", "ph/MeV") or abs(value) >= 1000 else 2
     value = float(f"{value:.3g}") if "MeV" in unit else value
     return f"{value:,.{digits}f} {unit}".strip() if abs(value) >= 0.1 or unit else f"{value:.2g}"
 

@@ -94,7 +94,7 @@ def describe(job: Job, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
             if row["reported"]
             else f"not among our {job.records.counts[activator]:,} {activator} hosts",
             "reported with Eu3+" * bool(activator == EU and reported[EU3][index]),
-            ("generated, but this formula has been made" if row["made_before"] else "hypothetical")
+            ("has been made" if row["made_before"] else "hypothetical, as far as our records go")
             * row["hypothetical"],
             "likely hygroscopic" * row["moisture_sensitive"],
             f"background from {row['radioactive_isotopes']}" * bool(wish.scintillator and row["radioactive"]),
