@@ -1,4 +1,4 @@
-"""Rebuild every shipped model from the public data, and score it. The same data gives the same files.
+"""Rebuild every shipped model from the public data, and score it. Every fit is seeded.
 
     lumiscout data fetch && lumiscout data fetch structures
     python scripts/rebuild_models.py

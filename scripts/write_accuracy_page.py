@@ -159,6 +159,7 @@ def draw(first_seed: pd.DataFrame) -> None:
     for name, panel in zip(MAIN[:5], axes.flat, strict=False):
         rows, target = by_target[name], TARGETS[name]
         parity_plot(rows.measured, rows.predicted, label=target.label, unit=target.unit, axes=panel)
+    axes.flat[MAIN.index("pbe_gap_ev")].set_xlabel("Computed PBE gap (eV)")
     figure.savefig(ROOT / "docs" / "images" / "accuracy.png", dpi=95)
 
 

@@ -14,7 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # Tests see no public data unless they ask for it.
-DATA = os.environ.pop("LUMISCOUT_DATA", None)
+DATA = os.environ.get("LUMISCOUT_DATA")
 SAMPLES = os.environ.get("LUMISCOUT_SAMPLES")
 
 

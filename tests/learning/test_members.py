@@ -20,7 +20,9 @@ def truth(points):
 
 
 def test_stored_trees_predict_as_scikit_learn_does():
-    forest = ExtraTreesRegressor(10, max_depth=6, max_features=0.33, random_state=0).fit(X, truth(X))
+    step = X.std(axis=0) / 1000  # the grid that fit_forest rounds to
+    forest = ExtraTreesRegressor(10, max_depth=6, max_features=0.33, random_state=0)
+    forest.fit(np.rint(X / step) * step, truth(X))
     stored = fit_forest(X, truth(X), np.ones(200), trees=10, depth=6)
     np.testing.assert_allclose(predict_forest(stored, NEW), forest.predict(NEW), atol=1e-6)
 

@@ -172,8 +172,13 @@ def test_unseen_species_are_named(exact):
     assert lumiscout.explain_host("KBr", exact).swaps.empty
 
 
-def test_the_activator_picks_the_shipped_table():
+def test_cerium_is_explained_from_the_fetched_peaks(public_data):
     assert lumiscout.explain_host("YAG:Ce").target.name == "ce3_emission_nm"
+
+
+def test_the_activator_picks_the_shipped_table():
+    with pytest.raises(InputError, match=r"too small .* Ce3\+ emission peak"):
+        lumiscout.explain_host("YAG:Ce")
     assert "not Eu3+" in lumiscout.explain_host("CaO:Eu3+").warnings[0]
     with pytest.raises(InputError, match="no anion"):
         lumiscout.explain_host("CaAl2")

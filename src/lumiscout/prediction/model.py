@@ -20,6 +20,7 @@ from lumiscout.prediction.features import Features
 
 DOMAIN_FEATURES = ("ionic", "learned")
 MIN_STOKES_SHIFT_EV = 0.1
+_ROUNDING = 1e-4  # of a squared distance in single precision; a training host is at 0 in any batch
 _PROBES = ("Y3Al5O12", "Sr2Si5N8", "Ca5(PO4)3Cl", "CsBa2I5", "SrGa2S4", "LiGdF4")
 
 
@@ -130,7 +131,8 @@ class Model:
             domain["support"], scaled(domain, features[DOMAIN_FEATURES]).astype(np.float32)
         )
         nearest = np.column_stack([distances[measured].min(axis=0) for measured in domain["measured"].T])
-        return mean, np.sqrt(np.maximum(square / weight - mean**2, 0)), np.sqrt(nearest, dtype=float)
+        novelty = np.sqrt(np.maximum(nearest - _ROUNDING, 0), dtype=float)
+        return mean, np.sqrt(np.maximum(square / weight - mean**2, 0)), novelty
 
     def centre(self, index: int, mean: np.ndarray) -> np.ndarray:
         """A target's prediction on its scale, from the members' standardised mean."""
