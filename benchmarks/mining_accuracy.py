@@ -18,7 +18,6 @@ from lumiscout.chemistry.folding import ACTIVATOR_ELEMENTS
 from lumiscout.chemistry.formula import FormulaParser, NotationError, composition
 from lumiscout.datasets.bulk import load_recipes
 from lumiscout.datasets.valence import RECIPES
-from lumiscout.io.executor import Executor
 from lumiscout.mining.finder import find_mentions
 
 HERE = Path(__file__).parent
@@ -105,7 +104,7 @@ def abstracts() -> None:
     print("| topic filter | abstracts | mentions | false | false per 200 abstracts |\n|---|---|---|---|---|")
     for topic_filter in (True, False):
         folder = Path(os.environ["LUMISCOUT_SAMPLES"]) / "abstracts"
-        result = lumiscout.mine(folder, topic_filter=topic_filter, executor=Executor(1))
+        result = lumiscout.mine(folder, topic_filter=topic_filter, workers=1)
         false = sum(
             (Path(m.document).name, m.host, m.activator.rstrip("1234+")) not in true
             for m in result.mentions.itertuples()

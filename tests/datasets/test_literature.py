@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 import lumiscout
-from lumiscout.io.executor import Executor
 from lumiscout.io.files import Upload
 
 TITLE = "A long enough title on a phosphor"
@@ -69,16 +68,16 @@ def folder(tmp_path):
 
 def test_processes_give_the_same_result_with_progress(folder):
     calls = []
-    result = lumiscout.mine(folder, executor=Executor(2), progress=lambda *call: calls.append(call))
+    result = lumiscout.mine(folder, workers=2, progress=lambda *call: calls.append(call))
     assert result.counts.to_numpy().tolist() == [["CaS", 1500, 1500]]
     assert result.skipped.empty
     assert len(calls) > 3 and calls[-1] == (3000, 3000)
-    pd.testing.assert_frame_equal(result.mentions, lumiscout.mine(folder, executor=Executor(1)).mentions)
+    pd.testing.assert_frame_equal(result.mentions, lumiscout.mine(folder, workers=1).mentions)
 
 
 def test_a_cluster_needs_no_access_to_the_files(folder, monkeypatch):
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None) as cluster:
         monkeypatch.chdir(folder)  # the worker has another working folder, where the path leads nowhere
-        result = lumiscout.mine("deep", executor=Executor(scheduler=cluster.scheduler_address))
+        result = lumiscout.mine("deep", scheduler=cluster.scheduler_address)
     assert result.counts.to_numpy().tolist() == [["CaS", 1500, 1500]]

@@ -56,9 +56,9 @@ def test_a_screen_survives_a_lost_worker(cluster, workers, monkeypatch):
     monkeypatch.setattr(sources, "CHUNK", 100)
     wish = {"elements": "Ca Sr Si Al O N", "colour": "blue"}
     lose = LoseWorker(workers[0])
-    result = lumiscout.screen(**wish, executor=Executor(scheduler=cluster.scheduler_address), progress=lose)
+    result = lumiscout.screen(**wish, scheduler=cluster.scheduler_address, progress=lose)
     assert lose.after > 8 and len(cluster.scheduler.workers) == 1
-    alone = lumiscout.screen(**wish, executor=Executor(1))
+    alone = lumiscout.screen(**wish, workers=1)
     assert len(alone.shortlist) > 5
     pd.testing.assert_frame_equal(result.shortlist, alone.shortlist)
     pd.testing.assert_frame_equal(result.funnel, alone.funnel)
@@ -73,7 +73,7 @@ def test_mining_survives_a_lost_worker(cluster, workers, tmp_path):
         ]
         pd.DataFrame(rows).to_csv(tmp_path / f"part{part}.csv", index=False)
     lose, files = LoseWorker(workers[0]), sorted(tmp_path.glob("part*.csv"))
-    result = lumiscout.mine(files, executor=Executor(scheduler=cluster.scheduler_address), progress=lose)
+    result = lumiscout.mine(files, scheduler=cluster.scheduler_address, progress=lose)
     assert lose.after > 4 and len(cluster.scheduler.workers) == 1
     assert sorted(result.counts.to_numpy().tolist()) == [["SrS", 3600, 0], ["Y2O3", 0, 3600]]
 

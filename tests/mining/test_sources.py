@@ -10,7 +10,6 @@ import pytest
 from matplotlib.figure import Figure
 
 import lumiscout
-from lumiscout.io.executor import Executor
 from lumiscout.io.files import Upload
 from lumiscout.mining import sources
 from lumiscout.mining.articles import without_references
@@ -157,7 +156,7 @@ def test_reference_lists_end_at_an_appendix_and_need_no_heading():
     ],
 )
 def test_real_exports(samples, name, records):
-    result = lumiscout.mine(samples / "exports" / name, executor=Executor(1))
+    result = lumiscout.mine(samples / "exports" / name, workers=1)
     assert (result.records, len(result.skipped)) == (records, 0)
 
 

@@ -7,7 +7,6 @@ from pymatgen.core import Lattice, Structure
 
 import lumiscout
 from lumiscout.errors import InputError, UsageError
-from lumiscout.io.executor import Executor
 from lumiscout.io.files import Upload
 from lumiscout.prediction.shipped import shipped_model
 from lumiscout.screening import sources
@@ -186,8 +185,8 @@ class TestResume:
     def test_it_gives_the_result_of_an_unbroken_run(self, call):
         whole, seen = lumiscout.screen(**call | {"checkpoint": None}), []
         self.interrupt(call)
-        for executor in (Executor(2), None):  # the second finds the run finished
-            resumed = lumiscout.screen(**call, executor=executor, progress=lambda done, _: seen.append(done))
+        for workers in (2, None):  # the second finds the run finished
+            resumed = lumiscout.screen(**call, workers=workers, progress=lambda done, _: seen.append(done))
             for part in ("table", "funnel", "pool"):
                 pd.testing.assert_frame_equal(getattr(resumed, part), getattr(whole, part), check_exact=True)
         assert seen[0] == 40 and whole.n_failed == 2

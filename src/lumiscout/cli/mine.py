@@ -78,14 +78,14 @@ def mine(
         if target.resolve() in {path.resolve() for path in filter(None, (*sources, known))}:
             raise UsageError(f"{target} is one of the inputs: write to another file")
     from lumiscout.datasets import literature
-    from lumiscout.io.executor import Executor
 
     with progress_bar("Records read") as progress:
         result = literature.mine(
             sources,
             known=known,
             topic_filter=topic_filter,
-            executor=Executor(workers, scheduler),
+            workers=workers,
+            scheduler=scheduler,
             progress=progress,
         )
     for file, error in result.skipped.itertuples(index=False):

@@ -135,7 +135,6 @@ def _draw(result: Any, own: RunOptions) -> None:
 
 def screen(**options: Any) -> None:
     """Rank candidate hosts by their chance of meeting a wish, and say what to make next."""
-    from lumiscout.io.executor import Executor
     from lumiscout.report import screening_view
     from lumiscout.screening.screen import screen as run
 
@@ -153,7 +152,8 @@ def screen(**options: Any) -> None:
             keep_similar=own.keep_similar,
             model=own.model or (),
             checkpoint=own.checkpoint,
-            executor=Executor(own.workers, own.scheduler),
+            workers=own.workers,
+            scheduler=own.scheduler,
             progress=progress,
         )
     say(screening_view.funnel_text(result))

@@ -64,16 +64,18 @@ def mine(
     *,
     known: TableSource | None = None,
     topic_filter: bool = True,
-    executor: Executor | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Mined:
     """Count the papers that report Eu2+ and Eu3+ in each host.
 
     `sources` are files, folders or `Upload`s. `known` is a table of known compounds, such as an ICSD export:
     hosts that it lacks are dropped. A file that cannot be read is listed in `skipped`, and stops nothing.
+    It runs in `workers` processes, by default one per core, or on the Dask cluster at `scheduler`.
     """
     keys = None if known is None else _known(known)
-    corpus = read_corpus(sources, topic_filter, executor or Executor(), progress)
+    corpus = read_corpus(sources, topic_filter, Executor(workers, scheduler), progress)
     kept, steps = clean(corpus.mentions, keys)
     counts = count_papers(kept)
     if is_fetched("mp-known"):

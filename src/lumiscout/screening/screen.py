@@ -54,7 +54,8 @@ def screen(
     literature: TableSource | Mined | None = None,
     model: Source | Model | Iterable[Source | Model] = (),
     checkpoint: PathLike | None = None,
-    executor: Executor | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Screening:
@@ -69,6 +70,7 @@ def screen(
 
     `literature` is a result of `mine`, or a table of hosts, that counts as reported. `model` is one or
     several models from `train`. A run is stored in `checkpoint` as it goes, and the same call resumes it.
+    It runs in `workers` processes, by default one per core, or on the Dask cluster at `scheduler`.
     """
     published = preset_of(preset) if preset else None
     options = {name: value for name, value in options.items() if value is not None}
@@ -82,7 +84,7 @@ def screen(
     job = Job(
         wish, Settings(open_models(model)), gather_records(literature), top, not (keep_similar or published)
     )
-    result = run(job, source, executor or Executor(), checkpoint, progress)
+    result = run(job, source, Executor(workers, scheduler), checkpoint, progress)
     if published and published.grouped:
         grouped = result.shortlist.sort_values("anion_family", kind="stable", ignore_index=True)
         return replace(result, shortlist=grouped)

@@ -15,7 +15,6 @@ import pandas as pd
 import lumiscout
 from lumiscout.datasets.registry import data_folder
 from lumiscout.errors import LumiscoutError, UsageError
-from lumiscout.io.executor import Executor
 from lumiscout.io.progress import Progress
 from lumiscout.report.document import fragment, standalone
 from lumiscout.report.html import view_of
@@ -49,13 +48,13 @@ def _screen(progress: Progress, **arguments: Any) -> Any:
             )
         progress(done, total)
 
-    return lumiscout.screen(**arguments, executor=Executor(1), progress=limited)
+    return lumiscout.screen(**arguments, workers=1, progress=limited)
 
 
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "screen": _screen,
     "explain": lambda **arguments: lumiscout.explain(**arguments),
-    "mine": lambda **arguments: lumiscout.mine(**arguments, executor=Executor(1)),
+    "mine": lambda **arguments: lumiscout.mine(**arguments, workers=1),
 }
 
 
