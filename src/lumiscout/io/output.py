@@ -4,6 +4,7 @@ import io
 from pathlib import PurePath
 
 import pandas as pd
+import pyarrow as pa
 
 from lumiscout.errors import InputError, UsageError
 from lumiscout.io.files import PathLike, write_bytes
@@ -23,9 +24,18 @@ def _inert(cells: pd.Series) -> pd.Series:
     return text.mask(risky, "'" + text) if risky.any() else cells
 
 
+def _csv_column(cells: pd.Series) -> pd.Series:
+    # Arrow writes the same shortest decimals as pandas, several times faster.
+    return (
+        cells.astype("float64[pyarrow]").astype(pd.ArrowDtype(pa.string())).astype(object)
+        if cells.dtype == float
+        else _inert(cells)
+    )
+
+
 def to_csv(frame: pd.DataFrame) -> str:
     header = _inert(pd.Series(frame.columns, dtype=object)).tolist()
-    safe = pd.DataFrame({position: _inert(cells) for position, (_, cells) in enumerate(frame.items())})
+    safe = pd.DataFrame({position: _csv_column(cells) for position, (_, cells) in enumerate(frame.items())})
     return safe.to_csv(index=False, header=header, lineterminator="\n")
 
 
