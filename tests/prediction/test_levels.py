@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import lumiscout
 from lumiscout.errors import UsageError
 from lumiscout.io.files import Upload
-from lumiscout.io.output import to_csv
+from lumiscout.io.output import table_bytes
 
 YAG = "Y3Al5O12"
 EXAMPLE = {"u": 6.8, "redshift": 3.41, "ct": 5.42, "exciton": 7.1}
@@ -19,7 +19,7 @@ def host(formula=YAG, **values):
 
 
 def saved(frame):
-    return Upload("table.csv", to_csv(frame).encode())
+    return Upload("table.csv", table_bytes(frame, "csv"))
 
 
 def test_worked_example():

@@ -103,7 +103,9 @@ def emit(
 
     if output is None:
         if format is not Format.table:
-            sys.stdout.write(tables.to_csv(frame) if format is Format.csv else tables.to_json(frame))
+            sys.stdout.writelines(
+                tables.csv_blocks(frame) if format is Format.csv else [tables.to_json(frame)]
+            )
         elif view:
             view()
         else:

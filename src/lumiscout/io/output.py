@@ -1,16 +1,20 @@
 """Tables out: CSV, JSON, xlsx and Parquet, with users' text kept as text."""
 
 import io
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import PurePath
 
 import pandas as pd
 import pyarrow as pa
 
 from lumiscout.errors import InputError, UsageError
-from lumiscout.io.files import PathLike, write_bytes
+from lumiscout.io.files import PathLike, atomic_path
 
 FORMATS = ("csv", "json", "xlsx", "parquet")
 XLSX_ROWS = 1_048_575
+_CSV_BLOCK = 4000  # rows
 _RUNS_AS_FORMULA = r"(?s)[=@\t\r].*|[+-].+"
 _SIGNED_NUMBER = r"[+-][\d.,]+(?:[eE][+-]?\d+)?"
 
@@ -24,19 +28,27 @@ def _inert(cells: pd.Series) -> pd.Series:
     return text.mask(risky, "'" + text) if risky.any() else cells
 
 
-def _csv_column(cells: pd.Series) -> pd.Series:
-    # Arrow writes the same shortest decimals as pandas, several times faster.
-    return (
-        cells.astype("float64[pyarrow]").astype(pd.ArrowDtype(pa.string())).astype(object)
-        if cells.dtype == float
-        else _inert(cells)
-    )
+def _decimals(cells: pd.Series) -> pd.Series:
+    """Arrow writes the shortest exact decimals, as pandas does, but several times faster."""
+    if cells.dtype != float:
+        return cells
+    return pd.Series(pa.array(cells).cast(pa.string()).to_numpy(zero_copy_only=False), cells.index, object)
 
 
-def to_csv(frame: pd.DataFrame) -> str:
+def csv_blocks(frame: pd.DataFrame) -> Iterator[str]:
+    """The text of a CSV file, some thousand rows at a time."""
     header = _inert(pd.Series(frame.columns, dtype=object)).tolist()
-    safe = pd.DataFrame({position: _csv_column(cells) for position, (_, cells) in enumerate(frame.items())})
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
+    columns = [_inert(cells) for _, cells in frame.items()]
+    for start in range(0, max(len(frame), 1), _CSV_BLOCK):
+        block = dict(enumerate(_decimals(cells.iloc[start : start + _CSV_BLOCK]) for cells in columns))
+        yield pd.DataFrame(block).to_csv(index=False, header=not start and header, lineterminator="\n")
+
+
+def _csv_bytes(frame: pd.DataFrame) -> Iterator[bytes]:
+    texts = (cells.tolist() for _, cells in frame.select_dtypes(exclude=["number", "bool"]).items())
+    if not all("".join(map(str, cells)).isascii() for cells in chain([frame.columns], texts)):
+        yield BOM_UTF8  # Excel reads UTF-8 only after it
+    yield from map(str.encode, csv_blocks(frame))
 
 
 def to_json(frame: pd.DataFrame) -> str:
@@ -76,9 +88,7 @@ def _to_xlsx(frame: pd.DataFrame) -> bytes:
 def table_bytes(frame: pd.DataFrame, kind: str) -> bytes:
     """A table as the content of a file of one of `FORMATS`."""
     if kind == "csv":
-        text = to_csv(frame)
-        # Excel reads UTF-8 only after a byte order mark.
-        return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+        return b"".join(_csv_bytes(frame))
     if kind == "json":
         return to_json(frame).encode()
     if kind == "xlsx":
@@ -95,4 +105,6 @@ def file_kind(path: PathLike) -> str:
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write a table atomically, in the format that the extension names."""
-    write_bytes(path, table_bytes(frame, file_kind(path)))
+    kind = file_kind(path)
+    with atomic_path(path) as scratch, scratch.open("wb") as stream:
+        stream.writelines(_csv_bytes(frame) if kind == "csv" else [table_bytes(frame, kind)])
