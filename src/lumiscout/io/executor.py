@@ -11,6 +11,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from lumiscout.errors import LumiscoutError, UsageError, require_extra
 
 Task = TypeVar("Task")
@@ -37,7 +39,7 @@ class Executor:
         first = list(islice(tasks, 2))
         workers = self.workers or _cores()
         if self.scheduler is None and (workers == 1 or len(first) < 2):
-            yield from map(function, chain(first, tasks))
+            yield from map(partial(_on_one_thread, function), chain(first, tasks))
             return
         with _cluster(self.scheduler) if self.scheduler else _processes(workers) as (submit, slots):
             pending: deque[Any] = deque()
@@ -47,6 +49,12 @@ class Executor:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+
+
+def _on_one_thread(function: Callable[[Task], Result], task: Task) -> Result:
+    """As in a worker, so that sums are rounded alike however many workers there are."""
+    with threadpool_limits(1):
+        return function(task)
 
 
 def _cores() -> int:
