@@ -7,7 +7,7 @@ import numpy as np
 
 from lumiscout.chemistry import features
 from lumiscout.chemistry.descriptors import ANION_FAMILIES, anion_family, descriptors, without_4f
-from lumiscout.chemistry.elements import N_ELEMENTS
+from lumiscout.chemistry.elements import N_ELEMENTS, element_mask
 from lumiscout.chemistry.ions import Ions
 from lumiscout.chemistry.states import N_CHARGES
 from lumiscout.learning.model_file import Arrays
@@ -102,7 +102,7 @@ def log_volume_of(ions: Ions, density: np.ndarray) -> np.ndarray:
 
 def spoilt_gap(ions: Ions) -> np.ndarray:
     """Hosts whose computed gap is that to a 4f level: those with Ce, Eu or Yb."""
-    return np.isin(ions.z, (58, 63, 70)).sum(axis=1) > 0
+    return ions.compositions.contains(element_mask("Ce Eu Yb"))
 
 
 def _elements(ions: Ions) -> np.ndarray:
