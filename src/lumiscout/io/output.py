@@ -2,7 +2,7 @@
 
 import io
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import PurePath
 
@@ -85,18 +85,22 @@ def _to_xlsx(frame: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def table_bytes(frame: pd.DataFrame, kind: str) -> bytes:
-    """A table as the content of a file of one of `FORMATS`."""
+def _chunks(frame: pd.DataFrame, kind: str) -> Iterable[bytes]:
     if kind == "csv":
-        return b"".join(_csv_bytes(frame))
+        return _csv_bytes(frame)
     if kind == "json":
-        return to_json(frame).encode()
+        return [to_json(frame).encode()]
     if kind == "xlsx":
-        return _to_xlsx(frame)
+        return [_to_xlsx(frame)]
     if kind == "parquet":
         mixed = [name for name, cells in frame.items() if cells.dtype == object]
-        return frame.astype(dict.fromkeys(mixed, "string")).to_parquet(index=False)
+        return [frame.astype(dict.fromkeys(mixed, "string")).to_parquet(index=False)]
     raise UsageError(f"cannot write a {kind!r} table: use {', '.join(FORMATS)}")
+
+
+def table_bytes(frame: pd.DataFrame, kind: str) -> bytes:
+    """A table as the content of a file of one of `FORMATS`."""
+    return b"".join(_chunks(frame, kind))
 
 
 def file_kind(path: PathLike) -> str:
@@ -105,6 +109,5 @@ def file_kind(path: PathLike) -> str:
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write a table atomically, in the format that the extension names."""
-    kind = file_kind(path)
     with atomic_path(path) as scratch, scratch.open("wb") as stream:
-        stream.writelines(_csv_bytes(frame) if kind == "csv" else [table_bytes(frame, kind)])
+        stream.writelines(_chunks(frame, file_kind(path)))
