@@ -57,13 +57,16 @@ def pair_shifts(result: Explanation, element: str) -> str:
 
 def swap_check(result: Explanation) -> str:
     """Predicted against measured shifts of the pairs, each with both its hosts left out of the fit."""
-    hosts, pairs, predicted = result.table.hosts, result.pairs, []
+    hosts = result.table.hosts
+    pairs = result.pairs
+    predicted = []
     for pair in pairs.itertuples():
         rest = ~hosts.host.isin([pair.host, pair.sr_host]).to_numpy()
         model = ECCRegressor().fit(result.table.ions[rest], hosts.value[rest])
         predicted.append(np.diff(model.predict([pair.sr_host, pair.host]))[0])
     right = (np.sign(predicted) == np.sign(pairs["shift"])).sum()
-    error, nothing = (pairs["shift"] - predicted).abs().mean(), pairs["shift"].abs().mean()
+    error = (pairs["shift"] - predicted).abs().mean()
+    nothing = pairs["shift"].abs().mean()
     return f"{right} of {len(pairs)}; {error:.0f} against {nothing:.0f}"
 
 

@@ -43,7 +43,8 @@ def family_folds(systems: np.ndarray) -> np.ndarray:
 
 def trees(examples: Examples, folds: np.ndarray, trained: np.ndarray) -> np.ndarray:
     """Untuned extra trees on element statistics."""
-    X, scores = element_statistics(examples.ions.compositions).astype(np.float32), np.empty(len(folds))
+    X = element_statistics(examples.ions.compositions).astype(np.float32)
+    scores = np.empty(len(folds))
     for fold in range(N_FOLDS):
         rows = trained & (folds != fold)
         forest = ExtraTreesClassifier(random_state=0).fit(X[rows], examples.recorded[rows])
@@ -60,7 +61,8 @@ def within_families(members: pd.DataFrame, method: str) -> np.ndarray:
 
 def with_errors(members: pd.DataFrame, method: str) -> list[str]:
     """The standard errors come from resampling the systems."""
-    random, systems = np.random.default_rng(0), list(members.groupby("system").indices.values())
+    random = np.random.default_rng(0)
+    systems = list(members.groupby("system").indices.values())
     draws = (random.integers(len(systems), size=len(systems)) for _ in range(RESAMPLES))
     resampled = [members.iloc[np.concatenate([systems[index] for index in draw])] for draw in draws]
     errors = np.std([within_families(rows, method) for rows in resampled], axis=0)
@@ -89,7 +91,8 @@ def print_records(rows: pd.DataFrame) -> None:
         print(f"| {span.left:.0%} to {span.right:.0%} | {len(own):,} | {shares} |")
     print("\n| elements | crystal databases only | papers only | both | in neither |\n|---|---|---|---|---|")
     for extra, own in rows.groupby("complexity"):
-        crystals, papers = own.crystals, own.papers
+        crystals = own.crystals
+        papers = own.papers
         missing = missing_per_recorded(crystals, papers)
         counts = " | ".join(
             f"{flags.sum():,}" for flags in (crystals & ~papers, papers & ~crystals, crystals & papers)
@@ -101,14 +104,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--by-family", action="store_true")
     by_family = parser.parse_args().by_family
-    examples, model = gather_examples(), forming_model()
+    examples = gather_examples()
+    model = forming_model()
     ions = with_host_ions(examples.ions)
-    systems, basis = ions.compositions.systems(), examples.rows.basis.to_numpy()
+    systems = ions.compositions.systems()
+    basis = examples.rows.basis.to_numpy()
     if by_family:
-        X, folds = forming_features(ions), family_folds(systems)
+        X = forming_features(ions)
+        folds = family_folds(systems)
         scores = {"lumiscout": network_scores(fit_networks(examples, X, folds), X, folds)}
     else:
-        folds, scores = folds_of(ions), {"lumiscout": model.scores(examples.ions)}
+        folds = folds_of(ions)
+        scores = {"lumiscout": model.scores(examples.ions)}
     one_epoch = np.random.default_rng(0).random(len(folds)) < repeats_per_epoch(examples)
     scores["extra trees, on the same rows"] = trees(examples, folds, one_epoch)
     scores["extra trees, on the members alone"] = trees(examples, folds, basis == Basis.FAMILY)

@@ -34,9 +34,15 @@ from lumiscout.training.examples import Examples, gather, learned_together, publ
 from lumiscout.training.method import fit_lumiscout
 
 PEAK = EUROPIUM.emission.name
-HITS, BATCH, HALF_WINDOW_NM, WISHES_NM = 5, 6, 15, range(420, 661, 10)
-SEEDS, DESIGN_SEEDS = range(10, 16), range(5)
-OFFSET_NM, NEAREST, DRAWS = 20, 5, 5
+HITS = 5
+BATCH = 6
+HALF_WINDOW_NM = 15
+WISHES_NM = range(420, 661, 10)
+SEEDS = range(10, 16)
+DESIGN_SEEDS = range(5)
+OFFSET_NM = 20
+NEAREST = 5
+DRAWS = 5
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,8 @@ def replay(half: Half, window: tuple[float, float], is_hit: np.ndarray, greedy: 
     """The order in which samples are made: by `suggest`, or if `greedy` by their chances alone."""
     made: list[int] = []
     while is_hit[made].sum() < HITS:
-        model, left = half.learned(np.array(made, int)), np.setdiff1d(np.arange(len(is_hit)), made)
+        model = half.learned(np.array(made, int))
+        left = np.setdiff1d(np.arange(len(is_hit)), made)
         features = half.pool.features.take(left)
         peak = model.at(features)
         chance = peak.within(*window)[1]
@@ -87,8 +94,10 @@ def replay(half: Half, window: tuple[float, float], is_hit: np.ndarray, greedy: 
 
 def from_all_others(half: Half) -> Estimate:
     """Each host's peak with all the others measured for free: more than any plan can learn."""
-    model, peaks = half.learned(np.arange(len(half.pool))), []
-    whole, scale = model.correction, model.target.scale
+    model = half.learned(np.arange(len(half.pool)))
+    peaks = []
+    whole = model.correction
+    scale = model.target.scale
     for row, centre in enumerate(model.start(half.pool.features)[1]):
         rest = np.delete(np.arange(len(half.pool)), row)
         others = Correction(whole.samples[rest], whole.errors[rest], whole.doubt[rest], whole.sizes)
@@ -101,10 +110,8 @@ def replays(half: Half) -> Iterator[dict[str, float]]:
     first = half.start.predict(half.pool.features)[PEAK]
     all_but_itself = from_all_others(half)
     for wish in WISHES_NM:
-        window, is_hit = (
-            (wish - HALF_WINDOW_NM, wish + HALF_WINDOW_NM),
-            abs(half.peaks - wish) <= HALF_WINDOW_NM,
-        )
+        window = (wish - HALF_WINDOW_NM, wish + HALF_WINDOW_NM)
+        is_hit = abs(half.peaks - wish) <= HALF_WINDOW_NM
         if is_hit.sum() < HITS:
             continue
         orders = {
@@ -123,29 +130,32 @@ def benchmark_suggest(design: bool) -> None:
     by_seed = runs.drop(columns="wish").groupby("seed").mean()
     print(f"\nSamples needed for {HITS} hits: {len(runs)} replays, {runs.wish.nunique()} wishes")
     for name, needed in by_seed.items():
-        share, shares = runs.suggest.mean() / runs[name].mean(), by_seed.suggest / needed
+        share = runs.suggest.mean() / runs[name].mean()
+        shares = by_seed.suggest / needed
         print(
             f"  {name:<30} mean {runs[name].mean():5.1f} ± {needed.sem():.1f}, "
             f"median {runs[name].median():4.0f}; suggest needs {share:.1%} ± {shares.sem():.1%} of that"
         )
-    fewer, more = (
-        (runs.suggest < runs["one fixed ranking"]).mean(),
-        (runs.suggest > runs["one fixed ranking"]).mean(),
-    )
+    fewer = (runs.suggest < runs["one fixed ranking"]).mean()
+    more = (runs.suggest > runs["one fixed ranking"]).mean()
     print(f"  Against the fixed ranking: fewer in {fewer:.0%} of the replays, and more in {more:.0%}.")
 
 
 def corrections(half: Half, rows: int, offset: float, alike: bool) -> Iterator[pd.DataFrame]:
     """A lab with so many hosts, at random or alike, and its errors on its next ones in other systems."""
-    peaks, random, pool = half.peaks + offset, np.random.default_rng(half.seed), half.pool
-    before, places = half.start.predict(pool.features)[PEAK], half.learned(np.arange(0)).places(pool.features)
+    peaks = half.peaks + offset
+    random = np.random.default_rng(half.seed)
+    pool = half.pool
+    before = half.start.predict(pool.features)[PEAK]
+    places = half.learned(np.arange(0)).places(pool.features)
     for _ in range(DRAWS):
         order = random.permutation(len(pool))
         if alike:
             order = random.permutation(
                 np.argsort(-correlation(places[order[:1]], places)[0])[: rows + NEAREST]
             )
-        made, rest = order[:rows], order[rows:]
+        made = order[:rows]
+        rest = order[rows:]
         rest = rest[~np.isin(pool.systems[rest], pool.systems[made])]
         after = half.learned(made, peaks).at(pool.features.take(rest))
         errors = {"before": abs(before.value - peaks)[rest], "after": abs(after.value - peaks[rest])}
@@ -164,7 +174,8 @@ def benchmark_correction(design: bool) -> None:
         ):
             found = pd.concat(frame for half in every for frame in corrections(half, rows, offset, alike))
             means = found.groupby("system").mean()
-            fifth, gain = means[in_last_fifth(means.index)].mean(), means.before - means.after
+            fifth = means[in_last_fifth(means.index)].mean()
+            gain = means.before - means.after
             print(
                 f"  {rows:>2} rows, {label:<10} before {means.before.mean():.1f} ({fifth.before:.1f}),"
                 f" after {means.after.mean():.1f} ({fifth.after:.1f}),"
@@ -177,8 +188,10 @@ def benchmark_content(design: bool) -> None:
     rows = load_ipop_spectra().frame.query("activator == @EUROPIUM.name and amount > 0 and emission_nm > 0")
     found = []
     for name, series in rows.drop_duplicates(["key", "citation", "amount"]).groupby(["key", "citation"]):
-        hosts, peaks = series.host.to_numpy(object), series.emission_nm.to_numpy()
-        content, start = 100 * series.amount.to_numpy(), shipped_model(EUROPIUM.emission.model)
+        hosts = series.host.to_numpy(object)
+        peaks = series.emission_nm.to_numpy()
+        content = 100 * series.amount.to_numpy()
+        start = shipped_model(EUROPIUM.emission.model)
         features = features_for(start, series.host)
         for row in range(len(series)) if len(series) > 2 else ():
             rest = np.delete(np.arange(len(series)), row)

@@ -35,7 +35,9 @@ def cases() -> None:
         truth = {(host, ion) for host in case["hosts"] for ion in case["activators"]}
         truth -= set(map(tuple, case.get("except", ())))
         pairs = {(m.host, m.activator) for m in find_mentions(case["text"]) if m.host}
-        right, found, wanted = right + len(truth & pairs), found + len(pairs), wanted + len(truth)
+        right = right + len(truth & pairs)
+        found = found + len(pairs)
+        wanted = wanted + len(truth)
     print("| printed notations | pairs | precision | recall |\n|---|---|---|---|")
     print(f"| lumiscout | {wanted} | {right / found:.1%} | {right / wanted:.1%} |\n")
 

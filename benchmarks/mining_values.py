@@ -29,7 +29,8 @@ def shares(host: str) -> dict[str, float]:
 
 def agree(found: pd.Series, label: pd.Series) -> bool:
     """Host, activator, quantity and value are all right. "Eu" with no charge is right for either ion."""
-    ours, theirs = shares(found.host), shares(label.host)
+    ours = shares(found.host)
+    theirs = shares(label.host)
     return (
         found.quantity == label.quantity
         and found.activator in (label.activator, label.activator.rstrip("123456+"))

@@ -36,9 +36,11 @@ def paper_score(search, X, y, subset) -> str:
 
 
 def run(name, hosts, y, n_classes, folder) -> None:
-    averages, classes = IonAverages(bulk=gap_and_density), HostClasses().transform(hosts.host)
+    averages = IonAverages(bulk=gap_and_density)
+    classes = HostClasses().transform(hosts.host)
     X = np.hstack([averages.transform(hosts.host), classes[:, :n_classes]])
-    names, systems = [*averages.get_feature_names_out(), *CLASS_NAMES], hosts.system.to_numpy()
+    names = [*averages.get_feature_names_out(), *CLASS_NAMES]
+    systems = hosts.system.to_numpy()
     search = pilania_regressor(n_classes).fit(X, y)
 
     def listed(columns) -> str:
@@ -55,7 +57,9 @@ def run(name, hosts, y, n_classes, folder) -> None:
     for label, subset in subsets.items():
         print(f"| {label} | {listed(subset)} | {paper_score(search, X, y, subset)} |")
 
-    predicted, mean, last = np.empty(len(y)), np.empty(len(y)), in_last_fifth(systems)
+    predicted = np.empty(len(y))
+    mean = np.empty(len(y))
+    last = in_last_fifth(systems)
     for train, test in group_folds(systems):
         predicted[test] = (
             pilania_regressor(n_classes).fit(X[train], y[train], systems[train]).predict(X[test])
@@ -83,7 +87,8 @@ def run(name, hosts, y, n_classes, folder) -> None:
 if __name__ == "__main__":
     folder = sys.argv[1] if len(sys.argv) > 1 else None
     measured = load_measurements("ce-centroid", "ce-5d1")
-    u, lowest = per_host(measured, "u_ev"), per_host(measured, "ce3_5d1_ev")
+    u = per_host(measured, "u_ev")
+    lowest = per_host(measured, "ce3_5d1_ev")
     with threadpool_limits(1):
         run("U", u, u.value.to_numpy(), 0, folder)
         run("D", lowest, CE3_FREE_5D1 - lowest.value.to_numpy(), len(CLASS_NAMES), folder)

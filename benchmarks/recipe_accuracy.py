@@ -47,7 +47,8 @@ def table(groups: dict[str, pd.DataFrame], scores: dict[str, str]) -> pd.DataFra
 
 
 def report(scores: pd.DataFrame) -> None:
-    oxides, others = scores[scores.kind == "oxide"], scores[scores.kind != "oxide"]
+    oxides = scores[scores.kind == "oxide"]
+    others = scores[scores.kind != "oxide"]
     groups = {
         "oxides": oxides,
         "last fifth": oxides[oxides.last_fifth],
@@ -63,7 +64,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--by", nargs="+", choices=("system", "family"), default=("system", "family"))
     parser.add_argument("--reuse", action="store_true", help="print the tables of the last run")
-    options, data = parser.parse_args(), load_examples()
+    options = parser.parse_args()
+    data = load_examples()
     print(data.report().to_string(index=False), end="\n\n")
     HELD_OUT.mkdir(parents=True, exist_ok=True)
     for by in options.by:

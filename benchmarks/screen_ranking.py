@@ -26,7 +26,8 @@ from lumiscout.prediction.shipped import bulk_model
 from lumiscout.training.examples import Examples, gather, learned_together, public_tables
 from lumiscout.training.method import fit_lumiscout
 
-COLOURS, TOP = ("violet", "blue", "cyan", "green", "yellow", "orange", "red"), 20
+COLOURS = ("violet", "blue", "cyan", "green", "yellow", "orange", "red")
+TOP = 20
 SEEDS = (0, 1, 2)
 NARROW_EV = 0.15
 CHIPS = np.array([254, 280, 310, 340, 365, 385, 405, 430, 450, 465, 520, 620])
@@ -72,7 +73,8 @@ def wish_of(phosphor: pd.Series) -> tuple:
 def own_wishes() -> None:
     print("| activator | phosphors | pass their own wish | the others fail |\n|---|---|---|---|")
     for activator in ACTIVATORS.values():
-        phosphors, causes = recorded(activator), Counter()
+        phosphors = recorded(activator)
+        causes = Counter()
         for wish, own in phosphors.groupby(phosphors.apply(wish_of, axis=1), sort=False):
             result = lumiscout.screen(own.host.tolist(), activator=activator.name, top=1, **dict(wish))
             for label, removed in zip(result.funnel.criterion, result.funnel.removed, strict=True):
@@ -103,10 +105,8 @@ def screened(training: list[Examples], hosts: pd.DataFrame) -> pd.DataFrame:
 
 def _richness(passed: pd.DataFrame, pool: pd.DataFrame, colour: str) -> str:
     """Table cells: the colour's share of the pool and of the top places. An empty place is a miss."""
-    ranked, share = (
-        passed[(passed.wish == colour) & passed.host.isin(pool.host)],
-        (pool.truth == colour).mean(),
-    )
+    ranked = passed[(passed.wish == colour) & passed.host.isin(pool.host)]
+    share = (pool.truth == colour).mean()
     hits = ranked.groupby("seed").head(TOP).right.sum() / (TOP * len(SEEDS))
     return f"{share:.0%} | {hits:.0%} | {hits / share:.1f}"
 
@@ -117,7 +117,8 @@ def enrichment() -> None:
         gather(public_tables(*learned_together(name)), bulk_model().network) for name in (peak, VALENCE.name)
     ]
     known = training[0].only(peak)
-    truth, kin = EUROPIUM.band(known.values[:, 0]).colour(), families_of(known.systems)
+    truth = EUROPIUM.band(known.values[:, 0]).colour()
+    kin = families_of(known.systems)
     pool = pd.DataFrame({"host": known.hosts, "kin": kin, "truth": truth, "cited": known.scored[:, 0]})
     passed = pd.concat(
         screened(training, pool.iloc[held_out]).assign(seed=seed)

@@ -25,7 +25,10 @@ def main(max_amount: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "lumiscout", "screen", "--elements", ELEMENTS, *WISH]
         command += ["--max-amount", str(max_amount), "--checkpoint", "run.json", "--output", "best.csv"]
-        log, start, peak, most = Path(folder, "log"), time.perf_counter(), 0, 0
+        log = Path(folder, "log")
+        start = time.perf_counter()
+        peak = 0
+        most = 0
         with log.open("w") as stream:
             run = psutil.Popen(command, cwd=folder, stderr=stream)
             while run.poll() is None:
@@ -34,11 +37,13 @@ def main(max_amount: int) -> None:
                     peak = max(peak, sum(process.memory_info().rss for process in processes))
                     most = max(most, len(processes))
                 time.sleep(0.1)
-        seconds, messages = time.perf_counter() - start, log.read_text()
+        seconds = time.perf_counter() - start
+        messages = log.read_text()
         if run.returncode:
             raise subprocess.CalledProcessError(run.returncode, command, stderr=messages)
         content = Path(folder, "run.json").read_bytes()
-    tally, wish = json.loads(content)["tally"], Wish(colour="green", anion="oxide,oxynitride", reported=False)
+    tally = json.loads(content)["tally"]
+    wish = Wish(colour="green", anion="oxide,oxynitride", reported=False)
     by_models = [IN_DOMAIN, *(label for label, criterion in wish.criteria.items() if criterion.chance)]
     size = tally["candidates"]
     modelled = size - sum(count for label, count in tally["removed"].items() if label not in by_models)

@@ -39,7 +39,8 @@ FILLER = "The powders were fired twice, and their structure and thermal quenchin
 
 
 def write_input(command: str, size: int, folder: Path) -> Path:
-    path, hosts = folder / f"{command}-{size}.csv", list(islice(new_hosts(100_000), size))
+    path = folder / f"{command}-{size}.csv"
+    hosts = list(islice(new_hosts(100_000), size))
     if command == "dft":
         for copy in range(size // 2):
             shutil.copytree(HERE.parent / "docs/examples/chlorides", path.with_suffix("") / str(copy))
@@ -98,8 +99,10 @@ def commands(client: httpx.Client, folder: Path) -> None:
     )
     for command, usual in SIZES.items():
         for size in (usual, 10 * usual):
-            path, by_option = write_input(command, size, folder), command in ("predict", "levels", "screen")
-            function, request = getattr(lumiscout, command), through_web(client, command, path)
+            path = write_input(command, size, folder)
+            by_option = command in ("predict", "levels", "screen")
+            function = getattr(lumiscout, command)
+            request = through_web(client, command, path)
             python = warm_seconds(
                 partial(function, input=path) if by_option else partial(function, path), size > usual
             )

@@ -14,7 +14,8 @@ from speed_web import new_hosts
 import lumiscout
 from lumiscout.io.output import table_bytes
 
-REPEATS, LAB = 3, Path(__file__).parents[1] / "docs" / "examples" / "lab.csv"
+REPEATS = 3
+LAB = Path(__file__).parents[1] / "docs" / "examples" / "lab.csv"
 COMMANDS = (
     ["predict", "Ca3Mg3(PO4)4:Eu2+"],
     ["known", "Ca2MgSi2O7"],

@@ -14,7 +14,8 @@ import lumiscout
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.ions import balance
 
-REPEATS, HARD_HOST = 7, "Ca20Li8Al39N55"
+REPEATS = 7
+HARD_HOST = "Ca20Li8Al39N55"
 
 
 def main() -> None:
@@ -41,7 +42,8 @@ def main() -> None:
 
     start = perf_counter()
     Composition(HARD_HOST).oxi_state_guesses()
-    theirs, host = perf_counter() - start, to_compositions([HARD_HOST])
+    theirs = perf_counter() - start
+    host = to_compositions([HARD_HOST])
     ours = median(repeat(lambda: balance(host), number=1, repeat=50))
     print(f"\nOxidation states of {HARD_HOST}: {1e3 * ours:.2f} ms; pymatgen {theirs:.1f} s.")
 

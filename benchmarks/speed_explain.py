@@ -21,7 +21,8 @@ COMPARED = 10
 
 def mixtures(count: int) -> pd.DataFrame:
     """A made-up table of any size: mixtures of two shipped hosts, with noise on their mean peak."""
-    table, generator = lumiscout.explain(bootstrap=0).table, np.random.default_rng(count)
+    table = lumiscout.explain(bootstrap=0).table
+    generator = np.random.default_rng(count)
     no_sulfate = np.flatnonzero(~table.ions.are("S6+").any(axis=1))  # which does not mix with a sulfide
     pair = generator.choice(no_sulfate, size=(count, 2))
     hosts = table.ions.compositions
@@ -34,10 +35,14 @@ def mixtures(count: int) -> pd.DataFrame:
 
 def compare(name: str, table: pd.DataFrame | None, count: int) -> None:
     result = lumiscout.explain(table, bootstrap=0)
-    X, y = result.model.fractions(result.table.ions), result.table.hosts.value.to_numpy()
+    X = result.model.fractions(result.table.ions)
+    y = result.table.hosts.value.to_numpy()
     start = process_time()
     bootstrap_ecc(X, y, result.model.charges_, count)
-    ours, theirs, same, gap = (process_time() - start) / count, 0.0, 0, 0.0
+    ours = (process_time() - start) / count
+    theirs = 0.0
+    same = 0
+    gap = 0.0
     for batch, used in resamples(X.shape, COMPARED, seed=0):
         rmse, coefs, _ = fit_by_folds(X, y, batch, used, np.array(ALPHAS))
         for rows, best, coef in zip(batch[:, used], rmse.argmin(axis=1), coefs, strict=True):
@@ -66,7 +71,8 @@ def whole_jobs() -> None:
         megabytes = after.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)
         print(f"| `{' '.join(['lumiscout explain', *arguments])}` | {seconds:.1f} s | {megabytes:.0f} MB |")
     lumiscout.explain_host("CaAlSiN3")
-    hosts, start = lumiscout.explain(bootstrap=0).hosts.host[:100], process_time()
+    hosts = lumiscout.explain(bootstrap=0).hosts.host[:100]
+    start = process_time()
     for host in hosts:
         lumiscout.explain_host(host)
     print(f"| `explain_host`, warm | {(process_time() - start) * 10:.1f} ms | |")

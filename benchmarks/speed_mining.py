@@ -37,7 +37,8 @@ def seconds(texts: list[str]) -> float:
 def per_notation(targets: list[str]) -> None:
     strings = random.Random(0).sample(targets, 500)
     find_mentions("Ca1-xSO4:0.1Eu2+ (CSO)")
-    ours, theirs = seconds(strings), text2chem(strings)[0]
+    ours = seconds(strings)
+    theirs = text2chem(strings)[0]
     print("| 500 distinct Eu targets | µs each | ratio |\n|---|---|---|")
     print(f"| text2chem | {theirs * 2000:,.0f} | 1 |")
     print(f"| lumiscout | {ours * 2000:,.0f} | {theirs / ours:.0f}x |\n")
@@ -68,7 +69,8 @@ def corpora(targets: list[str], folder: Path) -> None:
         command = [sys.executable, "-m", "lumiscout", "mine", str(path), "--workers", str(workers)]
         start = perf_counter()
         cpu, peak = map(float, subprocess.check_output([sys.executable, "-c", MEASURE, *command]).split())
-        size, wall = path.stat().st_size / 1e6, perf_counter() - start
+        size = path.stat().st_size / 1e6
+        wall = perf_counter() - start
         print(f"| {count:,} abstracts | {size:.0f} | {workers} | {wall:.1f} | {cpu:.1f} | {peak:.0f} |")
 
 

@@ -26,7 +26,8 @@ from lumiscout.screening.candidates.sources import Elements
 
 SIZES = (1000, 1_000_000)
 SAMPLES = {"CBFV": 10_000, "SMACT": 2000, "pymatgen": 200, "matminer": 1000}
-SYSTEM, MAX_AMOUNT = ["Sr", "Si", "Al", "O", "N"], 8
+SYSTEM = ["Sr", "Si", "Al", "O", "N"]
+MAX_AMOUNT = 8
 PEERS = """
 import json, sys, tempfile, warnings
 from time import process_time
@@ -65,7 +66,8 @@ print(json.dumps(answer))
 def distinct_formulas(n: int) -> list[str]:
     """Different neutral formulas of two to five elements, in random order."""
     space = Elements("Li Na K Cs Mg Ca Sr Ba Y La Lu Al Ga B Si Zr P O N F Cl S", max_amount=6)
-    rng, formulas = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
+    formulas = {}
     share = min(1.1 * n / space.size(), 1)
     for batch in space.compositions():
         some = batch[np.flatnonzero(rng.random(len(batch)) < share)]
@@ -101,7 +103,8 @@ def ask_peers(**formulas: list[str]) -> dict:
 
 
 def rates(hosts: list[str], unbalanced: list[str], peers: dict, index: int) -> None:
-    compositions, repeats = to_compositions(unbalanced), 5 if len(hosts) < 10_000 else 1
+    compositions = to_compositions(unbalanced)
+    repeats = 5 if len(hosts) < 10_000 else 1
     jobs = [
         ("parse and 134 features", lambda: element_statistics(parse_batch(hosts).compositions), "CBFV", 10),
         ("charge balance", lambda: balance(compositions[:]).imbalance, "SMACT pymatgen", 20),
@@ -111,7 +114,8 @@ def rates(hosts: list[str], unbalanced: list[str], peers: dict, index: int) -> N
     for name, job, names, target in jobs:
         ours = len(hosts) / seconds(job, repeats)
         for peer in names.split():
-            theirs, sample = peers[peer][index], min(SAMPLES[peer], len(hosts))
+            theirs = peers[peer][index]
+            sample = min(SAMPLES[peer], len(hosts))
             print(
                 f"| {name} | {len(hosts):,} | {ours:,.0f} | {peer} | {sample:,} | {theirs:,.0f} "
                 f"| {ours / theirs:.0f}x | {f'{target}x' if peer != 'pymatgen' else ''} |"
@@ -119,7 +123,8 @@ def rates(hosts: list[str], unbalanced: list[str], peers: dict, index: int) -> N
 
 
 def listing(peers: dict) -> None:
-    ions, found = [tuple(ion) for ion in peers["ions"]], set()
+    ions = [tuple(ion) for ion in peers["ions"]]
+    found = set()
 
     def job() -> None:
         neutral_amounts.cache_clear()
@@ -139,7 +144,8 @@ def listing(peers: dict) -> None:
 def main() -> None:
     if "LUMISCOUT_PEERS" not in os.environ:
         sys.exit("Set LUMISCOUT_PEERS to a Python that has CBFV, SMACT and matminer.")
-    hosts, unbalanced = distinct_formulas(max(SIZES)), unbalanced_formulas(max(SIZES))
+    hosts = distinct_formulas(max(SIZES))
+    unbalanced = unbalanced_formulas(max(SIZES))
     peers = ask_peers(hosts=hosts, unbalanced=unbalanced)
     lumiscout.predict("Sr2SiO4")  # loads the models, as the peers' tables were loaded before their timing
     print("| job | hosts | hosts/s | peer | its sample | its hosts/s | ratio | target |")

@@ -82,7 +82,8 @@ def metrics(X: np.ndarray, share: np.ndarray, systems: np.ndarray) -> None:
 
 if __name__ == "__main__":
     frame = load_valence().frame
-    features, shares = element_statistics(to_compositions(frame.host)), papers_and_share(frame)[1]
+    features = element_statistics(to_compositions(frame.host))
+    shares = papers_and_share(frame)[1]
     with threadpool_limits(1):
         fitted = speed(features, shares)
         metrics(features, shares, frame.system.to_numpy())

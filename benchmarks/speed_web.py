@@ -22,7 +22,9 @@ from measure import served
 import lumiscout
 
 COMMAND = [sys.executable, "-m", "lumiscout"]
-CLIENTS, ROUNDS, PAIRS = 20, 5, 10
+CLIENTS = 20
+ROUNDS = 5
+PAIRS = 10
 LONG_SCREEN = {"elements": "Li Na K Mg Ca Sr Ba Y La Al Ga Si Ge P B O N F", "max_amount": 6}
 
 
@@ -74,11 +76,13 @@ def mixed_phosphors(count: int) -> list[str]:
 
 def crowd(servers: dict[str, tuple[httpx.Client, int]]) -> None:
     """The server's CPU time is the fairer measure on a computer that does other work too."""
-    phosphors, totals = mixed_phosphors(CLIENTS * (ROUNDS + 1)), defaultdict(Counter)
+    phosphors = mixed_phosphors(CLIENTS * (ROUNDS + 1))
+    totals = defaultdict(Counter)
     for turn, (name, (client, pid)) in product(range(ROUNDS + 1), servers.items()):
         addresses = [f"/?{urlencode({'host': host})}" for host in phosphors[turn :: ROUNDS + 1]]
         server = psutil.Process(pid)
-        start, used = perf_counter(), sum(server.cpu_times()[:2])
+        start = perf_counter()
+        used = sum(server.cpu_times()[:2])
         with ThreadPoolExecutor(CLIENTS) as pool:
             errors = sum(response.status_code != 200 for response in pool.map(client.get, addresses))
         if turn:  # the first warms up
@@ -87,7 +91,8 @@ def crowd(servers: dict[str, tuple[httpx.Client, int]]) -> None:
     print(f"\n| {CLIENTS} clients at once | pages | errors | pages a second | CPU a page (ms) |")
     print("|---|---:|---:|---:|---:|")
     for name, total in totals.items():
-        rate, cost = total["pages"] / total["wall"], 1000 * total["cpu"] / total["pages"]
+        rate = total["pages"] / total["wall"]
+        cost = 1000 * total["cpu"] / total["pages"]
         print(f"| {name} | {total['pages']} | {total['errors']} | {rate:.1f} | {cost:.0f} |")
 
 

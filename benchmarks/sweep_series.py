@@ -26,7 +26,8 @@ from lumiscout.prediction.shipped import bulk_model
 from lumiscout.training.examples import Examples, gather, learned_together, public_tables
 from lumiscout.training.method import fit_lumiscout
 
-MOVES_NM, ON_LINE = 10, 1e-3
+MOVES_NM = 10
+ON_LINE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,8 @@ class Series:
     @property
     def notation(self) -> str:
         ends = to_compositions([self.hosts[0], self.hosts[-1]])
-        first, last = ends.as_dict(0), ends.as_dict(1)
+        first = ends.as_dict(0)
+        last = ends.as_dict(1)
         scale = sum(first.values()) / sum(last.values())
         amounts = {name: (first.get(name, 0), scale * last.get(name, 0)) for name in first | last}
         return (
@@ -80,7 +82,8 @@ def ipop_series() -> list[Series]:
 
 def other_series(ipop: list[Series]) -> list[Series]:
     """Of like ions only, since other lines pass through unrelated compounds."""
-    measurements, found = load_measurements(), []
+    measurements = load_measurements()
+    found = []
     taken = to_compositions([host for series in ipop for host in series.hosts[1:-1]]).keys()
     for name, activator in ACTIVATORS.items():
         rows = per_host(measurements, activator.emission.name)
@@ -92,7 +95,8 @@ def other_series(ipop: list[Series]) -> list[Series]:
 
 def refitted(examples: Examples, every: list[Series], with_ends: bool) -> Model:
     """Without the hosts between the ends of any series, or else without all their chemical systems."""
-    fractions, left_out = examples.features.ions.compositions.dense(), np.zeros(len(examples), bool)
+    fractions = examples.features.ions.compositions.dense()
+    left_out = np.zeros(len(examples), bool)
     for series in every:
         members = to_compositions(series.hosts)
         x = along(fractions, *members.dense()[[0, -1]])
@@ -117,9 +121,13 @@ def straight(series: Series, known: list[int]) -> np.ndarray:
 
 
 def scores(series: Series, model: Model, blind: Model) -> dict[str, object]:
-    truth, ends, inner = series.peaks, [0, len(series.x) - 1], slice(1, -1)
-    result, move = swept(series, model, ends), truth[-1] - truth[0]
-    peaks, unseen = result.peak.to_numpy(), swept(series, blind, []).peak.to_numpy()
+    truth = series.peaks
+    ends = [0, len(series.x) - 1]
+    inner = slice(1, -1)
+    result = swept(series, model, ends)
+    move = truth[-1] - truth[0]
+    peaks = result.peak.to_numpy()
+    unseen = swept(series, blind, []).peak.to_numpy()
     one_out = []
     for row in range(1, len(truth) - 1):
         known = [other for other in range(len(truth)) if other != row]
@@ -140,7 +148,8 @@ def scores(series: Series, model: Model, blind: Model) -> dict[str, object]:
 
 
 def report(name: str, table: pd.DataFrame) -> None:
-    moving, gain = table[table.move.abs() > MOVES_NM], table.sweep - table.line
+    moving = table[table.move.abs() > MOVES_NM]
+    gain = table.sweep - table.line
     print(f"\n{name}: {len(table)} series, {table.inner.sum()} inner members")
     print(table.round(2).to_string(index=False))
     print(f"MAE in nm: sweep {table.sweep.mean():.2f}, straight line {table.line.mean():.2f}", end="")

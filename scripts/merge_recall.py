@@ -138,11 +138,9 @@ def model_values(cited: pd.DataFrame, quantity: str) -> np.ndarray:
         # The shipped network has seen these very values, so its held-out ones stand in.
         held = pd.read_parquet(ROOT / "build" / "held-out" / "bulk.parquet").query("target == @quantity")
         return cited.key.map(held.predicted.groupby(to_compositions(held.host).keys()).mean()).to_numpy()
-    X, y, result = (
-        element_statistics(to_compositions(cited.host)),
-        cited.value.to_numpy(),
-        np.empty(len(cited)),
-    )
+    X = element_statistics(to_compositions(cited.host))
+    y = cited.value.to_numpy()
+    result = np.empty(len(cited))
     for train, test in group_folds(cited.system):
         result[test] = ExtraTreesRegressor(random_state=0).fit(X[train], y[train]).predict(X[test])
     return result
@@ -155,7 +153,8 @@ def audit_numbers(rows: pd.DataFrame, cited: pd.DataFrame) -> dict[str, object]:
         rows, on="key", suffixes=("", "_recalled")
     )
     both = both.dropna(subset="model")
-    error, model_error = (both.value_recalled - both.value).abs(), (both.model - both.value).abs()
+    error = (both.value_recalled - both.value).abs()
+    model_error = (both.model - both.value).abs()
     gross = beyond(error, both.value, pd.Series(LIMITS[rows.kind.iloc[0]][1], both.index))
     return {
         "audited": len(both),
@@ -184,7 +183,9 @@ def audit_words(rows: pd.DataFrame, cited: pd.DataFrame) -> dict[str, object]:
 
 
 def audit(rows: pd.DataFrame, questions: pd.DataFrame) -> pd.DataFrame:
-    numbers, words, lines = references(), pd.concat([load_atlas(CITED), load_measurements()]), []
+    numbers = references()
+    words = pd.concat([load_atlas(CITED), load_measurements()])
+    lines = []
     decoys = questions[questions.decoy != ""].activator.value_counts()
     for (activator, kind), own in rows.groupby(["activator", "kind"]):
         real = own[own.decoy == ""]

@@ -20,9 +20,12 @@ from lumiscout.training.scoring import BY_FAMILY, BY_SYSTEM, LAST_FIFTH, summari
 
 ROOT = Path(__file__).parents[1]
 HELD_OUT = ROOT / "build" / "held-out"
-VALENCE, SPLITS = "eu2_probability", (BY_SYSTEM, BY_FAMILY, LAST_FIFTH)
+VALENCE = "eu2_probability"
+SPLITS = (BY_SYSTEM, BY_FAMILY, LAST_FIFTH)
 MAIN = ("eu2_emission_nm", "ce3_emission_nm", "ce3_5d1_ev", "u_ev", VALENCE)
-FAMILY_SYSTEMS, WORST, LINE_EV = 20, 4, 0.12
+FAMILY_SYSTEMS = 20
+WORST = 4
+LINE_EV = 0.12
 Scores = dict[str, float]
 
 
@@ -156,13 +159,15 @@ def structures() -> str:
 
 def d3(predictions: pd.DataFrame) -> str:
     """What follows from the held-out peak and width of Cr3+, and the site rules on the cited emitters."""
-    labels, own = ["split", "seed", "system", "host"], predictions[predictions.split != LAST_FIFTH]
+    labels = ["split", "seed", "system", "host"]
+    own = predictions[predictions.split != LAST_FIFTH]
     peak, width = (own[own.target == name].set_index(labels) for name in ("cr3_emission_nm", "cr3_fwhm_nm"))
     peak, width = peak.align(width, join="inner", axis=0)
     columns = ["measured", "predicted", "trees", "mean"]
     in_ev = HC_EV_NM * width[columns] / peak[columns] ** 2
     errors = in_ev[columns[1:]].sub(in_ev.measured, axis=0).abs()
-    is_line, said = in_ev.measured < LINE_EV, peak[columns[1:]] < LINE_BELOW_NM
+    is_line = in_ev.measured < LINE_EV
+    said = peak[columns[1:]] < LINE_BELOW_NM
     said["mean"] = False
 
     def voted(values: pd.DataFrame, form: str) -> list[list[object]]:
@@ -279,7 +284,8 @@ def draw(first_seed: pd.DataFrame) -> None:
     by_target = dict(iter(first_seed.groupby("target")))
     reliability_plot(by_target[VALENCE].measured, by_target[VALENCE].predicted, axes.flat[-1])
     for name, panel in zip((*MAIN[:-1], "eu2_fwhm_nm"), axes.flat, strict=False):
-        rows, target = by_target[name], QUANTITIES[name]
+        rows = by_target[name]
+        target = QUANTITIES[name]
         parity_plot(rows.measured, rows.predicted, label=target.label, unit=target.unit, axes=panel)
     figure.savefig(ROOT / "docs" / "images" / "accuracy.png", dpi=95)
 
@@ -300,7 +306,8 @@ def fill(page: Path, sections: dict[str, str]) -> None:
 def main() -> None:
     files = [path for path in sorted(HELD_OUT.iterdir()) if path.stem not in ("sites", "paper")]
     predictions = pd.concat(map(pd.read_parquet, files), ignore_index=True)
-    summary, folds = summarise(predictions), predictions[predictions.split == BY_SYSTEM]
+    summary = summarise(predictions)
+    folds = predictions[predictions.split == BY_SYSTEM]
     small = [name for name in QUANTITIES if name in summary and name.startswith(("cr3", "mn4"))]
     sections = {
         "main": by_split(summary, list(MAIN)),

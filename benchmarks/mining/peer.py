@@ -33,7 +33,9 @@ def _serve() -> None:
         builder.add_preprocessing(step)
     parser = builder.add_postprocessing(SubstituteAdditives).set_regex_parser(RegExParser).build()
     parser.parse("Sr2-xSiO4:xEu2+")  # its first call loads more
-    strings, readings, start = json.load(sys.stdin), [], process_time()
+    strings = json.load(sys.stdin)
+    readings = []
+    start = process_time()
     for string in strings:
         try:
             readings.append(parser.parse(string).to_dict())

@@ -23,7 +23,8 @@ def incomparable(run: Run, reference: Run) -> str:
     if set(run.anions) != set(reference.anions):
         return f"its anion is {'/'.join(run.anions)}, and the reference's {'/'.join(reference.anions)}"
     for symbol in sorted(run.pseudopotentials.keys() & reference.pseudopotentials.keys()):
-        own, other = run.pseudopotentials[symbol], reference.pseudopotentials[symbol]
+        own = run.pseudopotentials[symbol]
+        other = reference.pseudopotentials[symbol]
         if not own.matches(other):
             theirs = "another file of that name" if own.name == other.name else other.name
             return f"its pseudopotential for {symbol} is {own.name}, and the reference's {theirs}"

@@ -138,7 +138,8 @@ def _s_levels(text: str, eigenvalues: np.ndarray, vbm: float, symbols: list[str]
     """
     spins, points, _ = eigenvalues.shape
     weights = np.array(re.findall(rf"wk = *({REAL})", text)[-points:], dtype=float)
-    depth, levels = vbm - eigenvalues, {}
+    depth = vbm - eigenvalues
+    levels = {}
     for symbol in _S_BANDS.keys() & symbols:
         _, least, most = _S_BANDS[symbol]
         inside = (depth > least) & (depth < most)
@@ -155,7 +156,8 @@ def site_potentials(potential: np.ndarray, cell: np.ndarray, positions: np.ndarr
     *full, last = potential.shape
     waves = [fftfreq(n, 1 / n) for n in full] + [rfftfreq(last, 1 / last)]
     reciprocal = 2 * np.pi * np.linalg.inv(cell).T
-    grid, metric = np.ix_(*waves), reciprocal @ reciprocal.T
+    grid = np.ix_(*waves)
+    metric = reciprocal @ reciprocal.T
     squares = sum(metric[i, j] * grid[i] * grid[j] for i in range(3) for j in range(3))
     smooth = rfftn(potential, norm="forward") * np.exp(-squares * PROBE_WIDTH**2 / 2)
     smooth[:, :, 1:] *= 2  # each stands for its mirror image too
@@ -185,10 +187,12 @@ def read_espresso(path: Path) -> Run:
     if cause := failure(text):
         raise InputError(cause)
     with reading(_DAMAGED):
-        atoms, eigenvalues = final_atoms(text), _eigenvalues(text)
+        atoms = final_atoms(text)
+        eigenvalues = _eigenvalues(text)
         functional = read_functional(text, atoms.get_chemical_symbols())
         vbm, cbm = _edges(text, eigenvalues)
-    symbols, notes = atoms.get_chemical_symbols(), []
+    symbols = atoms.get_chemical_symbols()
+    notes = []
     levels: dict[str, dict[str, float]] = {symbol: {} for symbol in symbols}
     if potential_path(path).is_file():
         try:

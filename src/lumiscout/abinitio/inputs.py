@@ -24,7 +24,8 @@ MAX_ATOMS = 500
 SCREENING = 0.207
 """HSE's range parameter ω, in 1/Å."""
 _HALF_FILLED = ("Gd3+", "Eu2+")
-_ALL_PLACED, _EMPTY_BANDS = 0.9999, 4
+_ALL_PLACED = 0.9999
+_EMPTY_BANDS = 4
 POTENTIAL_INPUT = """&INPUTPP
    outdir = 'scratch'
    plot_num = 11
@@ -83,7 +84,8 @@ def _check_shells(atoms: Atoms) -> None:
 
 def unpaired_electrons(atoms: Atoms, potentials: dict[str, Upf]) -> int:
     """Seven for each Gd3+ or Eu2+, unless its pseudopotential has them in the core."""
-    ions, unpaired = _ions(atoms), 0
+    ions = _ions(atoms)
+    unpaired = 0
     for name, z, charge, amount in zip(
         ions.names(0), ions.z[0], ions.charges[0], ions.compositions.amounts[0], strict=True
     ):
@@ -103,7 +105,8 @@ def k_mesh(atoms: Atoms, spacing: float) -> list[int]:
 def pw_input(step: str, atoms: Atoms, potentials: dict[str, Upf], calculation: Calculation) -> str:
     """The input of the step "relax", "pbe" or "hse"."""
     electrons = sum(potentials[symbol].valence for symbol in atoms.symbols)
-    mesh, unpaired = k_mesh(atoms, calculation.k_spacing), unpaired_electrons(atoms, potentials)
+    mesh = k_mesh(atoms, calculation.k_spacing)
+    unpaired = unpaired_electrons(atoms, potentials)
     waves, density = cutoffs(list(potentials.values()), calculation.cutoff_ry)
     if round(electrons - unpaired) % 2:
         raise InputError(f"its {electrons:g} valence electrons leave a band half filled, so it has no gap")

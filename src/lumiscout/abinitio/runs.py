@@ -87,7 +87,8 @@ class Run:
     @cached_property
     def anions(self) -> list[str]:
         """The most abundant first. Where nothing is an anion, the most electronegative element stands in."""
-        amounts, pull = self.crystal.composition, element_property("electronegativity")
+        amounts = self.crystal.composition
+        pull = element_property("electronegativity")
         ordered = sorted(amounts, key=lambda symbol: -pull[NUMBER[symbol]])
         charges = charges_of(amounts)
         return sorted((s for s in ordered if charges[s] < 0), key=lambda s: -amounts[s]) or ordered[:1]
@@ -103,13 +104,16 @@ def band_edges(eigenvalues: np.ndarray, electrons: float, spinors: bool = False)
     states = electrons / per_band
     if abs(states - round(states)) > 1e-3:
         raise InputError(f"its {electrons:g} electrons leave a band partly filled, so it has no gap")
-    filled, ordered = round(states), np.sort(eigenvalues, axis=2)
-    tops, bottoms = ordered.max(axis=1), ordered.min(axis=1)
+    filled = round(states)
+    ordered = np.sort(eigenvalues, axis=2)
+    tops = ordered.max(axis=1)
+    bottoms = ordered.min(axis=1)
     if filled >= spins * bands:
         raise InputError("it has no empty bands: run it with more bands (nbnd or NBANDS)")
     # The filled bands are those with the lowest tops, of whichever spin.
     order = np.argsort(tops, axis=None, kind="stable")
-    vbm, cbm = float(tops.ravel()[order[:filled]].max()), float(bottoms.ravel()[order[filled:]].min())
+    vbm = float(tops.ravel()[order[:filled]].max())
+    cbm = float(bottoms.ravel()[order[filled:]].min())
     if tops[:, -1].min() <= vbm:
         raise InputError("one spin has no empty bands: run it with more bands (nbnd or NBANDS)")
     return checked_edges(vbm, cbm)
@@ -122,7 +126,8 @@ def checked_edges(vbm: float, cbm: float) -> tuple[float, float]:
 
 
 def mean_by_element(symbols: list[str], values: list[float]) -> dict[str, float]:
-    elements, numbers = np.array(symbols), np.array(values, dtype=float)
+    elements = np.array(symbols)
+    numbers = np.array(values, dtype=float)
     return {symbol: float(numbers[elements == symbol].mean()) for symbol in dict.fromkeys(symbols)}
 
 

@@ -194,11 +194,13 @@ def read_vasp(path: Path) -> Run:
         check_size(path)
         run = Vasprun(path, parse_dos=False, parse_potcar_file=False)
         _check_ground_state(run)
-        structure, functional = run.final_structure, _functional(run, _valence(path))
+        structure = run.final_structure
+        functional = _functional(run, _valence(path))
         cause = _unconverged(run, functional)
         eigenvalues = np.array([values[:, :, 0] for values in run.eigenvalues.values()])
         electrons = run.parameters["NELECT"]
-    crystal, (levels, notes) = read_crystal(structure), _levels(path, run)
+    crystal = read_crystal(structure)
+    (levels, notes) = _levels(path, run)
     try:
         vbm, cbm = band_edges(eigenvalues, electrons, bool(run.parameters.get("LNONCOLLINEAR")))
     except InputError as error:

@@ -35,7 +35,8 @@ class Workflow:
     """Runs one `Calculation` on any number of crystals. No file among `sources` is ever replaced."""
 
     def __init__(self, calculation: Calculation, machine: Machine, sources: Iterable[str] = ()) -> None:
-        self.calculation, self.machine = calculation, machine
+        self.calculation = calculation
+        self.machine = machine
         self.launcher = _words(machine.launcher)
         self.sources = {_identity(name) for name in sources if os.path.isfile(name)}
         self.pw = os.path.expanduser(machine.pw or "pw.x")
@@ -61,7 +62,8 @@ class Workflow:
         """The PBE run and then any HSE run; or, when only writing inputs, the first step still to do."""
         atoms = inputs.computable_atoms(crystal)
         potentials = {symbol: find_upf(self.pseudo_dir, symbol) for symbol in sorted(set(atoms.symbols))}
-        home, runs = Path(self.machine.folder, crystal.formula), []
+        home = Path(self.machine.folder, crystal.formula)
+        runs = []
         for step in self.calculation.steps:
             folder = self._prepare(home, step, atoms, potentials)
             output = folder / "pw.out"
@@ -93,7 +95,8 @@ class Workflow:
     def _prepare(self, home: Path, step: str, atoms: Atoms, potentials: dict[str, Upf]) -> Path:
         text = inputs.pw_input(step, atoms, potentials, self.calculation).encode()
         key = hashlib.sha256(text).hexdigest()[:8]
-        folder, library = home / f"{step}-{key}", home.parent / "pseudo"
+        folder = home / f"{step}-{key}"
+        library = home.parent / "pseudo"
         if _finished(folder / "pw.out"):
             return folder
         self._check_free(folder, "pw.in", "pp.in", "run.sh", "pw.out", "pp.out")
@@ -119,7 +122,8 @@ class Workflow:
         return folder
 
     def _execute(self, folder: Path, program: str, stem: str) -> None:
-        output, log = folder / f"{stem}.out", folder / f"{stem}.err"
+        output = folder / f"{stem}.out"
+        log = folder / f"{stem}.err"
         self._check_free(folder, output.name, log.name, "pw.potential.cube")
         try:
             with output.open("wb") as out, log.open("wb") as err:
@@ -149,7 +153,9 @@ class Workflow:
 def _words(launcher: str) -> list[str]:
     """Split as a shell does, but keep backslashes, which separate folders on Windows."""
     lexer = shlex.shlex(launcher, posix=True)
-    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
+    lexer.whitespace_split = True
+    lexer.escape = ""
+    lexer.commenters = ""
     try:
         return list(lexer)
     except ValueError as error:

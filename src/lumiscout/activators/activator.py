@@ -27,7 +27,9 @@ OTHER_CHARGE_WEIGHT = 0.7
 """The discount for a site that needs charge compensation."""
 QUENCHING_SHARE = 0.02
 """Of the cations: from here on a quenching ion has its full effect."""
-PROMISING, MARGINAL, QUENCHED = "promising", "marginal", "quenched"
+PROMISING = "promising"
+MARGINAL = "marginal"
+QUENCHED = "quenched"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,8 @@ from lumiscout.chemistry.continuous.tables import normalised, onset
 from lumiscout.chemistry.ions import Ions
 
 POOR_HOLE_CAPTURE = "poor_hole_capture"
-HOLE_LIMIT_EV, PAPER_HOLE_LIMIT_EV = 4.5, 4.0
+HOLE_LIMIT_EV = 4.5
+PAPER_HOLE_LIMIT_EV = 4.0
 DEEP_EV = 2.0
 MAX_CERIUM_SHARE = 0.2
 """Of the cations, outside halides: CeBr3 and CeMgAl11O19 shine, but Ce2S3 and CeAlO3 do not."""
@@ -44,7 +45,8 @@ def _quenchers(ions: Ions) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _judge(activator: Activator, findings: Findings) -> Verdicts:
-    barrier, depth = findings.energies["ce3_5d_below_cbm_ev"], findings.energies["ce3_4f_above_vbm_ev"]
+    barrier = findings.energies["ce3_5d_below_cbm_ev"]
+    depth = findings.energies["ce3_4f_above_vbm_ev"]
     limit = PAPER_HOLE_LIMIT_EV if findings.paper_offsets else HOLE_LIMIT_EV
     # A 5d level in the conduction band is fatal, wherever 4f lies.
     poor = ((depth.value < 0) | (depth.value >= limit)) & (barrier.value >= 0)

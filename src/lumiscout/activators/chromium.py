@@ -25,7 +25,8 @@ from lumiscout.chemistry.continuous.tables import normalised, onset
 from lumiscout.chemistry.ions import Ions
 from lumiscout.physics.estimate import Estimate, Origin
 
-_ION, _MODEL = "Cr3+", "chromium"
+_ION = "Cr3+"
+_MODEL = "chromium"
 LINE_BELOW_NM, _BLUR_NM = 715, 25
 """A peak this short is as often the R line as a band; and the 90% range of the peaks at which it turns."""
 USUAL_R_LINE_NM = (690, 660, 735)
@@ -52,7 +53,8 @@ _LINE = LINE_CHANCE.of(_ION, derive=_line_chance)
 
 
 def _r_line(estimates: Mapping[str, Estimate]) -> Estimate:
-    peak, is_line = estimates[_PEAK.name], estimates[_LINE.name].value
+    peak = estimates[_PEAK.name]
+    is_line = estimates[_LINE.name].value
     usual = np.array(USUAL_R_LINE_NM)[:, None]
     ends = usual + is_line * (np.clip(peak.ends, usual[1], None) - usual)
     return replace(peak.with_ends(ends), origin=np.where(is_line == 1, peak.origin, Origin.MODEL))
@@ -64,7 +66,8 @@ def _rivals(ions: Ions, six_fold: np.ndarray) -> list[d3.Rival]:
     def tetrahedral(names: str) -> np.ndarray:
         return onset((normalised(ions.cations) * ions.are(names) * (1 - six_fold)).sum(axis=1), 0.1)
 
-    oxide, lacking = d3.anion_share(ions, "O2-"), 1 - six_fold.max(axis=1)
+    oxide = d3.anion_share(ions, "O2-")
+    lacking = 1 - six_fold.max(axis=1)
     return [
         d3.Rival(
             "Cr4+",

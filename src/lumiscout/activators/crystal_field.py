@@ -31,7 +31,8 @@ class CrystalField:
 
     def strength(self, estimates: Mapping[str, Estimate]) -> Estimate:
         """Dq/B from the two bands. It has the weaker origin of the two, and is NaN if one is."""
-        t2, t1 = estimates[self.t2], estimates[self.t1]
+        t2 = estimates[self.t2]
+        t1 = estimates[self.t1]
 
         def of(t2_nm: np.ndarray, t1_nm: np.ndarray) -> np.ndarray:
             return 0.1 / racah_b(np.ones(len(t2_nm)), np.clip(t2_nm / t1_nm, *BAND_RATIOS))
@@ -42,7 +43,8 @@ class CrystalField:
 
     def t2_band(self, estimates: Mapping[str, Estimate]) -> Estimate:
         """The ⁴T₂ band from the ⁴T₁ one and Dq/B, which is an estimate even if both are known."""
-        t1, ratio = estimates[self.t1], estimates[self.ratio]
+        t1 = estimates[self.t1]
+        ratio = estimates[self.ratio]
 
         def of(t1_nm: np.ndarray, dq_b: np.ndarray) -> np.ndarray:
             levels = quartets(dq_b, 1)
@@ -53,15 +55,18 @@ class CrystalField:
 
     def parameters(self, estimates: Mapping[str, Estimate]) -> tuple[Estimate, Estimate]:
         """Dq and B in cm⁻¹."""
-        t2, ratio = estimates[self.t2], estimates[self.ratio]
+        t2 = estimates[self.t2]
+        ratio = estimates[self.ratio]
         dq = t2.with_ends(PER_CM_NM / t2.ends / 10)
         return dq, _combined(dq.ends / ratio.value, dq.value / ratio.ends, t2, ratio)
 
 
 def _combined(by_one: np.ndarray, by_other: np.ndarray | list[np.ndarray], *parts: Estimate) -> Estimate:
     """A function of two estimates, from its value and ends as each of them varies alone."""
-    value, moves = by_one[0], np.array([by_one, by_other]) - by_one[0]
-    below, above = np.hypot(*moves.min(axis=1)), np.hypot(*moves.max(axis=1))
+    value = by_one[0]
+    moves = np.array([by_one, by_other]) - by_one[0]
+    below = np.hypot(*moves.min(axis=1))
+    above = np.hypot(*moves.max(axis=1))
     one, other = parts
     origin = np.minimum(one.origin, other.origin)
     return Estimate(

@@ -22,14 +22,17 @@ from lumiscout.chemistry.ions import Ions
 from lumiscout.chemistry.plausibility import absorbers
 from lumiscout.io.texts import join_texts, texts_by_code
 
-NO_SITE, OTHER_VALENCE = "no_octahedral_site", "other_valence"
+NO_SITE = "no_octahedral_site"
+OTHER_VALENCE = "other_valence"
 VERDICTS = (PROMISING, MARGINAL, QUENCHED, NO_SITE, OTHER_VALENCE)
 ABSENT = (NO_SITE, OTHER_VALENCE)
 SOFT_ANIONS = "N3- S2- Se2- Te2- I- H-"
 _MISFIT_A = 0.27
 """The difference in radius from which a site is a poor one."""
 _BY_CHARGE_STEP = (1, 0.9, 0.6, 0.3, 0)
-_GOOD_FIT, _NATIVE_FIT, _ENOUGH_SIX_FOLD = 0.6, 0.4, 0.15
+_GOOD_FIT = 0.6
+_NATIVE_FIT = 0.4
+_ENOUGH_SIX_FOLD = 0.15
 _LEAST_SITE_SCORE = 0.15
 _MINOR_ANIONS = 0.3
 _ON_ANOTHER_VALENCE = 0.5
@@ -75,12 +78,16 @@ Rivals = Callable[[Ions, np.ndarray], list[Rival]]
 
 def judge(rivals_of: Rivals, activator: Activator, findings: Findings) -> Verdicts:
     """By rules on the site, the valence and quenching ions. The chances are scores, and not calibrated."""
-    ions, six_fold = findings.ions, findings.six_fold()
+    ions = findings.ions
+    six_fold = findings.six_fold()
     good = suits(activator, ions) * onset(six_fold.share, _ENOUGH_SIX_FOLD)
-    site, rivals = good.max(axis=1), rivals_of(ions, good)
+    site = good.max(axis=1)
+    rivals = rivals_of(ions, good)
     scores = np.array([rival.score for rival in rivals])
-    other, quenching = scores.max(axis=0), activator.quenching(ions)
-    dead, clean = quenching.fatal.max(axis=1), 1 - quenching.harmful.max(axis=1)
+    other = scores.max(axis=0)
+    quenching = activator.quenching(ions)
+    dead = quenching.fatal.max(axis=1)
+    clean = 1 - quenching.harmful.max(axis=1)
     cases = {
         QUENCHED: dead > 0.5,
         NO_SITE: site < _LEAST_SITE_SCORE,
@@ -88,7 +95,8 @@ def judge(rivals_of: Rivals, activator: Activator, findings: Findings) -> Verdic
         MARGINAL: site * clean * (1 - other) < 0.5,
     }
     labels = np.array([*cases, PROMISING], dtype=object)[np.argmax([*cases.values(), site >= 0], axis=0)]
-    placed, fit = (1 - dead) * site, good * site_fit(ions, activator.element, activator.charge)
+    placed = (1 - dead) * site
+    fit = good * site_fit(ions, activator.element, activator.charge)
     # A partial quencher, or a site of another charge or size, each leave half of the promise.
     promise = (1 + clean) / 2 * (1 + onset(fit.max(axis=1), _NATIVE_FIT)) / 2
     chances = {

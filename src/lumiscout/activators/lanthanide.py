@@ -39,7 +39,8 @@ def quenchers(ions: Ions) -> tuple[np.ndarray, np.ndarray]:
 
 def in_words(energies: np.ndarray, limits: tuple[float, ...], words: tuple[str, ...]) -> np.ndarray:
     """For each energy, the words of the range that it falls in, with its size put in."""
-    ranges, tenths = np.digitize(energies, limits), np.rint(10 * np.abs(energies)).astype(int)
+    ranges = np.digitize(energies, limits)
+    tenths = np.rint(10 * np.abs(energies)).astype(int)
 
     def describe(code: int) -> str:
         size, index = divmod(code, len(words))
@@ -64,10 +65,13 @@ def judge_levels(
     activator: Activator, findings: Findings, objection: Objection, words: Callable[[], np.ndarray]
 ) -> Verdicts:
     """By the barrier, the site and quenching ions. `words` describes the levels."""
-    ions, barrier = findings.ions, findings.energies[activator.column("5d_below_cbm_ev")]
-    quenching, site = activator.quenching(ions), activator.site_chance(ions)
+    ions = findings.ions
+    barrier = findings.energies[activator.column("5d_below_cbm_ev")]
+    quenching = activator.quenching(ions)
+    site = activator.site_chance(ions)
     dead = quenching.fatal.max(axis=1)
-    clean, has_site = site * (1 - quenching.harmful.max(axis=1)), site >= 0.5
+    clean = site * (1 - quenching.harmful.max(axis=1))
+    has_site = site >= 0.5
     cases = [objection.holds, (dead > 0.5) | (barrier.value < 0), (clean < 0.5) | (barrier.value < ROOM_EV)]
     labels = np.array([PROMISING, objection.name, QUENCHED, MARGINAL], dtype=object)[
         np.select(cases, [1, 2, 3])

@@ -12,7 +12,8 @@ from lumiscout.activators.quantity import BAND_QUANTITIES, EMISSION, EXCITATION
 from lumiscout.chemistry.continuous.tables import normalised, onset
 from lumiscout.chemistry.ions import Ions
 
-_ION, _MODEL = "Mn4+", "manganese"
+_ION = "Mn4+"
+_MODEL = "manganese"
 USUAL_WIDTH_EV = 0.07
 """Of the line with its vibronic sidebands."""
 _LINE = replace(EMISSION, label="emission line").of(_ION, limits=(590, 800), model=_MODEL)

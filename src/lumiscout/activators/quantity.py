@@ -80,7 +80,8 @@ class Quantity:
 
     def of(self, activator: str, **own: Any) -> "Quantity":
         """This quantity for one activator."""
-        name, label = f"{prefix_of(activator)}_{self.name}", f"{activator} {self.label}"
+        name = f"{prefix_of(activator)}_{self.name}"
+        label = f"{activator} {self.label}"
         return replace(self, name=name, label=label, activator=activator, **own)
 
 

@@ -23,7 +23,10 @@ from lumiscout.errors import InputError
 
 _TOKEN = re.compile(r"[A-Z][a-z]?[0-9.]*|\)[0-9.]*|[^A-Z)(\n]+|[(\n]")
 _PLAIN = re.compile(r"([A-Z][a-z]?|\))((?:0(?=\.)|[1-9][0-9]{0,2})(?:\.[0-9]{1,6})?)?")
-_OPEN, _CLOSE, _END, _OTHER = -1, -2, -3, -4
+_OPEN = -1
+_CLOSE = -2
+_END = -3
+_OTHER = -4
 _BLOCK = 20_000
 _ACTIVATOR = element_mask(ACTIVATOR_ELEMENTS)
 
@@ -75,7 +78,8 @@ def _read_token(token: str) -> tuple[int, float, bool, str]:
     match = _PLAIN.fullmatch(token)
     if match is None:
         return {"(": _OPEN, "\n": _END}.get(token, _OTHER), 1.0, False, token
-    symbol, amount = match[1], float(match[2] or 1)
+    symbol = match[1]
+    amount = float(match[2] or 1)
     role = _OTHER if amount == 0 else _CLOSE if symbol == ")" else NUMBER.get(symbol, _OTHER)
     dotted = "." in token and (symbol in ANION_FORMERS or symbol == ")")
     return role, amount, dotted, symbol + format_amount(amount)
@@ -88,12 +92,14 @@ def _read_plain(texts: list[str]) -> tuple[np.ndarray, list[str], np.ndarray, np
         joined = "".join(text.replace("\n", " ") + "\n" for text in texts)
     codes, tokens = pd.factorize(np.array(_TOKEN.findall(joined), dtype=object))
     roles, amounts, dots, spelled = zip(*map(_read_token, tokens), strict=True)
-    role, amount = np.array(roles)[codes], np.array(amounts)[codes]
+    role = np.array(roles)[codes]
+    amount = np.array(amounts)[codes]
     ends = np.flatnonzero(role == _END)
     length = np.diff(ends, prepend=-1)
     text = np.repeat(np.arange(len(texts)), length)
     refused = role == _OTHER
-    outer, fractional = role > 0, (np.array(amounts) % 1 != 0)[codes]
+    outer = role > 0
+    fractional = (np.array(amounts) % 1 != 0)[codes]
     if "(" in joined or ")" in joined:
         depth = np.cumsum((role == _OPEN).astype(np.intp) - (role == _CLOSE))
         depth -= np.concatenate([[0], depth[ends[:-1]]])[text]
@@ -145,8 +151,10 @@ def _with_dopants(text: np.ndarray, z: np.ndarray, amount: np.ndarray) -> np.nda
 def parse_batch(texts: Iterable[str]) -> Hosts:
     """Read notations into one batch of hosts. A bad notation never stops the others."""
     texts = list(texts)
-    formulas, counts = np.empty(len(texts), dtype=object), np.ones(len(texts), dtype=np.intp)
-    blocks, readings = [], dict[int, list[Phosphor] | str]()
+    formulas = np.empty(len(texts), dtype=object)
+    counts = np.ones(len(texts), dtype=np.intp)
+    blocks = []
+    readings = dict[int, list[Phosphor] | str]()
     for start in range(0, len(texts), _BLOCK):
         plain, formulas[start : start + _BLOCK], text, z, amount = _read_plain(texts[start : start + _BLOCK])
         blocks.append((text + start, z, amount))
@@ -157,12 +165,16 @@ def parse_batch(texts: Iterable[str]) -> Hosts:
             except NotationError as error:
                 readings[index] = str(error)
 
-    source, first_row = np.repeat(np.arange(len(texts)), counts), np.cumsum(counts) - counts
-    formulas, errors, phosphors = formulas[source], dict[int, str](), dict[int, Phosphor]()
+    source = np.repeat(np.arange(len(texts)), counts)
+    first_row = np.cumsum(counts) - counts
+    formulas = formulas[source]
+    errors = dict[int, str]()
+    phosphors = dict[int, Phosphor]()
     for index, reading in readings.items():
         row = int(first_row[index])
         if isinstance(reading, str):
-            errors[row], formulas[row] = reading, ""
+            errors[row] = reading
+            formulas[row] = ""
         else:
             phosphors.update(enumerate(reading, row))
             formulas[row : row + len(reading)] = [phosphor.host for phosphor in reading]

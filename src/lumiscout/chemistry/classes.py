@@ -27,7 +27,8 @@ def host_classes(ions: Ions) -> np.ndarray:
     group is named by its centre (P for a phosphate): of the cations that form such groups, the most
     electronegative, so that an aluminosilicate is a silicate. That centre fills no other role.
     """
-    z, charges = ions.z, np.rint(ions.charges)
+    z = ions.z
+    charges = np.rint(ions.charges)
     pull = element_property("electronegativity")[z] + 1e-6 * z
     abundance = ions.fractions.round(6) + 1e-7 * pull
 

@@ -98,7 +98,8 @@ def anion_family(ions: Ions) -> np.ndarray:
 
 def in_families(ions: Ions, names: tuple[str, ...]) -> np.ndarray:
     """Whether each host is in one of some `ANION_FAMILIES` or `HALIDES`. Here "halide" takes in fluorides."""
-    family, wanted = anion_family(ions), {*names, "fluoride"} if "halide" in names else set(names)
+    family = anion_family(ions)
+    wanted = {*names, "fluoride"} if "halide" in names else set(names)
     inside = np.array([name in wanted for name in ANION_FAMILIES])[family]
     halogens = " ".join(f"{HALIDES[name]}-" for name in HALIDES if name in names)
     return inside | ((family == ANION_FAMILIES.index("halide")) & ions.are(halogens).any(axis=1))

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 N_ELEMENTS = 104
-LOWEST_CHARGE, HIGHEST_CHARGE = -4, 8
+LOWEST_CHARGE = -4
+HIGHEST_CHARGE = 8
 
 _SYMBOLS = """
 H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr

@@ -47,7 +47,9 @@ def element_statistics(compositions: Compositions) -> np.ndarray:
 
     Means and the standard deviation are weighted by atomic fraction. Shape (hosts, 134).
     """
-    table, p, q = _property_matrix(), len(_PROPERTIES), len(_POSITIVE)
+    table = _property_matrix()
+    p = len(_PROPERTIES)
+    q = len(_POSITIVE)
     properties = np.ascontiguousarray(table[:, :p])
     # An unused slot repeats one of the host's elements, so that it changes no minimum or maximum.
     z = np.where(compositions.z > 0, compositions.z, compositions.z.max(axis=1, keepdims=True))
@@ -56,7 +58,8 @@ def element_statistics(compositions: Compositions) -> np.ndarray:
         rows = slice(start, start + _BLOCK)
         means = compositions[rows].dense(compositions.fractions[rows]) @ table
         values = properties[z[rows].T]
-        low, high = values.min(axis=0), values.max(axis=0)
+        low = values.min(axis=0)
+        high = values.max(axis=0)
         values -= means[:, :p]
         spread = np.sqrt(np.einsum("ks,ksp->sp", compositions.fractions[rows].T, values * values))
         harmonic = 1 / np.maximum(means[:, p + q :], 1e-300)

@@ -120,20 +120,17 @@ class _Choices:
 @cache
 def _choices() -> _Choices:
     charge, cost = np.zeros((2, 2 * N_ELEMENTS, 4))
-    count, pull, mixed = (
-        np.ones(2 * N_ELEMENTS, dtype=np.intp),
-        np.zeros(N_ELEMENTS),
-        np.zeros((N_ELEMENTS, 2)),
-    )
+    count = np.ones(2 * N_ELEMENTS, dtype=np.intp)
+    pull = np.zeros(N_ELEMENTS)
+    mixed = np.zeros((N_ELEMENTS, 2))
     for symbol, states in ORDINARY_STATES.items():
         z = NUMBER[symbol]
-        charge[z, : len(states)], cost[z, : len(states)], count[z] = (
-            list(states),
-            list(states.values()),
-            len(states),
-        )
+        charge[z, : len(states)] = list(states)
+        cost[z, : len(states)] = list(states.values())
+        count[z] = len(states)
         if min(states) < 0:
-            charge[N_ELEMENTS + z, 0], pull[z] = min(states), element_property("electronegativity")[z]
+            charge[N_ELEMENTS + z, 0] = min(states)
+            pull[z] = element_property("electronegativity")[z]
         mixed[z] = MIXED_VALENCE.get(symbol, (0, 0))
     return _Choices(charge, cost, count, pull, mixed)
 
@@ -144,7 +141,9 @@ def balance(compositions: Compositions) -> Ions:
     The most electronegative element that can be an anion is one. The other elements' states decide
     between sulfate and sulfide, nitrate and nitride, hydroxide and hydride.
     """
-    choices, z, amounts = _choices(), compositions.z, compositions.amounts
+    choices = _choices()
+    z = compositions.z
+    amounts = compositions.amounts
     pull = choices.pull[z]
     kind = z + N_ELEMENTS * ((pull > 0) & (pull == pull.max(axis=1, keepdims=True)))
     charges = choices.charge[kind, 0]
@@ -169,7 +168,8 @@ def _search(kind: np.ndarray, amounts: np.ndarray) -> np.ndarray:
     picked = combination[:, None] // stride[host] % count[host] + 4 * kind[host]
     charges = choices.charge.ravel()[picked]
     charge = charges * amounts[host]
-    net, gross = charge.sum(axis=1), np.abs(charge).sum(axis=1)
+    net = charge.sum(axis=1)
+    gross = np.abs(charge).sum(axis=1)
     imbalance = _imbalance(gross + net, gross - net)
     not_neutral = _NOT_NEUTRAL_COST * np.minimum(imbalance / _SLIGHT, 1)
     score = imbalance + _COST_WEIGHT * (choices.cost.ravel()[picked].sum(axis=1) + not_neutral)

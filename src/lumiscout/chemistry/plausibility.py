@@ -20,7 +20,9 @@ _LARGE_FORMULA = 100  # atoms in lowest terms; among larger ones none is the sim
 
 def refusals(ions: Ions) -> dict[int, str]:
     """The reason for each host, by row, that gets no numbers."""
-    z, cation, anion = ions.z, ions.charges > 0, ions.charges < 0
+    z = ions.z
+    cation = ions.charges > 0
+    anion = ions.charges < 0
 
     def has(symbol: str) -> np.ndarray:
         return (z == NUMBER[symbol]).any(axis=1)

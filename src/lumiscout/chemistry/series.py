@@ -25,7 +25,8 @@ def pattern_keys(compositions: Compositions) -> np.ndarray:
     for group in LIKE_ELEMENTS:
         stand_in[element_mask(group)] = NUMBER[group.split()[0]]
     host, slot = np.nonzero(compositions.z)
-    z, amounts = stand_in[compositions.z[host, slot]], compositions.amounts[host, slot]
+    z = stand_in[compositions.z[host, slot]]
+    amounts = compositions.amounts[host, slot]
     return Compositions.from_terms(len(compositions), host, z, amounts).keys()
 
 
@@ -36,14 +37,16 @@ def series_keys(compositions: Compositions) -> np.ndarray:
 
 def one_series(compositions: Compositions) -> np.ndarray:
     """For every two hosts: whether they differ only by like elements, or by fractions of the same ones."""
-    patterns, systems = pattern_keys(compositions), compositions.system_keys()
+    patterns = pattern_keys(compositions)
+    systems = compositions.system_keys()
     is_mixed = (compositions.amounts % 1 != 0).any(axis=1)
     return (patterns[:, None] == patterns) | ((systems[:, None] == systems) & (is_mixed[:, None] | is_mixed))
 
 
 def in_series(compositions: Compositions, keys: np.ndarray) -> np.ndarray:
     """Whether each host is in the series of a host with one of the `series_keys`, or mixes two such hosts."""
-    patterns, systems = pattern_keys(compositions), compositions.system_keys()
+    patterns = pattern_keys(compositions)
+    systems = compositions.system_keys()
     # A system's key is a sum over its elements, so this leaves each element out in turn.
     slots = Compositions(compositions.z.reshape(-1, 1), compositions.amounts.reshape(-1, 1))
     without = systems[:, None] - slots.system_keys().reshape(compositions.z.shape)

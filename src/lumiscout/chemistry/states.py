@@ -100,7 +100,8 @@ def species_of(index: int) -> tuple[int, int]:
 
 
 def _describe(z: int, charge: int) -> dict[str, float]:
-    symbol, electrons = SYMBOLS[z], z - charge
+    symbol = SYMBOLS[z]
+    electrons = z - charge
     energies = element_table()["ionisation_energies"][z - 1]
     lanthanide = NUMBER["La"] <= z <= NUMBER["Lu"]
     closed = electrons in _CLOSED or (symbol, charge) == ("Gd", 3)

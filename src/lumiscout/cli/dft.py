@@ -22,7 +22,9 @@ from lumiscout.errors import UsageError
 if TYPE_CHECKING:
     import pandas as pd
 
-_ALIGN, _COMPUTE, _RUN = "Aligning", "Computing a structure", "Running pw.x"
+_ALIGN = "Aligning"
+_COMPUTE = "Computing a structure"
+_RUN = "Running pw.x"
 _SHOWN = ["input", "host", "functional", "gap_ev", "vbm_ev", "cbm_ev", "computed_cbm_ev"]
 
 

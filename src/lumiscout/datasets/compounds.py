@@ -27,7 +27,9 @@ from lumiscout.errors import InputError
 
 MATERIALS = ("mp-gaps", "mp-hull", "mp-known")
 CATALOGUES = (*MATERIALS, "known-cod", "mp-hull-by-formula")
-MADE, STABLE, COMPUTED_ONLY = "made", "computed stable", "computed only"
+MADE = "made"
+STABLE = "computed stable"
+COMPUTED_ONLY = "computed only"
 ON_THE_HULL_EV = 0.001
 _OXO_ANION = r"^[^(]+\((?:B|Si|P|S|Ge|V|Mo|W)O[34]\)\d[^(]*$"
 """A paper's spelling is kept if it shows such a group, as in Ca5(PO4)3F."""
@@ -80,7 +82,8 @@ def _made_elsewhere() -> pd.DataFrame:
 
 
 def _compounds() -> pd.DataFrame:
-    materials, known = load_materials(), load_mp_known().frame
+    materials = load_materials()
+    known = load_mp_known().frame
     materials = pd.concat(
         [materials, known[~known.material_id.isin(materials.material_id)].assign(known=True)]
     )
@@ -89,7 +92,8 @@ def _compounds() -> pd.DataFrame:
     materials = materials.drop_duplicates("key").set_index("key")
     made = _made_elsewhere().drop_duplicates("key").set_index("key").host
     frame = materials.reindex(materials.index.union(made.index))
-    crystal, elsewhere = frame.known.eq(True), frame.index.isin(made.index)
+    crystal = frame.known.eq(True)
+    elsewhere = frame.index.isin(made.index)
     hosts = made.reindex(frame.index).fillna(frame.host)
     origins = ["Materials Project, known crystal", "made in the literature"]
     frame = frame.assign(

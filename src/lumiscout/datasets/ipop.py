@@ -101,7 +101,8 @@ def load_ipop_spectra() -> Dataset:
     bands = {key: excitation_between(frame, *window) for key, window in _BANDS_NM.items()}
     for (activator, name), band in bands.items():
         frame.loc[frame.activator == activator, name] = band
-    hosts, europium = to_compositions(frame.host), frame.activator == "Eu2+"
+    hosts = to_compositions(frame.host)
+    europium = frame.activator == "Eu2+"
     # Eu3+ has its strongest line here; Eu2+ does not emit beside V5+, Mo6+ or W6+, or far from its own band.
     shortest = frame.groupby(["key", "activator", "citation"]).emission_nm.transform("min")
     line = frame.emission_nm.between(610, 620) & (

@@ -33,7 +33,8 @@ SOURCES = (SHIPPED, *PUBLIC)
 
 def public_rows(name: str) -> pd.DataFrame:
     loader, columns = PUBLIC[name]
-    frame, labels = loader().frame, ["host", "key", "activator", "citation"]
+    frame = loader().frame
+    labels = ["host", "key", "activator", "citation"]
     rows = frame.reindex(columns=[*labels, *columns]).melt(labels, var_name="kind").dropna(subset="value")
     if columns[0] in QUANTITIES:
         rows = rows.assign(activator=QUANTITIES[columns[0]].activator, kind=QUANTITIES[columns[0]].kind)
@@ -59,7 +60,8 @@ def load_measurements(*sources: str) -> pd.DataFrame:
 def per_host(measurements: pd.DataFrame, *quantities: str) -> pd.DataFrame:
     """One row per host lattice and quantity, for its usual polymorph, with the value that `choose` gives."""
     rows = measurements[measurements.quantity.isin(quantities)]
-    reports, hosts = defaultdict(list), dict[int, tuple[str, int, str]]()
+    reports = defaultdict(list)
+    hosts = dict[int, tuple[str, int, str]]()
     for row in rows.itertuples():
         if "" in phase_names(row.phase):
             reports[row.key, row.quantity].append(Report(row.value, row.citation, row.note))

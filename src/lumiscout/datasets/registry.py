@@ -147,12 +147,14 @@ def data_fetch(names: Iterable[str] | str = (), progress: Progress = silent) -> 
     rows = []
     for done, item in enumerate(wanted):
         progress(done, len(wanted))
-        status, error = "already there", ""
+        status = "already there"
+        error = ""
         if item.status != "fetched":
             try:
                 download(item.url, item.path, item.sha256)
                 status = "downloaded"
             except LumiscoutError as failure:
-                status, error = "failed", str(failure)
+                status = "failed"
+                error = str(failure)
         rows.append({"name": item.name, "status": status, "path": str(item.path), "error": error})
     return pd.DataFrame(rows)

@@ -12,7 +12,8 @@ from lumiscout.datasets.materials import load_mp_hull
 
 def with_cations(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows that give a site's `coordination` and `site_radius`, with the `cation` and `charge` that fit."""
-    ions, found = balance(to_compositions(rows.host)), []
+    ions = balance(to_compositions(rows.host))
+    found = []
     for z, charges, coordination, radius in zip(
         ions.z, ions.charges, rows.coordination, rows.site_radius, strict=True
     ):

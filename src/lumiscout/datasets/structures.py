@@ -33,7 +33,8 @@ ARCHIVE = "known_gap_ge2eV.tar.xz"
 CRYSTAL_COLUMNS = ("material_id", "formula", "density_g_cm3", "volume_per_atom_a3", "space_group", "error")
 MIN_GAP_EV = 2
 MAX_MEMBER_BYTES = 2**20
-_CONNECTIONS, _BATCH = 8, 200
+_CONNECTIONS = 8
+_BATCH = 200
 # One bit per candidate in `material_ids`: whether it belongs to the set.
 _INCLUDED = (
     "eNq1VDtOAzEQDVyAdLScAVEhpHATCg6wHRQoMXeghpRIFKSkIr4AHUVSJBkkihQIuYgUC9mewWN7E29IwkdhCq+9M37z5meygtYJ"
@@ -69,7 +70,8 @@ PUBLIC = Origin()
 
 def material_ids() -> list[str]:
     """The members, from among the known crystals (mp-known) with a PBE gap (mp-gaps) of 2 eV or more."""
-    gaps, known = pd.read_csv(data_path("mp-gaps")), pd.read_csv(data_path("mp-known"))
+    gaps = pd.read_csv(data_path("mp-gaps"))
+    known = pd.read_csv(data_path("mp-known"))
     candidates = sorted(set(gaps["task_id"][gaps["band_gap"] >= MIN_GAP_EV]) & set(known["id"]))
     included = np.unpackbits(np.frombuffer(zlib.decompress(base64.b64decode(_INCLUDED)), dtype=np.uint8))
     return [candidate for candidate, bit in zip(candidates, included, strict=False) if bit]
@@ -124,7 +126,8 @@ def fetch_structures(
             return archive
     except InputError:
         pass  # missing or damaged
-    ids, folder = ids or material_ids(), archive.with_name("structures.part")
+    ids = ids or material_ids()
+    folder = archive.with_name("structures.part")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -146,7 +149,8 @@ def fetch_structures(
 def _describe(cifs: list[tuple[str, bytes]]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     from lumiscout.chemistry.crystals.sites import site_rows
 
-    crystals, sites = [], []
+    crystals = []
+    sites = []
     for name, data in cifs:
         _, crystal = next(read_crystals(Upload(f"{name}.cif", data)))
         row = {"material_id": name, "error": ""}
@@ -184,7 +188,9 @@ def load_structures(
     folder = cache_folder() / f"structures-{_cache_key(path)}"
     cached = folder / "crystals.parquet", folder / "sites.parquet"
     if not all(table.is_file() for table in cached):
-        cifs, crystals, sites = read_archive(path), [], []
+        cifs = read_archive(path)
+        crystals = []
+        sites = []
         batches = iter(lambda: list(islice(cifs, _BATCH)), [])
         for more_crystals, more_sites in (executor or Executor()).map(_describe, batches):
             crystals += more_crystals

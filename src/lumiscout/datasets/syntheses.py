@@ -37,7 +37,8 @@ def _definitions(recipe: dict[str, Any]) -> str:
 
 def _row(recipe: dict[str, Any]) -> tuple:
     steps = [step for step in recipe["operations"] if step["type"] == "HeatingOperation"]
-    highest, gases = 0.0, list[str]()
+    highest = 0.0
+    gases = list[str]()
     for conditions in (step["conditions"] for step in steps if step["conditions"]):
         for stated in conditions["heating_temperature"] or ():
             highest = max(highest, stated["max_value"] or 0, *stated["values"])

@@ -49,7 +49,8 @@ def _ipop_reports() -> pd.DataFrame:
 
 
 def _fact_reports() -> pd.DataFrame:
-    mentions, atlas = load_mentions().frame, load_atlas(CITED)
+    mentions = load_mentions().frame
+    atlas = load_atlas(CITED)
     mentions["citation"] = mentions.url.where(mentions.url != "", mentions.document)
     emission = atlas[atlas.kind.isin(SIGNS_OF_LIGHT)]
     # The two tables were read from the same abstracts, and name them in different ways.

@@ -15,7 +15,8 @@ from lumiscout.learning.pairs import alkaline_earth_pairs
 from lumiscout.learning.ridge import ALPHAS, FoldRidge, inner_folds
 from lumiscout.learning.validation import N_FOLDS, regression_scores
 
-BOOTSTRAP, MAX_BOOTSTRAP = 10_000, 100_000
+BOOTSTRAP = 10_000
+MAX_BOOTSTRAP = 100_000
 FEW_HOSTS = 5
 """A species in fewer hosts than this is marked as not to be trusted."""
 _TESTS = {
@@ -65,7 +66,8 @@ class Explanation:
     def _notes(self) -> list[str]:
         model = self.model
         present = (model.fractions(self.table.ions) > 0).astype(float)
-        shared, notes = present.T @ present, []
+        shared = present.T @ present
+        notes = []
         for index, (hosts, charge) in enumerate(zip(model.hosts_, model.charges_, strict=True)):
             twins = (shared[index] == hosts) & (model.hosts_ == hosts) & (hosts < len(present))
             twins[index] = False
@@ -85,9 +87,13 @@ class Explanation:
         `held_out` has α fixed at the chosen one, on the folds that chose it, as published.
         `held_out_system` holds out whole chemical systems and chooses α inside each fold.
         """
-        hosts, model = self.table.hosts, self.model
-        X, y, seed = model.fractions(self.table.ions), hosts.value.to_numpy(), model.random_state
-        keys, systems = hosts.key.to_numpy(), hosts.system.to_numpy()
+        hosts = self.table.hosts
+        model = self.model
+        X = model.fractions(self.table.ions)
+        y = hosts.value.to_numpy()
+        seed = model.random_state
+        keys = hosts.key.to_numpy()
+        systems = hosts.system.to_numpy()
         by_host, by_system, mean = np.full((3, len(y)), np.nan)
         for test in inner_folds(len(y), keys, N_FOLDS, seed):
             train = np.delete(np.arange(len(y)), test)
@@ -149,7 +155,9 @@ class Explanation:
     @property
     def messages(self) -> list[str]:
         """What a reader must know before trusting the numbers."""
-        hosts, model, messages = self.table.hosts, self.model, list(self.table.how_read)
+        hosts = self.table.hosts
+        model = self.model
+        messages = list(self.table.how_read)
         if repeated := int((hosts.rows > 1).sum()):
             messages.append(f"Hosts with several reports enter once each: {repeated:,} of {len(hosts):,}.")
         if len(model.alphas) > 1 and model.alpha_ == max(model.alphas):
@@ -184,7 +192,8 @@ def explain(
     if seed < 0:
         raise UsageError(f"seed must not be negative, but is {seed}")
     data = read_explain_table(table, Reading(target, column, each_row, end_members))
-    alphas, y = ALPHAS if alpha is None else (alpha,), data.hosts.value.to_numpy()
+    alphas = ALPHAS if alpha is None else (alpha,)
+    y = data.hosts.value.to_numpy()
     model = ECCRegressor(alphas, random_state=seed).fit(data.ions, y, data.hosts.key)
     resamples = bootstrap_ecc(
         model.fractions(data.ions), y, model.charges_, bootstrap, alphas=alphas, seed=seed, progress=progress

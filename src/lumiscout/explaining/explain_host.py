@@ -66,7 +66,8 @@ def _parts(ions: Ions, model: ECCRegressor) -> pd.DataFrame:
     names = ions.names(0)
     for slot in np.argsort(ions.charges[0] < 0, kind="stable"):
         hosts, ecc = known.get(names[slot], (0, np.nan))
-        fraction, charge = ions.fractions[0, slot], ions.charges[0, slot]
+        fraction = ions.fractions[0, slot]
+        charge = ions.charges[0, slot]
         rows.append(
             {
                 "part": "species",
@@ -123,7 +124,8 @@ def explain_host(
     """
     written, phosphor, wanted = _read(host)
     analysis = analysis or default_analysis(host)
-    model, table = analysis.model, analysis.table
+    model = analysis.model
+    table = analysis.table
     whole = whole_ions(written)
     ions = neutralised(whole)
     parts = _parts(ions, model)

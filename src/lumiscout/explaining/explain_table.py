@@ -16,7 +16,8 @@ from lumiscout.inputs.lab_table import read_lab_table
 from lumiscout.io.tables import TableSource
 from lumiscout.learning.ecc import neutralised, whole_ions
 
-MIN_HOSTS, MAX_HOSTS = 5, 50_000
+MIN_HOSTS = 5
+MAX_HOSTS = 50_000
 ALL_SOURCES = "public"
 POLYMORPH_SPREAD = 0.25
 """Reports of one formula that differ by more standard deviations of the table are taken for polymorphs."""
@@ -83,7 +84,8 @@ def _screen(rows: pd.DataFrame, end_members: bool) -> pd.DataFrame:
     if end_members:
         amounts = ions.compositions.amounts
         mixed = (np.abs(amounts - amounts.round()) > NEUTRAL).any(axis=1)
-        action[mixed], reason[mixed] = "left out", "not an end member"
+        action[mixed] = "left out"
+        reason[mixed] = "not an end member"
     # Rescaling can turn two formulas into one host.
     return rows.assign(action=action, reason=reason, key=neutralised(ions).compositions.keys())
 
@@ -106,7 +108,8 @@ def read_explain_table(table: TableSource | None, reading: Reading) -> ExplainTa
     """A user's table, a data set by name, or by default the shipped facts. A file comes before a name."""
     source = "facts" if table is None else table
     named = isinstance(source, str) and (table is None or not os.path.isfile(source))
-    remarks, how_read = [], tuple[str, ...]()
+    remarks = []
+    how_read = tuple[str, ...]()
     if named and isinstance(source, str) and source in (*SOURCES, ALL_SOURCES):
         name = "the shipped measurements" if source == "facts" else source
         target, rows = _data_set(source, reading.target)
@@ -115,7 +118,10 @@ def read_explain_table(table: TableSource | None, reading: Reading) -> ExplainTa
         raise InputError(f"{source} is neither a file nor a data set of measurements ({sets})")
     else:
         lab = read_lab_table(source, reading.target, reading.column)
-        name, target, rows, how_read = lab.name, lab.target, lab.rows, lab.remarks
+        name = lab.name
+        target = lab.target
+        rows = lab.rows
+        how_read = lab.remarks
         actions = np.where(lab.skipped.failed, "failed", "left out")
         remarks.append(lab.skipped.assign(action=actions, reason=lab.skipped.error))
         remarks.append(lab.failures.assign(action="left out", reason="it is " + lab.failures.finding))

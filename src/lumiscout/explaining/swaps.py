@@ -63,7 +63,8 @@ def _requested(text: str, present: Sequence[int], known: Sequence[int], steps: l
     match = _SWAP.fullmatch(text)
     if not match:
         raise UsageError(f"cannot read the swap {text!r}: write it as Sr:Ba")
-    old, new = _named(match[1], present), _named(match[2], known)
+    old = _named(match[1], present)
+    new = _named(match[2], known)
     if not old:
         raise InputError(f"cannot swap {text}: the host has no {match[1]}")
     for name, seen in ((match[1], old[0] in known), (match[2], new)):
@@ -100,7 +101,8 @@ def ion_swaps(
     amounts = dict(zip(ions.species[0].tolist(), ions.compositions.amounts[0].tolist(), strict=True))
     model = analysis.model
     known = model.species_.tolist()
-    hosts, coef = dict(zip(known, model.hosts_, strict=True)), dict(zip(known, model.coef_, strict=True))
+    hosts = dict(zip(known, model.hosts_, strict=True))
+    coef = dict(zip(known, model.coef_, strict=True))
     steps = [
         Step(old, new)
         for old in amounts
@@ -124,7 +126,9 @@ def ion_swaps(
             raise InputError(f"cannot swap {text}: no cation of this host can restore the charge")
         swaps += found
 
-    rows, products, seen = [], [], set()
+    rows = []
+    products = []
+    seen = set()
     for swap in swaps:
         if frozenset(swap) in seen:
             continue

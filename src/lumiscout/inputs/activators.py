@@ -152,7 +152,8 @@ def stated_activators(
     table: Table, columns: list[str], hosts: list[str]
 ) -> tuple[dict[int, tuple[Dopant, ...]], dict[int, str]]:
     """By row: what these columns say, which may be that there is none, and why a cell cannot be read."""
-    stated, problems = dict[int, tuple[Dopant, ...]](), dict[int, str]()
+    stated = dict[int, tuple[Dopant, ...]]()
+    problems = dict[int, str]()
     for column in columns:
         for row, cell in enumerate(_cells_of(table, column)):
             try:

@@ -94,7 +94,8 @@ def is_output(table: Table) -> bool:
 
 def users_columns(table: Table) -> list[Column]:
     """The columns that may hold the user's values, which lumiscout's own results never are."""
-    headers, output = set(table.frame.columns), is_output(table)
+    headers = set(table.frame.columns)
+    output = is_output(table)
 
     def is_result(header: str) -> bool:
         name = re.sub("_(?:low|high)$", "", header)
@@ -122,7 +123,9 @@ def in_own_unit(target: Quantity, values: np.ndarray, unit: str | None) -> np.nd
 def read_cells(table: Table, header: str) -> tuple[np.ndarray, dict[int, str], dict[int, str]]:
     """A column's numbers as typed and, by row, the unit of a cell that has one and why one is unreadable."""
     values, unread = table.numbers(header)
-    cells, units, problems = table.frame[header].tolist() if unread else [], {}, {}
+    cells = table.frame[header].tolist() if unread else []
+    units = {}
+    problems = {}
     for row in unread:
         try:
             values[row], unit = read_number_and_unit(cells[row], table.decimal)

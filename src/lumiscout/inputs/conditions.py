@@ -20,7 +20,9 @@ from lumiscout.io.cells import MISSING, fold, read_number
 from lumiscout.io.headers import header_key
 from lumiscout.io.tables import Table
 
-CONTENT, FIRING, ATMOSPHERE = "content_percent", "firing_c", "atmosphere"
+CONTENT = "content_percent"
+FIRING = "firing_c"
+ATMOSPHERE = "atmosphere"
 LABELS = {CONTENT: "activator content", FIRING: "firing temperature", ATMOSPHERE: "atmosphere"}
 UNSTATED: dict[str, object] = {CONTENT: np.nan, FIRING: np.nan, ATMOSPHERE: ""}
 ATMOSPHERES = {
@@ -79,7 +81,8 @@ def described(conditions: Mapping[str, object]) -> str:
 def _site_amounts(hosts: Hosts, activator: Activator) -> np.ndarray:
     """How much of the activator's site each host has per formula unit."""
     ions = balance(hosts.compositions)
-    role, slot = roles()[ions.species], activator.best_site(ions)[0]
+    role = roles()[ions.species]
+    slot = activator.best_site(ions)[0]
     total = (ions.compositions.amounts * (role == role[np.arange(len(ions)), slot, None])).sum(axis=1)
     return np.where(total > 0, total, np.nan)
 
@@ -105,14 +108,13 @@ def _is_content(header: str, element: str) -> bool:
 
 def _amounts(table: Table, header: str) -> tuple[np.ndarray, np.ndarray]:
     """A column's numbers, and which of them are per cent and not per formula unit."""
-    numbers, marked = np.full(len(table), np.nan), np.zeros(len(table), bool)
+    numbers = np.full(len(table), np.nan)
+    marked = np.zeros(len(table), bool)
     for row, cell in enumerate(table.texts(header)):
         if match := _AMOUNT_CELL.fullmatch(fold(cell)):
             try:
-                numbers[row], marked[row] = (
-                    read_number(match["number"], table.decimal),
-                    bool(match["percent"]),
-                )
+                numbers[row] = read_number(match["number"], table.decimal)
+                marked[row] = bool(match["percent"])
             except ValueError:  # it is reported with the other cells that are not read
                 continue
     by_header = any(word in fold(header) for word in _PERCENT_WORDS)
@@ -163,15 +165,18 @@ def read_conditions(
     other_uses: Collection[str] = (),
 ) -> Conditions:
     """From the hosts' notations, and the columns of their table that have no `other_uses`."""
-    sites, source = _site_amounts(hosts, activator), hosts.source
+    sites = _site_amounts(hosts, activator)
+    source = hosts.source
     content = _in_notations(hosts, activator.element, sites)
     frame = pd.DataFrame(UNSTATED | {CONTENT: content})
-    taken, doubts = {}, []
+    taken = {}
+    doubts = []
     for name, headers in condition_columns(table, activator).items() if table is not None else ():
         headers = [header for header in headers if header not in other_uses]
         if table is None or not headers:
             continue
-        header, label = headers[0], LABELS[name]
+        header = headers[0]
+        label = LABELS[name]
         if len(headers) > 1:
             doubts.append(f"{' and '.join(map(repr, headers))} are not used, as each may be the {label}")
             continue
@@ -181,14 +186,17 @@ def read_conditions(
         if name == CONTENT:
             numbers, is_percent = _amounts(table, header)
             percents = numbers[source] * np.where(is_percent[source], 1, 100 / sites)
-            frame[name], known = np.where(np.isnan(percents), content, percents), np.isfinite(numbers)
+            frame[name] = np.where(np.isnan(percents), content, percents)
+            known = np.isfinite(numbers)
             label += " in per cent of its site" if is_percent.any() else " per formula unit"
         elif name == FIRING:
             values = _temperatures(table, header)
-            frame[name], known = values[source], np.isfinite(values)
+            frame[name] = values[source]
+            known = np.isfinite(values)
         else:
             kinds = np.array(list(map(_atmosphere, table.texts(header))), dtype=object)
-            frame[name], known = kinds[source], kinds != ""
+            frame[name] = kinds[source]
+            known = kinds != ""
         taken[header] = label
         doubts += _unread(table, header, known)
     return Conditions(frame.round({CONTENT: 4, FIRING: 1}), taken, doubts)

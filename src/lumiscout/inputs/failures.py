@@ -51,7 +51,8 @@ def _other_valence(clause: str, activator: str, is_bare_enough: bool) -> str:
     match = _OTHER_ION.fullmatch(clause)
     if not match or not (is_bare_enough or match["before"] or match["after"]):
         return ""
-    symbol, charge = match["symbol"].capitalize(), _ROMAN.get(match["charge"], match["charge"][0])
+    symbol = match["symbol"].capitalize()
+    charge = _ROMAN.get(match["charge"], match["charge"][0])
     is_other = any(ion.element == symbol and ion.charge != int(charge) for ion in meant)
     return f"{symbol}{charge}+" if is_other else ""
 
@@ -73,7 +74,8 @@ def finding_in(cell: str, activator: str, is_value: bool = False) -> str:
 
 
 def _findings_of(table: Table, header: str, target: str, activator: str) -> Iterator[tuple[int, str]]:
-    key, cells = header_key(header), table.texts(header)
+    key = header_key(header)
+    cells = table.texts(header)
     peaks = [ion.emission for ion in ACTIVATORS.values() if activator in ("", ion.name)]
     is_value = header == target or any(q.kind == EMISSION.kind for q in Column.read(header).quantities(peaks))
     denied = next((finding for finding, asks in _ASKS.items() if asks.fullmatch(key)), "")
@@ -88,7 +90,8 @@ def _findings_of(table: Table, header: str, target: str, activator: str) -> Iter
 
 def read_failures(table: Table, target: str, activator: str) -> tuple[dict[int, str], list[str]]:
     """By row, how its sample failed; and the columns that say so. `target` is the column of values."""
-    findings, columns = dict[int, str](), []
+    findings = dict[int, str]()
+    columns = []
     for header in table.frame:
         for row, finding in (own := list(_findings_of(table, header, target, activator))):
             if findings.get(row, DARK) == DARK or finding == IMPURE:  # the cause counts before the symptom

@@ -15,7 +15,8 @@ from lumiscout.physics.chemical_shift import CE3_FREE_5D1, eu2_level, mobility_g
 from lumiscout.physics.tanabe_sugano import BAND_RATIOS
 from lumiscout.physics.units import MIN_NM
 
-_AGREEMENT_EV, _AGREEMENT_WITHOUT_U_EV = 0.1, 0.3
+_AGREEMENT_EV = 0.1
+_AGREEMENT_WITHOUT_U_EV = 0.3
 _TYPICAL_U = 6.8
 _SPIN_ORBIT_EV = 0.25
 _LEAST_GAP_EV = 0.5
@@ -97,9 +98,14 @@ def contradictions(given: Given) -> dict[int, str]:
     given = Given(
         given.length, {name: np.clip(v, *QUANTITIES[name].limits) for name, v in given.values.items()}
     )
-    u, ct, vbm, cbm = given.u, given["ct_ev"], given["vbm_ev"], given["cbm_ev"]
-    centroid, gap = given["centroid_shift_ev"], mobility_gap(given["exciton_ev"])
-    from_centroid, from_5d1 = u_from_centroid_shift(centroid), CE3_FREE_5D1 - given["ce3_5d1_ev"]
+    u = given.u
+    ct = given["ct_ev"]
+    vbm = given["vbm_ev"]
+    cbm = given["cbm_ev"]
+    centroid = given["centroid_shift_ev"]
+    gap = mobility_gap(given["exciton_ev"])
+    from_centroid = u_from_centroid_shift(centroid)
+    from_5d1 = CE3_FREE_5D1 - given["ce3_5d1_ev"]
     from_ct = eu2_level(np.where(np.isnan(u), _TYPICAL_U, u)) - ct
     slack = np.where(np.isnan(u), _AGREEMENT_WITHOUT_U_EV, _AGREEMENT_EV)
     valence = np.where(np.isnan(vbm), from_ct, vbm)
@@ -142,7 +148,8 @@ def contradictions(given: Given) -> dict[int, str]:
         ),
     ]
     for bands in (activator.field for activator in ACTIVATORS.values() if activator.field):
-        t2, t1 = given[bands.t2], given[bands.t1]
+        t2 = given[bands.t2]
+        t1 = given[bands.t1]
         text = "no crystal field puts the ⁴T₂ band at {:.0f} nm and the ⁴T₁ band at {:.0f} nm"
         checks.append(((t2 / t1 < BAND_RATIOS[0]) | (t2 / t1 > BAND_RATIOS[1]), text, (t2, t1)))
     for failed, text, numbers in checks:

@@ -63,7 +63,8 @@ class TableValues:
 
 def given_columns(table: Table) -> tuple[dict[Column, list[Quantity]], list[str]]:
     """What each column of given values may hold, and why a doubtful one is not used."""
-    headers, output = list(table.frame.columns), is_output(table)
+    headers = list(table.frame.columns)
+    output = is_output(table)
     results = {name for name, quantity in QUANTITIES.items() if quantity.model or quantity.tabled} | set(
         _ESTIMATED
     )
@@ -107,11 +108,17 @@ def _differ(values: np.ndarray, others: np.ndarray, target: Quantity) -> np.ndar
 
 def read_given(rows: HostRows) -> TableValues:
     """The values that a table gives for each of its rows."""
-    table, (meanings, doubts) = rows.table, given_columns(rows.table)
-    given, labels, disputed = Given(len(table)), dict[str, str](), dict[str, np.ndarray]()
-    problems, notes = dict[int, str](), dict[int, list[str]]()
+    table = rows.table
+    (meanings, doubts) = given_columns(rows.table)
+    given = Given(len(table))
+    labels = dict[str, str]()
+    disputed = dict[str, np.ndarray]()
+    problems = dict[int, str]()
+    notes = dict[int, list[str]]()
     for column, target in ((column, target) for column, found in meanings.items() for target in found):
-        own, name, header = _own_rows(rows, column, target), target.name, column.header
+        own = _own_rows(rows, column, target)
+        name = target.name
+        header = column.header
         if not own.any():
             continue
         values, unread = read_column(table, column, target, peaks_beside(table, target))

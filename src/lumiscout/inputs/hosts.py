@@ -40,10 +40,8 @@ class Inputs:
     @property
     def given(self) -> Given:
         """The given values, with a row per host."""
-        given, phosphors = (
-            (self.values or Given(len(self.labels))).take(self.hosts.source),
-            self.hosts.phosphors,
-        )
+        given = (self.values or Given(len(self.labels))).take(self.hosts.source)
+        phosphors = self.hosts.phosphors
         if not any(phosphor.polymorph for phosphor in phosphors.values()):
             return given
         return replace(
@@ -82,7 +80,8 @@ class Inputs:
             results.insert(0, "input", np.array(self.labels, dtype=object)[self.hosts.source])
             return results
         front = pd.DataFrame({"input": self.labels})
-        own, taken = self.table.frame, {"input", *results.columns, *MODEL_COLUMNS.intersection(self.used)}
+        own = self.table.frame
+        taken = {"input", *results.columns, *MODEL_COLUMNS.intersection(self.used)}
         repeats = [
             name for name in ("input", "host") if name in own and self.table.texts(name) == self.labels
         ]
@@ -116,7 +115,8 @@ def from_table(table: Table, column: str, activators: tuple[str, ...] = ()) -> I
     rows = HostRows(table, column, activators)
     read = read_given(rows)
     hosts = _with_errors(rows.hosts, read.problems | table.problems)
-    note, remarks = "; ".join([*table.left_out, *read.doubts]), rows.remarks(read.labels, read.passed_over)
+    note = "; ".join([*table.left_out, *read.doubts])
+    remarks = rows.remarks(read.labels, read.passed_over)
     return Inputs(
         rows.texts, hosts, {}, table, column, read.given, note, tuple(read.labels), remarks, read.notes
     )
@@ -158,7 +158,10 @@ def read_inputs(
         or not isinstance(hosts, Iterable)
         or hasattr(hosts, "formula")
     )
-    labels, texts, crystals, problems = [], [], dict[int, Crystal](), dict[int, str]()
+    labels = []
+    texts = []
+    crystals = dict[int, Crystal]()
+    problems = dict[int, str]()
     items = [hosts] if single else list(hosts)
     if set(map(type, items)) == {str} and not any(map(is_structure, items)):
         return Inputs(items, doped(parse_batch(items), activators))

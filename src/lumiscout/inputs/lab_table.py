@@ -24,9 +24,12 @@ from lumiscout.inputs.target_column import advice_on, choose_target
 from lumiscout.inputs.uncertain_cells import read_uncertain
 from lumiscout.io.tables import Table, TableSource
 
-MAX_ROWS, MAX_FORMULAS = 250_000, 50_000
+MAX_ROWS = 250_000
+MAX_FORMULAS = 50_000
 SKIPPED_COLUMNS = ("line", "input", "error", "failed")
-_NO_VALUE, _UNDOPED, _FOREIGN = "no value", "it is undoped", "its activator is "
+_NO_VALUE = "no value"
+_UNDOPED = "it is undoped"
+_FOREIGN = "its activator is "
 _PAPER_COUNTS = ("eu2_papers", "eu3_papers")
 
 Ions = tuple[Dopant, ...]
@@ -112,7 +115,8 @@ def _whose(rows: HostRows, target: Quantity, is_headed: bool) -> tuple[dict[int,
         for row, ions in enumerate(activators)
         if (ions or row in stated) and not any(could_be(ion, target.activator) for ion in ions)
     }
-    unclear, above = dict(unclear), -1
+    unclear = dict(unclear)
+    above = -1
     emitters = {ions: may_be_measured(ions) for ions in set(activators)}
     for row, ions in enumerate(activators):
         above = row if row in stated else above
@@ -174,12 +178,15 @@ def _values(rows: HostRows, target: str | None) -> _Values:
 
 def measurements(rows: HostRows, target: str | None) -> LabTable:
     """As `read_lab_table`, but with no usable row it has no samples."""
-    table, texts = rows.table, rows.texts
-    hosts, ions = rows.hosts, balance(rows.hosts.compositions)
+    table = rows.table
+    texts = rows.texts
+    hosts = rows.hosts
+    ions = balance(rows.hosts.compositions)
     last = np.searchsorted(hosts.source, np.arange(len(texts)), side="right") - 1
     phosphors = [hosts.phosphors.get(row) for row in last.tolist()]
     wanted, ends, problems, taken, is_headed = _values(rows, target)
-    values, activator = ends[0], _activator_of(wanted, rows.activators)
+    values = ends[0]
+    activator = _activator_of(wanted, rows.activators)
     findings, worded = read_failures(table, next(iter(taken)), activator if activator in ACTIVATORS else "")
     made = read_conditions(hosts, ACTIVATORS.get(activator) or leading_activator(), table, taken)
     conditions = made.frame.iloc[last].reset_index(drop=True)
@@ -189,7 +196,9 @@ def measurements(rows: HostRows, target: str | None) -> LabTable:
             del foreign[row]
     if wanted.activator or findings:
         foreign = dict.fromkeys(np.flatnonzero(conditions[CONTENT] == 0).tolist(), _UNDOPED) | foreign
-    members, refused, (low, high) = np.bincount(hosts.source), refusals(ions) | hosts.errors, wanted.limits
+    members = np.bincount(hosts.source)
+    refused = refusals(ions) | hosts.errors
+    (low, high) = wanted.limits
 
     def fault(index: int, row: int) -> str:
         if reason := table.problems.get(index) or foreign.get(index) or refused.get(row):
@@ -227,7 +236,8 @@ def measurements(rows: HostRows, target: str | None) -> LabTable:
     sheets = [headings[0] for headings in table.headings]
     if len(set(sheets)) > 1:
         frame["error"] += [f" (sheet {sheet!r})" for sheet in sheets]
-    used, skipped = frame[good].drop(columns=["error", "failed"]), frame.loc[~good, list(SKIPPED_COLUMNS)]
+    used = frame[good].drop(columns=["error", "failed"])
+    skipped = frame.loc[~good, list(SKIPPED_COLUMNS)]
     is_own = ~np.isin(hosts.source, list(foreign)) & ~np.isin(np.arange(len(hosts)), list(refused))
     uses = dict.fromkeys(worded, "outcome") | taken | made.taken
     advice = advice_on(Column.read(next(iter(taken))), wanted, activator)

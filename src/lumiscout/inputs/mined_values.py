@@ -88,7 +88,8 @@ def _fault(row: Any) -> str:
         return f"its quantity {row.quantity[:40]!r} is none of {', '.join(MINED)}"
     if np.isnan(row.value):
         return "it has no value"
-    (low, high), unit = limits_of(row.quantity, row.activator), MINED[row.quantity].unit
+    (low, high) = limits_of(row.quantity, row.activator)
+    unit = MINED[row.quantity].unit
     return "" if low <= row.value <= high else f"{row.value:g} is outside {low:g} to {high:g} {unit}"
 
 

@@ -47,7 +47,8 @@ def _is_numeric(table: Table, column: Column) -> bool:
 
 def _may_be(column: Column, wanted: Quantity) -> bool:
     """Whether a header that is no quantity's says nothing, or has a word for this one and for no other."""
-    others, own = QUANTITIES.values(), set(map(squeezed, wanted.aliases))
+    others = QUANTITIES.values()
+    own = set(map(squeezed, wanted.aliases))
     foreign = {squeezed(alias) for target in others for alias in target.aliases} | set(_OTHER_WORDS)
     words = set(re.findall(r"[^\W_]+", fold(column.header)))
     if column.activator and wanted.activator and not could_be(column.activator, wanted.activator):

@@ -30,13 +30,17 @@ _LONGEST_CELL = 60
 def _ends(cell: str, mark: str | None, about: float) -> tuple[float, float, str] | None:
     """A cell's two ends and its unit, if it states an uncertainty. Raises ValueError for a bad number."""
     if match := _PLUS_MINUS.fullmatch(cell):
-        value, half = read_number(match["one"], mark), read_number(match["other"], mark)
+        value = read_number(match["one"], mark)
+        half = read_number(match["other"], mark)
     elif match := _LAST_DIGITS.fullmatch(cell):
         decimals = len("".join(re.split("[.,]", match["one"])[1:]))
-        value, half = read_number(match["one"], mark), int(match["other"]) / 10**decimals
+        value = read_number(match["one"], mark)
+        half = int(match["other"]) / 10**decimals
     elif (match := _RANGE.fullmatch(cell)) and match["first"] in (None, match["unit"]):
-        one, other = read_number(match["one"], mark), read_number(match["other"], mark)
-        value, half = (one + other) / 2, (other - one) / 2
+        one = read_number(match["one"], mark)
+        other = read_number(match["other"], mark)
+        value = (one + other) / 2
+        half = (other - one) / 2
         if half < 0:  # 520-30, or a date
             raise ValueError(cell)
     elif match := _ABOUT.fullmatch(cell):
@@ -56,13 +60,16 @@ def peaks_beside(table: Table, target: Quantity) -> np.ndarray | None:
     columns = [column for column in columns if column.activator] or columns
     if len(columns) != 1:
         return np.full(len(table), np.nan)
-    values, (low, high) = read_uncertain(table, columns[0], peak)[0][0], peak.limits
+    values = read_uncertain(table, columns[0], peak)[0][0]
+    (low, high) = peak.limits
     return np.where((low <= values) & (values <= high), values, np.nan)
 
 
 def read_uncertain(table: Table, column: Column, target: Quantity) -> tuple[np.ndarray, dict[int, str]]:
     """Each row's value, low and high end, of shape (3, rows); and the reason for each bad cell."""
-    cells, about, stated = table.texts(column.header), ABOUT_A_PHOTON if target.photon else ABOUT, {}
+    cells = table.texts(column.header)
+    about = ABOUT_A_PHOTON if target.photon else ABOUT
+    stated = {}
     for row in table.numbers(column.header)[1]:
         try:
             if len(cells[row]) < _LONGEST_CELL and (ends := _ends(cells[row].strip(), table.decimal, about)):

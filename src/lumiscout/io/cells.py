@@ -53,7 +53,8 @@ def read_number(cell: object, mark: str | None) -> float:
     if not isinstance(cell, str):
         if pd.isna(cell):
             return np.nan
-        cell, mark = str(cell), "."
+        cell = str(cell)
+        mark = "."
     text = fold(cell).replace("–", "-").removeprefix("'")
     if text in MISSING:
         return np.nan

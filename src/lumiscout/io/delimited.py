@@ -55,7 +55,9 @@ def _rows(text: str, separator: str, name: str, landmarks: Landmarks) -> Iterato
 
 def _records(text: str, separator: str, landmarks: Landmarks) -> Iterator[Row]:
     """A quoted cell may run over several lines, but a stray quote never swallows the rows after it."""
-    lines, held, number = (match[0] for match in _LINE.finditer(text)), list[str](), 1
+    lines = (match[0] for match in _LINE.finditer(text))
+    held = list[str]()
+    number = 1
 
     def reader_from(first: list[str]) -> Iterator[list[str]]:
         return csv.reader(

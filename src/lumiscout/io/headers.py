@@ -37,7 +37,8 @@ def split_header(header: str, any_unit: bool = False) -> tuple[str, str | None]:
         return header, None
     brackets = [match for match in _IN_BRACKETS.finditer(header) if match[1]]
     found = [match for match in brackets if _USUAL_UNIT.fullmatch(match[1])]
-    at_the_end, after_a_mark = _AT_THE_END.search(header), _AFTER_A_MARK.search(header)
+    at_the_end = _AT_THE_END.search(header)
+    after_a_mark = _AFTER_A_MARK.search(header)
     if any_unit and after_a_mark and not (brackets or _USUAL_UNIT.fullmatch(after_a_mark[1])):
         # The unit starts at the first slash of `yield / counts/MeV`, but before that of `yield ph/MeV`.
         whole = at_the_end and at_the_end.start() < after_a_mark.start()
@@ -94,7 +95,8 @@ def find_header(head: list[Row], landmarks: Landmarks) -> Header:
         if not is_header:
             blank = [""] * max(map(len, rows))
             return Header(blank, blank, index, index)
-    names, stop = rows[index], _end_of_header(rows, index, landmarks)
+    names = rows[index]
+    stop = _end_of_header(rows, index, landmarks)
     groups = [""] * len(names)
     for below in rows[index + 1 : stop]:
         names, groups = _joined(names, groups, below, landmarks)
@@ -102,7 +104,8 @@ def find_header(head: list[Row], landmarks: Landmarks) -> Header:
         above = rows[index - 1]
         if all(map(_unit_in, filter(None, above))):
             return Header(*_joined(names, groups, above, landmarks), index - 1, stop)
-        spread, counts = _spread(above, names, landmarks), Counter(names)
+        spread = _spread(above, names, landmarks)
+        counts = Counter(names)
         groups = [f"{outer} {own}".strip() for outer, own in zip(spread, groups, strict=True)]
         if any(counts[name] > 1 and outer for name, outer in zip(names, spread, strict=True)):
             names = [f"{outer} {name}".strip() for name, outer in zip(names, spread, strict=True)]
@@ -204,7 +207,8 @@ def continues(names: list[str], below: list[str], landmarks: Landmarks) -> bool:
 
 def _spread(above: list[str], names: list[str], landmarks: Landmarks) -> list[str]:
     """For each column, the text above it, which reaches to the right over blank cells."""
-    groups, group = [], ""
+    groups = []
+    group = ""
     for text, name in zip(above + [""] * len(names), names, strict=False):
         group = "" if landmarks.is_header(name) or landmarks.is_header(text) or not name else text or group
         groups.append(group)
@@ -230,7 +234,8 @@ def _joined(
     for name, group, reach, cell in zip_longest(
         names, groups, _spread(names, below, landmarks), below, fillvalue=""
     ):
-        unit, stated = _unit_in(cell), split_header(name)[1]
+        unit = _unit_in(cell)
+        stated = split_header(name)[1]
         repeats = name.endswith(cell) if not unit else fold(stated) == fold(unit)
         if landmarks.is_header(name) or repeats or _is_blank(cell):
             columns.append((name, group))

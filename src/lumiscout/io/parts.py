@@ -46,7 +46,8 @@ class Part:
     @cached_property
     def columns(self) -> dict[Key, tuple[str, str]]:
         """Each column's name and group as typed, in their order."""
-        seen, columns = Counter[tuple[str, str]](), {}
+        seen = Counter[tuple[str, str]]()
+        columns = {}
         for name, group in zip(self.header.names, self.header.groups, strict=True):
             key = _plain(name), _plain(group)
             columns[*key, seen[key]] = name, group
@@ -74,13 +75,15 @@ class Part:
 
     def body(self) -> Iterator[Line]:
         """The rows, with as many cells as the header has."""
-        names, landmarks = self.header.names, self.landmarks
+        names = self.header.names
+        landmarks = self.landmarks
         repeats = [list(map(_plain, cells)) for _, cells in self.head[self.header.first : self.header.stop]]
         anchor = next((column for column, name in enumerate(names) if landmarks.is_header(name)), 0)
         starts = landmarks.keys | {name.lower() for name in names[anchor : anchor + 1] if name}
         titles = self.titles[:-1] if self.header.has_group_row else self.titles
         above = headings = (self.sheet.name, *(" ".join(cells).strip() for _, cells in titles))
-        other_header, in_header = "", False
+        other_header = ""
+        in_header = False
         for line, cells in chain(self.head[self.header.stop :], self.sheet.rows):
             start = cells[anchor].lower() if anchor < len(cells) else ""
             if start in starts or in_header:
@@ -102,7 +105,9 @@ class Part:
 
     def _fit(self, line: int, cells: list[str]) -> str:
         """Bring the cells to the header's width, and say what is wrong if they were more."""
-        width, separator, problem = len(self.header.names), self.sheet.separator, ""
+        width = len(self.header.names)
+        separator = self.sheet.separator
+        problem = ""
         if any(cells[width:]):
             problem = (
                 f"line {line} has {len(cells)} cells but the header has {width}: "
@@ -142,7 +147,8 @@ def find_parts(sheets: list[Sheet], name: str, landmarks: Landmarks) -> tuple[li
         raise InputError(f"{name} is empty")
     first = max(found, key=_promise) if len(found) > 1 else found[0]
     wanted = (first.names & landmarks.keys) or first.names
-    parts, names = [], first.names
+    parts = []
+    names = first.names
     left_out = [f"sheet {sheet.name!r} is hidden and is left out" for sheet in sheets if sheet.hidden]
     for part in found:
         own = part.names

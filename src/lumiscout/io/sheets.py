@@ -19,7 +19,8 @@ MAX_WORKBOOK_MB = 1000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 FULL_SHEET, SHORT_SHEET = "lumiscout", "summary"
 """In a workbook that lumiscout wrote: every column, and the main ones for a reader."""
-RECIPES_SHEET, LEFT_OUT_SHEET = "recipes", "left out"
+RECIPES_SHEET = "recipes"
+LEFT_OUT_SHEET = "left out"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Sheet:
 
 def read_sheets(source: Source, landmarks: Landmarks) -> list[Sheet]:
     """A workbook's sheets, or the one sheet of any other table file."""
-    name, data = source_name(source), read_bytes(source, MAX_FILE_MB)
+    name = source_name(source)
+    data = read_bytes(source, MAX_FILE_MB)
     suffix = PurePath(name).suffix.lower()
     reader = {".parquet": _parquet, ".json": _json}.get(suffix)
     if suffix in WORKBOOKS or data.startswith(b"PK\x03\x04"):
@@ -93,7 +95,8 @@ def _workbook(data: bytes) -> list[Sheet]:
         unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if unpacked > MAX_WORKBOOK_MB * 2**20:
             raise ValueError(f"it unpacks to more than {MAX_WORKBOOK_MB} MB")
-    book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)), []
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = []
     for entry in book.sheets_metadata:
         if entry.visible != SheetVisibleEnum.Visible:
             sheets.append(Sheet(iter([]), 0, entry.name, hidden=True))

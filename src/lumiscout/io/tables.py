@@ -88,7 +88,8 @@ class Table:
         if pd.api.types.is_numeric_dtype(cells) and not np.isinf(cells).any():
             return cells.to_numpy(dtype=float, na_value=np.nan, copy=True), {}
         codes, distinct = pd.factorize(cells.astype("string"), use_na_sentinel=False)
-        values, reasons = np.full(len(distinct), np.nan), {}
+        values = np.full(len(distinct), np.nan)
+        reasons = {}
         for code, cell in enumerate(distinct):
             try:
                 values[code] = read_number(cell, self.decimal)
@@ -127,10 +128,8 @@ def read_chunks(
         for start in range(0, max(len(frame), 1), size):
             yield Table(frame.iloc[start : start + size].reset_index(drop=True))
         return
-    name, landmarks = (
-        source_name(source),
-        headers if isinstance(headers, Landmarks) else landmarks_of(headers),
-    )
+    name = source_name(source)
+    landmarks = headers if isinstance(headers, Landmarks) else landmarks_of(headers)
     found, unread = without_companions(read_sheets(source, landmarks))
     parts, left_out = find_parts(found, name, landmarks)
     check_length(name, sum(part.sheet.length - 1 for part in parts))

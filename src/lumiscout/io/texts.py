@@ -21,7 +21,8 @@ def join_texts(*columns: np.ndarray) -> np.ndarray:
     joined = np.array(columns[0], dtype=object)
     for column in columns[1:]:
         rows = np.flatnonzero(column.astype(object, copy=False).astype(bool))
-        before, added = joined[rows], column[rows].astype(object, copy=False)
+        before = joined[rows]
+        added = column[rows].astype(object, copy=False)
         both = before.astype(bool)
         added[both] = before[both] + ("; " + added[both])
         joined[rows] = added

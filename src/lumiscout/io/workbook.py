@@ -15,13 +15,16 @@ import pyarrow.compute as pc
 
 from lumiscout.errors import InputError
 
-MAX_ROWS, MAX_CHARACTERS = 1_048_575, 32_767
+MAX_ROWS = 1_048_575
+MAX_CHARACTERS = 32_767
 _BLOCK = 2000  # rows
 _ZIP64_CELLS = 10_000_000
 """A larger sheet may pass the 2 GB of a plain zip file, which more programs read."""
-_WIDTHS, _SAMPLED_ROWS = (9, 45), 100
+_WIDTHS = (9, 45)
+_SAMPLED_ROWS = 100
 _SITE = "http://schemas.openxmlformats.org"
-_MAIN, _LINKS = f'xmlns="{_SITE}/spreadsheetml/2006/main"', f"{_SITE}/officeDocument/2006/relationships"
+_MAIN = f'xmlns="{_SITE}/spreadsheetml/2006/main"'
+_LINKS = f"{_SITE}/officeDocument/2006/relationships"
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 _START = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _STYLES = f"""<styleSheet {_MAIN}><fonts count="2"><font><sz val="11"/><name val="Calibri"/></font>
@@ -81,9 +84,11 @@ def _width(name: str, cells: pd.Series) -> int:
 
 
 def _sheet(frame: pd.DataFrame, is_open: bool) -> Iterator[str]:
-    widths, header = "", ""
+    widths = ""
+    header = ""
     for position, (name, cells) in enumerate(frame.items()):
-        place, width = position + 1, _width(str(name), cells)
+        place = position + 1
+        width = _width(str(name), cells)
         widths += f'<col min="{place}" max="{place}" width="{width}" customWidth="1"/>'
         header += f'<c r="{_letters(position)}1"{_BOLD}{_content(str(name)) or "/>"}'
     corner = f"{_letters(max(frame.shape[1] - 1, 0))}{len(frame) + 1}"
@@ -132,7 +137,8 @@ def workbook(sheets: Mapping[str, pd.DataFrame], opened: str) -> bytes:
     """The content of a file with these sheets, which opens on the one named."""
     if (longest := max(map(len, sheets.values()))) > MAX_ROWS:
         raise InputError(f"a workbook holds {MAX_ROWS:,} rows, not {longest:,}: write csv or parquet")
-    buffer, paths = io.BytesIO(), [f"worksheets/sheet{place + 1}.xml" for place in range(len(sheets))]
+    buffer = io.BytesIO()
+    paths = [f"worksheets/sheet{place + 1}.xml" for place in range(len(sheets))]
     with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for path, text in _package(list(sheets), paths, opened).items():
             archive.writestr(path, _START + text)

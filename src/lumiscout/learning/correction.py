@@ -18,11 +18,16 @@ from lumiscout.learning.likeness import Places, correlation
 
 HOSTS, OFFSET, NOISE, CONDITIONS = 0, 1, 2, slice(3, None)
 """The places of h, o, the noise and a among the `sizes`."""
-_USUAL_SIZES, _USUAL_EFFECT = (1.0, 0.1, 0.08), 0.3
+_USUAL_SIZES = (1.0, 0.1, 0.08)
+_USUAL_EFFECT = 0.3
 _DOUBT_OF_SIZES, _DOUBT_OF_EFFECT = (0.7, 1.2, 0.7), 1.0  # standard deviations of the logarithms
-_OWN_BEND, _BEND_LENGTH, _CURVED_SHARE = 0.5, 1.2, 0.5
+_OWN_BEND = 0.5
+_BEND_LENGTH = 1.2
+_CURVED_SHARE = 0.5
 _ODDS_FOR_AN_OFFSET = 20  # as one that is not there spoils every host
-_MAX_TUNED, _MAX_MOVE, _JITTER = 250, 4.0, 1e-6
+_MAX_TUNED = 250
+_MAX_MOVE = 4.0
+_JITTER = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +80,8 @@ def tuned_sizes(samples: Samples, errors: np.ndarray, doubt: np.ndarray) -> np.n
     usual = np.array([*_USUAL_SIZES, *[_USUAL_EFFECT] * more])
     widths = np.array([*_DOUBT_OF_SIZES, *[_DOUBT_OF_EFFECT] * more])
     rows = np.random.default_rng(0).permutation(len(errors))[:_MAX_TUNED]
-    errors, own = errors[rows], np.diag(doubt[rows] ** 2 + _JITTER)
+    errors = errors[rows]
+    own = np.diag(doubt[rows] ** 2 + _JITTER)
     terms = _terms(samples[rows], samples[rows])
     terms[NOISE] = np.eye(len(rows))
 
@@ -91,7 +97,8 @@ def tuned_sizes(samples: Samples, errors: np.ndarray, doubt: np.ndarray) -> np.n
     # Errors that agree may be chance or an offset, and each reading is a minimum of its own.
     as_offset = usual.copy()
     if len(errors) > 1:
-        as_offset[HOSTS], as_offset[OFFSET] = errors.std() + _JITTER, abs(errors.mean()) + _JITTER
+        as_offset[HOSTS] = errors.std() + _JITTER
+        as_offset[OFFSET] = abs(errors.mean()) + _JITTER
     starts = np.clip(np.log([usual, as_offset] / usual) / widths, -_MAX_MOVE, _MAX_MOVE)
     by_chance, by_offset = (minimize(loss, start, jac=True, bounds=bounds) for start in starts)
     best = by_offset if by_offset.fun < by_chance.fun - np.log(_ODDS_FOR_AN_OFFSET) else by_chance
@@ -136,7 +143,8 @@ class Correction:
 
     def predict(self, new: Samples) -> tuple[np.ndarray, np.ndarray]:
         """The error to expect of each new sample, and the standard deviation about that."""
-        terms, (sizes, inverse) = _terms(new, self.samples), self._wary
+        terms = _terms(new, self.samples)
+        (sizes, inverse) = self._wary
         shared = _covariance(sizes, terms)
         by_conditions = _effect(new.conditions, new.conditions) @ sizes[CONDITIONS] ** 2 * (1 + _OWN_BEND)
         before = (sizes[HOSTS] * new.size) ** 2 + sizes[OFFSET] ** 2 + by_conditions

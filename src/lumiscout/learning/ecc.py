@@ -36,9 +36,11 @@ class Contributions(NamedTuple):
 
 def contributions(coef: ArrayLike, charges: ArrayLike) -> Contributions:
     """The ECC from coefficients of shape (..., species). A species with NaN is absent, and stays NaN."""
-    coef, charges = np.asarray(coef, dtype=float), np.asarray(charges, dtype=float)
+    coef = np.asarray(coef, dtype=float)
+    charges = np.asarray(charges, dtype=float)
     present = ~np.isnan(coef)
-    cations, anions = present & (charges > 0), present & (charges < 0)
+    cations = present & (charges > 0)
+    anions = present & (charges < 0)
 
     def mean(values: np.ndarray, among: np.ndarray) -> np.ndarray:
         return np.where(among, values, 0).sum(axis=-1, keepdims=True) / among.sum(axis=-1, keepdims=True)
@@ -47,7 +49,8 @@ def contributions(coef: ArrayLike, charges: ArrayLike) -> Contributions:
     share = mean(charges, anions) / (mean(charges, anions) - mean(charges, cations))
     offset = share * mean(coef, cations) + (1 - share) * mean(coef, anions)
     gamma = (coef - offset) / np.abs(charges)
-    of_cations, of_anions = mean(gamma, cations), mean(gamma, anions)
+    of_cations = mean(gamma, cations)
+    of_anions = mean(gamma, anions)
     ecc = gamma - np.where(charges > 0, of_cations, of_anions)
     return Contributions(ecc, offset[..., 0], (of_cations + of_anions)[..., 0])
 
@@ -60,7 +63,8 @@ def whole_ions(hosts: Formulas | Ions) -> Ions:
 
 def neutralised(ions: Ions) -> Ions:
     """The same hosts with all their anions scaled by the one factor that cancels the charge."""
-    amounts, anion = ions.compositions.amounts, ions.charges < 0
+    amounts = ions.compositions.amounts
+    anion = ions.charges < 0
     charge = amounts * np.abs(ions.charges)
     factor = (charge * ~anion).sum(axis=1, keepdims=True) / (charge * anion).sum(axis=1, keepdims=True)
     return Ions(Compositions(ions.z, np.where(anion, amounts * factor, amounts)), ions.charges)
@@ -77,14 +81,18 @@ def bootstrap_ecc(
     progress: Progress = silent,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each resample's ECC (count, species), NaN where it lacks the species, and its α (count,)."""
-    grid, contains = positive_grid(alphas, "alpha"), X > 0
-    coefs, chosen, done = np.empty((count, X.shape[1])), np.empty(count), 0
+    grid = positive_grid(alphas, "alpha")
+    contains = X > 0
+    coefs = np.empty((count, X.shape[1]))
+    chosen = np.empty(count)
+    done = 0
     with threadpool_limits(1):  # the matrices are too small to share among threads
         for rows, used in resamples((len(X), X.shape[1]), count, seed):
             rmse, coef, _ = fit_by_folds(X, y, rows, used, grid)
             present = contains.take(rows[:, used], axis=0).any(axis=1)
             batch = slice(done, done := done + len(rows))
-            coefs[batch], chosen[batch] = np.where(present, coef, np.nan), grid[rmse.argmin(axis=1)]
+            coefs[batch] = np.where(present, coef, np.nan)
+            chosen[batch] = grid[rmse.argmin(axis=1)]
             progress(done, count)
     return contributions(coefs, charges).ecc, chosen
 
@@ -114,14 +122,18 @@ class ECCRegressor(RegressorMixin, BaseEstimator):
             raise InputError("the ECC needs ionic hosts, made of cations and anions")
         fractions = species_fractions(ions, species)
         ridge = FoldRidge(self.alphas, self.n_folds, self.random_state).fit(fractions, y, groups)
-        self.species_, self.charges_ = np.array(species), charges
+        self.species_ = np.array(species)
+        self.charges_ = charges
         self.names_ = np.array([species_label(index) for index in species])
         self.hosts_ = np.count_nonzero(fractions, axis=0)
         self.not_neutral_ = np.flatnonzero(ions.imbalance > NEUTRAL)
-        self.alpha_, self.cv_rmse_ = ridge.alpha_, ridge.cv_rmse_
-        self.coef_, self.intercept_ = ridge.coef_, ridge.intercept_
+        self.alpha_ = ridge.alpha_
+        self.cv_rmse_ = ridge.cv_rmse_
+        self.coef_ = ridge.coef_
+        self.intercept_ = ridge.intercept_
         self.ecc_, offset, per_charge = contributions(self.coef_, charges)
-        self.baseline_, self.per_charge_ = self.intercept_ + float(offset), float(per_charge)
+        self.baseline_ = self.intercept_ + float(offset)
+        self.per_charge_ = float(per_charge)
         return self
 
     def fractions(self, X: Formulas | Ions) -> np.ndarray:
@@ -134,5 +146,7 @@ class ECCRegressor(RegressorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, True, False
+        tags.input_tags.string = True
+        tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
         return tags

@@ -29,11 +29,14 @@ def _minimum(loss: Callable[[np.ndarray], tuple[float, np.ndarray]], start: np.n
 
 def fit_intervals(errors: np.ndarray, signs: np.ndarray, votes: np.ndarray) -> Arrays:
     """From held-out errors and their weights, shape (hosts,), and signs of difficulty, (hosts, signs)."""
-    size, centre = np.abs(errors) + 0.05 * np.abs(errors).mean() + 1e-12, signs.mean(axis=0)
-    X, size = np.column_stack([np.ones(len(size)), signs - centre]), size / size.mean()
+    size = np.abs(errors) + 0.05 * np.abs(errors).mean() + 1e-12
+    centre = signs.mean(axis=0)
+    X = np.column_stack([np.ones(len(size)), signs - centre])
+    size = size / size.mean()
 
     def gamma_deviance(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        log_mean, pull = X @ weights, _SHRINKAGE * np.append(0, weights[1:])
+        log_mean = X @ weights
+        pull = _SHRINKAGE * np.append(0, weights[1:])
         ratio = size * np.exp(-log_mean)
         return votes @ (log_mean + ratio) + pull @ weights / 2, (votes * (1 - ratio)) @ X + pull
 
@@ -62,10 +65,12 @@ def as_chance(score: np.ndarray, calibration: np.ndarray) -> np.ndarray:
 
 def fit_chance(score: np.ndarray, share: np.ndarray, votes: np.ndarray) -> np.ndarray:
     """The `calibration` under which held-out scores, near 0 to 1, come true as chances (Platt scaling)."""
-    X, unchanged = np.column_stack([score - 0.5, np.ones(len(score))]), np.array([4.0, 0.0])
+    X = np.column_stack([score - 0.5, np.ones(len(score))])
+    unchanged = np.array([4.0, 0.0])
 
     def cross_entropy(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, pull = X @ weights, (weights - unchanged) / _SHRINKAGE
+        odds = X @ weights
+        pull = (weights - unchanged) / _SHRINKAGE
         loss = votes @ (np.logaddexp(0, odds) - share * odds) + pull @ (weights - unchanged) / 2
         return loss, (votes * (logistic(odds) - share)) @ X + pull
 

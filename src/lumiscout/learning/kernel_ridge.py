@@ -51,7 +51,8 @@ def _fold_rmse(kernel: np.ndarray, y: np.ndarray, folds: list[np.ndarray], lambd
         else:
             kept = np.delete(np.arange(len(whole)), test + 1)
             columns = whole.take(kept, axis=1)
-            bordered, held_out = columns[kept], columns[test + 1]
+            bordered = columns[kept]
+            held_out = columns[test + 1]
         errors = held_out[:, 1:] @ solve_for_alphas(bordered[None], lambdas)[0].T - held_out[:, :1]
         rmse += np.sqrt(np.mean(errors**2, axis=0))
     return rmse / len(folds)
@@ -82,13 +83,17 @@ class KernelRidgeCV(RegressorMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2, copy=True)
         if len(y) > MAX_ROWS:
             raise InputError(f"kernel ridge regression takes at most {MAX_ROWS:,} rows, not {len(y):,}")
-        lambdas, sigmas = positive_grid(self.lambdas, "lambda"), positive_grid(self.sigmas, "sigma")
+        lambdas = positive_grid(self.lambdas, "lambda")
+        sigmas = positive_grid(self.sigmas, "sigma")
         folds = inner_folds(len(y), groups, self.n_folds, self.random_state)
-        self.support_, self.intercept_ = X, float(y.mean())
-        squared, centred = cdist(X, X, "sqeuclidean"), y.astype(float) - self.intercept_
+        self.support_ = X
+        self.intercept_ = float(y.mean())
+        squared = cdist(X, X, "sqeuclidean")
+        centred = y.astype(float) - self.intercept_
         self.cv_rmse_ = np.array([_fold_rmse(gaussian(squared, s), centred, folds, lambdas) for s in sigmas])
         row, column = np.unravel_index(self.cv_rmse_.argmin(), self.cv_rmse_.shape)
-        self.sigma_, self.lambda_ = float(sigmas[row]), float(lambdas[column])
+        self.sigma_ = float(sigmas[row])
+        self.lambda_ = float(lambdas[column])
         self.dual_coef_ = cho_solve((self._factor(), True), centred)
         return self
 

@@ -15,7 +15,9 @@ from lumiscout.learning.model_file import Arrays
 from lumiscout.learning.process import SOFTENING, Points, placed, square_distances
 
 # Fitted by maximum likelihood to the errors of the Eu2+ peak in held-out families.
-_NOISE, _SKELETON_SHARE, _SKELETON_RATE = 0.02, 0.4, 30.0
+_NOISE = 0.02
+_SKELETON_SHARE = 0.4
+_SKELETON_RATE = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,8 @@ def correlation(some: Places, others: Places) -> np.ndarray:
     """Between their errors, of shape (some, others). It is 1 for a host and itself."""
     left = _trend(square_distances(some.features, others.features)) - some.explained @ others.explained.T
     rho = _SKELETON_RATE * np.sqrt(square_distances(some.skeleton, others.skeleton))
-    by_trend, by_skeleton = left / np.outer(some.spread, others.spread), (1 + rho) * np.exp(-rho)
+    by_trend = left / np.outer(some.spread, others.spread)
+    by_skeleton = (1 + rho) * np.exp(-rho)
     return (1 - _SKELETON_SHARE) * by_trend + _SKELETON_SHARE * by_skeleton
 
 
@@ -53,7 +56,8 @@ class Likeness:
     """From the arrays of a fitted process."""
 
     def __init__(self, process: Arrays) -> None:
-        self._process, self._support = process, process["support"][:-2].T.astype(float) / -2
+        self._process = process
+        self._support = process["support"][:-2].T.astype(float) / -2
         covariance = _trend(square_distances(self._support, self._support))
         self._whitening = np.linalg.inv(np.linalg.cholesky(covariance + _NOISE * np.eye(len(covariance)))).T
 

@@ -24,7 +24,10 @@ def fit_logistic(design: np.ndarray, share: np.ndarray, c: float, start: np.ndar
     def loss(z: np.ndarray, w: np.ndarray) -> float:
         return np.log1p(np.exp(-np.abs(z))).sum() + z @ ((z > 0) - share) + 0.5 * (penalty * w) @ w
 
-    weights, z, factor, promised = start, design @ start, None, np.inf
+    weights = start
+    z = design @ start
+    factor = None
+    promised = np.inf
     for _ in range(_MAX_STEPS):
         probability = expit(z)
         gradient = (probability - share) @ design + penalty * weights
@@ -35,12 +38,15 @@ def fit_logistic(design: np.ndarray, share: np.ndarray, c: float, start: np.ndar
             hessian = scaled.T @ scaled
             hessian.flat[:: len(hessian) + 1] += penalty + 1e-10
             factor, step, _ = dposv(hessian, gradient, overwrite_a=True)
-        promised, change, size = gradient @ step, design @ step, 1.0
+        promised = gradient @ step
+        change = design @ step
+        size = 1.0
         if np.abs(change).max() > 1:  # a shorter step is sure to lower the loss
             before = loss(z, weights)
             while size > 1e-9 and loss(z - size * change, weights - size * step) > before:
                 size /= 2
-        weights, z = weights - size * step, z - size * change
+        weights = weights - size * step
+        z = z - size * change
         if promised < _TOLERANCE:
             break
     return weights
@@ -50,8 +56,10 @@ def eliminate(
     design: np.ndarray, share: np.ndarray, c: float, counts: Iterable[int]
 ) -> dict[int, np.ndarray]:
     """The features left at each count, when the one of smallest weight is dropped and the rest refitted."""
-    wanted, kept = set(counts), {}
-    columns, weights = np.arange(design.shape[1]), np.zeros(design.shape[1])
+    wanted = set(counts)
+    kept = {}
+    columns = np.arange(design.shape[1])
+    weights = np.zeros(design.shape[1])
     while True:
         if len(columns) - 1 in wanted:
             kept[len(columns) - 1] = columns[:-1]
@@ -60,12 +68,14 @@ def eliminate(
         weights = fit_logistic(design[:, columns], share, c, weights)
         size = np.abs(weights[:-1])
         weakest = np.argmax(size <= size.min() * (1 + 1e-7))  # of identical columns, always the first
-        columns, weights = np.delete(columns, weakest), np.delete(weights, weakest)
+        columns = np.delete(columns, weakest)
+        weights = np.delete(weights, weakest)
 
 
 def penalty_path(design: np.ndarray, share: np.ndarray, cs: Sequence[float]) -> np.ndarray:
     """The weights for each C, shape (len(cs), features + 1)."""
-    path, weights = np.empty((len(cs), design.shape[1])), np.zeros(design.shape[1])
+    path = np.empty((len(cs), design.shape[1]))
+    weights = np.zeros(design.shape[1])
     for index in np.argsort(cs):
         path[index] = weights = fit_logistic(design, share, cs[index], weights)
     return path

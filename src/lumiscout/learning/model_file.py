@@ -12,7 +12,8 @@ import numpy as np
 from lumiscout.errors import InputError
 from lumiscout.io.files import Source, read_bytes, source_name
 
-FORMAT, VERSION = "lumiscout-model", 2
+FORMAT = "lumiscout-model"
+VERSION = 2
 MAX_MB = 500
 """Limit on the file, packed or unpacked."""
 _DOCUMENT = "model.json"
@@ -56,7 +57,8 @@ def _array(data: bytes) -> np.ndarray:
 
 
 def unpack(source: Source) -> tuple[dict[str, Any], Arrays]:
-    name, data = source_name(source), read_bytes(source, MAX_MB)
+    name = source_name(source)
+    data = read_bytes(source, MAX_MB)
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(entry.file_size for entry in archive.infolist()) > MAX_MB * 2**20:

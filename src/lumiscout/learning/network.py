@@ -14,7 +14,10 @@ from lumiscout.learning.model_file import Arrays
 
 WIDTHS = {"trunk": (384, 160), "host": (64,), "site": (96, 64)}
 MEMBERS = 2
-_BATCH, _RATE, _DECAY, _WARM_UP = 256, 4e-3, 0.15, 0.05
+_BATCH = 256
+_RATE = 4e-3
+_DECAY = 0.15
+_WARM_UP = 0.05
 _HUBER = {"host": 0.05, "site": 0.2}  # errors beyond this many standard deviations count linearly
 _MAX_DEVIATIONS = 8
 Layers = list[tuple[np.ndarray, np.ndarray]]
@@ -102,12 +105,14 @@ class Syllabus:
 
 def fit_network(syllabus: Syllabus, rows: np.ndarray, epochs: int) -> Network:
     """Fit on some rows of the hosts. A row that is listed twice counts twice."""
-    X, sites = syllabus.X[rows], syllabus.site_of[rows]
+    X = syllabus.X[rows]
+    sites = syllabus.site_of[rows]
     spread = np.where(np.ptp(X, axis=0) > 1e-6, X.std(axis=0), np.inf)  # a constant feature stays unread
     arrays = {"x_mean": X.mean(axis=0), "x_scale": np.maximum(spread, 0.1 * np.ptp(X, axis=0))}
     standard = []
     for head, lessons, own in (("host", syllabus.hosts, rows), ("site", syllabus.sites, sites[sites >= 0])):
-        weights, values = lessons.weights * np.isfinite(lessons.Y), np.nan_to_num(lessons.Y)
+        weights = lessons.weights * np.isfinite(lessons.Y)
+        values = np.nan_to_num(lessons.Y)
         mean = np.average(values[own], axis=0, weights=weights[own])
         scale = np.sqrt(np.average((values[own] - mean) ** 2, axis=0, weights=weights[own]))
         arrays |= {f"{head}_mean": mean, f"{head}_scale": scale}
@@ -126,7 +131,8 @@ def fit_network(syllabus: Syllabus, rows: np.ndarray, epochs: int) -> Network:
 
 def _views(flat: np.ndarray, sizes: dict[str, list[int]]) -> dict[str, Layers]:
     """One long array as the weights and biases of every layer."""
-    layers, start = {name: Layers() for name in sizes}, 0
+    layers = {name: Layers() for name in sizes}
+    start = 0
     for name, own in sizes.items():
         for fan_in, fan_out in pairwise(own):
             block = flat[start : start + (fan_in + 1) * fan_out].reshape(fan_in + 1, fan_out)
@@ -150,10 +156,12 @@ def _gradients(
 ) -> None:
     trunk = _hidden(layers["trunk"], syllabus.X[rows])
     host, slot = np.nonzero(syllabus.site_of[rows] >= 0)
-    sites, top = syllabus.site_of[rows[host], slot], trunk[-1]
+    sites = syllabus.site_of[rows[host], slot]
+    top = trunk[-1]
 
     def through(head: str, inputs: np.ndarray, lessons: Lessons, own: np.ndarray) -> np.ndarray:
-        values, (weights, biases) = _hidden(layers[head][:-1], inputs), layers[head][-1]
+        values = _hidden(layers[head][:-1], inputs)
+        (weights, biases) = layers[head][-1]
         errors = values[-1] @ weights + biases - lessons.Y[own]
         delta = np.clip(errors / _HUBER[head], -1, 1) * lessons.weights[own] / len(rows)
         return _backward(layers[head], into[head], values, delta) @ layers[head][0][0][: top.shape[1]].T
@@ -166,7 +174,8 @@ def _gradients(
 
 def _fit_member(syllabus: Syllabus, rows: np.ndarray, epochs: int, seed: int) -> dict[str, Layers]:
     """AdamW with a cosine schedule."""
-    random, top = np.random.default_rng(seed), WIDTHS["trunk"][-1]
+    random = np.random.default_rng(seed)
+    top = WIDTHS["trunk"][-1]
     sizes = {
         "trunk": [syllabus.X.shape[1], *WIDTHS["trunk"]],
         "host": [top, *WIDTHS["host"], syllabus.hosts.Y.shape[1]],
@@ -174,7 +183,8 @@ def _fit_member(syllabus: Syllabus, rows: np.ndarray, epochs: int, seed: int) ->
     }
     count = sum((fan_in + 1) * fan_out for own in sizes.values() for fan_in, fan_out in pairwise(own))
     parameters, gradient, first, second = np.zeros((4, count), np.float32)
-    layers, gradients = _views(parameters, sizes), _views(gradient, sizes)
+    layers = _views(parameters, sizes)
+    gradients = _views(gradient, sizes)
     for weights, _ in (layer for own in layers.values() for layer in own):
         weights[:] = random.uniform(-1, 1, weights.shape) / np.sqrt(len(weights))
     per_epoch = max(len(rows) // _BATCH, 1)

@@ -6,7 +6,8 @@ import pandas as pd
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import NUMBER
 
-REFERENCE, REPLACEMENTS = "Sr", ("Ca", "Ba")
+REFERENCE = "Sr"
+REPLACEMENTS = ("Ca", "Ba")
 
 
 def alkaline_earth_pairs(hosts: pd.DataFrame, compositions: Compositions) -> pd.DataFrame:
@@ -15,8 +16,10 @@ def alkaline_earth_pairs(hosts: pd.DataFrame, compositions: Compositions) -> pd.
     `hosts` has the columns host and value, with each composition once. The result has element, host,
     sr_host, value, sr_value and shift.
     """
-    z, keys = compositions.z, pd.Index(compositions.keys())
-    names, values = hosts.host.to_numpy(), hosts.value.to_numpy()
+    z = compositions.z
+    keys = pd.Index(compositions.keys())
+    names = hosts.host.to_numpy()
+    values = hosts.value.to_numpy()
     tables = []
     for element in REPLACEMENTS:
         site = z == NUMBER[element]

@@ -108,11 +108,13 @@ class SubsetKernelRidge(RegressorMixin, BaseEstimator):
         """Scale, tune and fit on the given columns, with no search. This estimator stays as it is."""
         first_class = X.shape[1] - self.n_classes
         values = [np.unique(X[:, column]) if column >= first_class else np.zeros(1) for column in subset]
-        columns, levels = np.repeat(subset, list(map(len, values))), np.concatenate(values)
+        columns = np.repeat(subset, list(map(len, values)))
+        levels = np.concatenate(values)
         is_class = columns >= first_class
         inputs = _inputs(X, columns, is_class, levels)
         scaler = StandardScaler().fit(inputs)
-        mean, scale = np.where(is_class, 0, scaler.mean_), np.where(is_class, 1, scaler.scale_)
+        mean = np.where(is_class, 0, scaler.mean_)
+        scale = np.where(is_class, 1, scaler.scale_)
         fit = (
             KernelRidgeCV(random_state=self.random_state) if self.regressor is None else clone(self.regressor)
         )

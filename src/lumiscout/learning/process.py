@@ -87,16 +87,17 @@ def predict_process(arrays: Arrays, points: Points) -> tuple[np.ndarray, np.ndar
     """The mean, shape (hosts, targets), and r and ρ to the nearest training hosts, shape (hosts, 2)."""
     features, skeletons = placed(arrays, points)
     support, skeletons = _reduced(arrays["skeletons"], skeletons)
-    features, skeletons = _extended(features, SOFTENING), _extended(skeletons, SOFTENING)
-    mean, nearest = np.empty((len(arrays["intercept"]), len(features))), np.empty((2, len(features)))
+    features = _extended(features, SOFTENING)
+    skeletons = _extended(skeletons, SOFTENING)
+    mean = np.empty((len(arrays["intercept"]), len(features)))
+    nearest = np.empty((2, len(features)))
     for start in range(0, len(features), _CHUNK):
         rows = slice(start, start + _CHUNK)
-        r, rho = (
-            _minus_distances(arrays["support"], features[rows]),
-            _minus_distances(support, skeletons[rows]),
-        )
+        r = _minus_distances(arrays["support"], features[rows])
+        rho = _minus_distances(support, skeletons[rows])
         nearest[:, rows] = r.max(axis=0), rho.max(axis=0)
-        trend, kinship = np.exp(r, out=r), np.exp(rho)
+        trend = np.exp(r, out=r)
+        kinship = np.exp(rho)
         kinship *= np.subtract(1, rho, out=rho)
         mean[:, rows] = arrays["dual"].T @ trend + arrays["skeleton_dual"].T @ kinship
     return mean.T + arrays["intercept"], -nearest.T

@@ -20,7 +20,9 @@ from lumiscout.learning.process import (
 
 MAX_VALUES = 4000
 """Of more values than this, a random choice is used."""
-_MAX_TUNED, _STEPS, _MAX_STEP = 900, 20, 6
+_MAX_TUNED = 900
+_STEPS = 20
+_MAX_STEP = 6
 _JITTER = 1e-4
 # Where the search starts, and the prior's standard deviation about that. Targets have a variance of 1.
 _PRIORS = {
@@ -61,7 +63,8 @@ def inverted(covariance: np.ndarray) -> tuple[np.ndarray, float]:
 
 def _couplings(settings: Arrays) -> np.ndarray:
     """A and B, shape (2, targets, targets)."""
-    shared, own = settings["shared"].T, np.exp(2 * settings["log_own"].T)
+    shared = settings["shared"].T
+    own = np.exp(2 * settings["log_own"].T)
     return shared[:, :, None] * shared[:, None, :] + own[:, :, None] * np.eye(shared.shape[1])
 
 
@@ -87,10 +90,8 @@ def _evidence(
     rho_squared = by_skeleton * np.exp(2 * settings["log_rates"][1])
     rho = np.sqrt(rho_squared + SOFTENING)
     fading = np.exp(-rho)
-    kernels, (A, B) = (
-        (np.exp(-r), (1 + rho) * fading),
-        (_by_pairs(C, values.target) for C in _couplings(settings)),
-    )
+    kernels = (np.exp(-r), (1 + rho) * fading)
+    (A, B) = (_by_pairs(C, values.target) for C in _couplings(settings))
     trend = A * kernels[0]
     inverse, half_log = inverted(_covariance(settings, values, trend, B * kernels[1]))
     dual = inverse @ values.y
@@ -135,7 +136,8 @@ def _tuned(
         slope = np.concatenate([gradient[name].ravel() for name in _PRIORS]) + z / width
         return value + z @ z / 2, _STEP_SIZE * slope
 
-    bounds, options = [(-_MAX_STEP, _MAX_STEP)] * len(start), {"maxfun": steps, "maxiter": steps}
+    bounds = [(-_MAX_STEP, _MAX_STEP)] * len(start)
+    options = {"maxfun": steps, "maxiter": steps}
     return settings(minimize(loss, np.zeros(len(start)), jac=True, bounds=bounds, options=options).x)
 
 
@@ -161,8 +163,10 @@ class Process:
     def __init__(
         self, points: Points, Y: np.ndarray, doubt: np.ndarray, groups: np.ndarray, tune: bool = True
     ) -> None:
-        self._points, self._shape = points, Y.shape
-        self._mean, self._scale = np.nanmean(Y, axis=0), np.maximum(np.nanstd(Y, axis=0), 1e-12)
+        self._points = points
+        self._shape = Y.shape
+        self._mean = np.nanmean(Y, axis=0)
+        self._scale = np.maximum(np.nanstd(Y, axis=0), 1e-12)
         target, host = np.nonzero(np.isfinite(Y.T))
         crowd = pd.Series(host).groupby([target, groups[host]]).transform("size").to_numpy()
         standard = ((Y - self._mean) / self._scale)[host, target], (doubt / self._scale)[host, target]
@@ -185,7 +189,8 @@ class Process:
         self._condition(settings)
 
     def _condition(self, settings: Arrays) -> None:
-        values, couplings = self._values, _couplings(settings)
+        values = self._values
+        couplings = _couplings(settings)
         self._couplings = couplings
         own = [X.astype(float) for X in placed(self.arrays, self._points[values.host])]
         self._distances = r, rho = [np.sqrt(square_distances(X, X) + SOFTENING) for X in own]
@@ -207,8 +212,10 @@ class Process:
 
     def held_out(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `predict_process`, for each training host with its group left out and the settings kept."""
-        values, member = self._values, np.eye(self._shape[1])[self._values.target]
-        mean, nearest = np.full(self._shape, np.nan), np.full((self._shape[0], 2), np.nan)
+        values = self._values
+        member = np.eye(self._shape[1])[self._values.target]
+        mean = np.full(self._shape, np.nan)
+        nearest = np.full((self._shape[0], 2), np.nan)
         codes = pd.factorize(groups[values.host])[0]
         for rows in np.split(np.argsort(codes), np.cumsum(np.bincount(codes))[:-1]):
             inverse = self._inverse[rows]

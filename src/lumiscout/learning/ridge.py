@@ -33,13 +33,16 @@ def solve_for_alphas(bordered: np.ndarray, alphas: np.ndarray) -> np.ndarray:
     `bordered` stacks symmetric matrices [[·, bᵀ], [b, G]], shape (systems, 1 + p, 1 + p), and is
     overwritten. The result has shape (systems, alphas, p).
     """
-    count, size = len(bordered), bordered.shape[1]
+    count = len(bordered)
+    size = bordered.shape[1]
     # With b as the border, the first reflection turns it into a multiple of the first unit vector.
     reduced = [lapack.dsytrd(matrix.T, lower=1, lwork=16 * size, overwrite_a=1) for matrix in bordered]
     diagonal, beside = (np.array([parts[which] for parts in reduced]) for which in (1, 2))
     coupling, right = np.zeros((2, count, len(alphas), size - 1))
-    coupling[..., :-1], right[..., 0] = beside[:, None, 1:], beside[:, :1]
-    shifted, links = (diagonal[:, None, 1:] + alphas[:, None]).ravel(), coupling.ravel()[:-1]
+    coupling[..., :-1] = beside[:, None, 1:]
+    right[..., 0] = beside[:, :1]
+    shifted = (diagonal[:, None, 1:] + alphas[:, None]).ravel()
+    links = coupling.ravel()[:-1]
     solved = lapack.dgtsv(links, shifted, links, right.ravel())[3] if len(links) else right / shifted
     solved = solved.reshape(right.shape)
     for block, (reflectors, _, _, scales, _) in zip(solved, reduced, strict=True):
@@ -93,7 +96,8 @@ def resamples(
     The draws are in random order already, so they are dealt into folds as they come.
     """
     n, p = shape
-    n_folds, generator = min(n_folds, n), np.random.default_rng(seed)
+    n_folds = min(n_folds, n)
+    generator = np.random.default_rng(seed)
     used = n > np.arange(-(-n // n_folds) * n_folds).reshape(-1, n_folds).T
     batch = max(_BATCH_CELLS // (p * max(n, n_folds * p)), 1)
     for start in range(0, count, batch):
@@ -132,7 +136,9 @@ class FoldRidge(RegressorMixin, BaseEstimator):
         rows = np.zeros(used.shape, dtype=np.intp)
         rows[used] = np.concatenate(folds)
         rmse, coef, intercept = fit_by_folds(X, y, rows[None], used, alphas)
-        self.cv_rmse_, self.coef_, self.intercept_ = rmse[0], coef[0], float(intercept[0])
+        self.cv_rmse_ = rmse[0]
+        self.coef_ = coef[0]
+        self.intercept_ = float(intercept[0])
         self.alpha_ = float(alphas[self.cv_rmse_.argmin()])
         return self
 

@@ -31,7 +31,8 @@ class PearsonFilter(SelectorMixin, BaseEstimator):
         table = np.column_stack([X, y]).astype(float)
         with np.errstate(invalid="ignore", divide="ignore"):
             r = np.nan_to_num(np.corrcoef(table - table[0], rowvar=False))
-        self.correlations_, self.target_correlations_ = r[:-1, :-1], r[-1, :-1]
+        self.correlations_ = r[:-1, :-1]
+        self.target_correlations_ = r[-1, :-1]
         strength = np.abs(self.target_correlations_)
         best, *others = np.argsort(-strength, kind="stable")
         self.support_ = np.arange(len(strength)) == best

@@ -53,7 +53,8 @@ class _ShareClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share-weighted accuracy."""
-        divalent, share = self.decision_function(X) >= 0, self._share(y)
+        divalent = self.decision_function(X) >= 0
+        share = self._share(y)
         weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
         return float(np.average(np.where(divalent, share, 1 - share), weights=weights))
 
@@ -111,7 +112,8 @@ class ValenceClassifier(_ShareClassifier):
             features[:, self.columns_].mean(axis=0),
             features[:, self.columns_].std(axis=0),
         )
-        self.coefficients_, self.intercept_ = weights[0, :-1], float(weights[0, -1])
+        self.coefficients_ = weights[0, :-1]
+        self.intercept_ = float(weights[0, -1])
         return self
 
     def _fits(
@@ -130,8 +132,10 @@ class ValenceClassifier(_ShareClassifier):
                 yield from ((i, served, varying[kept], weights) for i, n in enumerate(sizes) if n == size)
 
     def _score_grid(self, features: np.ndarray, share: np.ndarray, fold: Split) -> np.ndarray:
-        train, test = features[fold[0]], features[fold[1]]
-        centred, scale = test - train.mean(axis=0), train.std(axis=0)
+        train = features[fold[0]]
+        test = features[fold[1]]
+        centred = test - train.mean(axis=0)
+        scale = train.std(axis=0)
         scores = np.empty((len(self.feature_counts), len(self.c_values)))
         for row, served, columns, weights in self._fits(
             train, share[fold[0]], self.feature_counts, self.c_values
@@ -200,7 +204,9 @@ def held_out_probability(
     estimator: BaseEstimator, X: ArrayLike, share: ArrayLike, groups: ArrayLike, seed: int = 0
 ) -> np.ndarray:
     """Each host's P(Eu2+) from a fit, grid search included, that never saw its group."""
-    features, shares, names = np.asarray(X), np.asarray(share, dtype=float), np.asarray(groups)
+    features = np.asarray(X)
+    shares = np.asarray(share, dtype=float)
+    names = np.asarray(groups)
     probability = np.empty(len(shares))
     for train, test in group_folds(names, seed=seed):
         inner = {"groups": names[train]} if has_fit_parameter(estimator, "groups") else {}

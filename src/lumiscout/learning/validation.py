@@ -29,7 +29,8 @@ def votes_of(groups: ArrayLike) -> np.ndarray:
 def group_folds(groups: ArrayLike, n_folds: int = N_FOLDS, seed: int = 0) -> list[Split]:
     """(train, test) indices. Groups are dealt in random order, each to the fold that is smallest so far."""
     names, group, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
-    load, fold_of = np.zeros(min(n_folds, len(names))), np.empty(len(names), dtype=np.intp)
+    load = np.zeros(min(n_folds, len(names)))
+    fold_of = np.empty(len(names), dtype=np.intp)
     for index in np.random.default_rng(seed).permutation(len(names)):
         fold_of[index] = load.argmin()
         load[fold_of[index]] += sizes[index]
@@ -46,7 +47,8 @@ def regression_scores(
     truth: ArrayLike, predicted: ArrayLike, votes: np.ndarray | None = None
 ) -> dict[str, float]:
     truth = np.asarray(truth, dtype=float)
-    error, spread = np.asarray(predicted) - truth, truth - np.average(truth, weights=votes)
+    error = np.asarray(predicted) - truth
+    spread = truth - np.average(truth, weights=votes)
     mae, square, variance = np.average([np.abs(error), error**2, spread**2], axis=1, weights=votes).tolist()
     return {"mae": mae, "rmse": square**0.5, "r2": 1 - square / variance if np.ptp(truth) else np.nan}
 
@@ -55,8 +57,10 @@ def valence_scores(
     eu2_share: ArrayLike, probability: ArrayLike, votes: np.ndarray | None = None
 ) -> dict[str, float]:
     """Scores with each host counted as Eu2+ by its share of papers, and as Eu3+ by the rest."""
-    share, probability = np.asarray(eu2_share, dtype=float), np.asarray(probability, dtype=float)
-    called, square = probability >= 0.5, share * (1 - probability) ** 2 + (1 - share) * probability**2
+    share = np.asarray(eu2_share, dtype=float)
+    probability = np.asarray(probability, dtype=float)
+    called = probability >= 0.5
+    square = share * (1 - probability) ** 2 + (1 - share) * probability**2
     columns = [np.where(called, share, 1 - share), share * called, called, share, square]
     accuracy, hits, calls, positives, brier = np.average(columns, axis=1, weights=votes).tolist()
     return {

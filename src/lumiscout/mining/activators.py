@@ -125,7 +125,10 @@ def _read_written(written: str) -> tuple[Dopant, ...]:
 
 def list_after(glossary: Glossary, at: int, limit: int | None = None) -> list[Item]:
     """The dopants that begin at `at`."""
-    text, items, loose, needs_charge = glossary.text, list[Item](), False, False
+    text = glossary.text
+    items = list[Item]()
+    loose = False
+    needs_charge = False
     limit = len(text) if limit is None else limit
     while len(items) < MAX_DOPANTS and (found := _item(glossary, at, limit)):
         end, dopants = found
@@ -135,7 +138,8 @@ def list_after(glossary: Glossary, at: int, limit: int | None = None) -> list[It
         gap = _SEPARATOR.match(text, end, limit) if end < limit else None
         if gap is None:
             break
-        at, loose = gap.end(), bool(gap["word"]) or ";" in gap[0]
+        at = gap.end()
+        loose = bool(gap["word"]) or ";" in gap[0]
         # In Y2O3:Eu3+/Ag and in "CaS:Eu2+ and Cu", what has no charge is another material.
         like_the_last = bool(gap["word"]) or "/" in gap[0]
         needs_charge = any(d.charge for d in dopants) if like_the_last else not gap["tight"]
@@ -144,7 +148,8 @@ def list_after(glossary: Glossary, at: int, limit: int | None = None) -> list[It
 
 def list_before(glossary: Glossary, end: int, floor: int = 0) -> list[Item]:
     """The longest list of dopants that stops at `end` and begins at `floor` or later."""
-    text, at = glossary.text, max(end - _REACH, floor)
+    text = glossary.text
+    at = max(end - _REACH, floor)
     while start := _ITEM_START.search(text, at, end):
         items = list_after(glossary, start.start(), end)
         at = items[-1].end if items else start.start() + 1

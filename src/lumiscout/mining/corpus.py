@@ -51,13 +51,15 @@ class Corpus:
 
 def _tasks(sources: list[Source], topic_filter: bool) -> Iterator[tuple[list[tuple[int, Piece]], bool]]:
     """Pieces, each with its file's number. Small files travel together."""
-    task, size = list[tuple[int, Piece]](), 0
+    task = list[tuple[int, Piece]]()
+    size = 0
     for number, source in enumerate(sources):
         for piece in pieces(source):
             task.append((number, piece))
             if (size := size + piece.size + 1000) >= PIECE_SIZE:
                 yield task, topic_filter
-                task, size = [], 0
+                task = []
+                size = 0
     if task:
         yield task, topic_filter
 
@@ -126,7 +128,8 @@ class _Ledger:
     left_out: list[str] = field(default_factory=list)
 
     def add(self, number: int, found: Harvest) -> None:
-        offset, file = len(self.off_topic), self.files.setdefault(number, _File(found.file))
+        offset = len(self.off_topic)
+        file = self.files.setdefault(number, _File(found.file))
         for record, (doi, identifier, title) in found.names.items():
             if found.off_topic[record]:
                 if len(self.listed) == self.max_off_topic:
@@ -148,9 +151,11 @@ class _Ledger:
 
     def _papers(self, paper: np.ndarray) -> pd.DataFrame:
         """By record, its file and its paper's name, title and DOI."""
-        best, uses = dict[int, _Name](), Counter[str]()
+        best = dict[int, _Name]()
+        uses = Counter[str]()
         for record in sorted(self.names, key=lambda record: not self.names[record].doi):  # the best name
-            name, key = self.names[record], int(paper[record])
+            name = self.names[record]
+            key = int(paper[record])
             if key not in best:
                 # Exports that number their own records give one name to different papers.
                 uses[name.document] += 1
@@ -163,7 +168,8 @@ class _Ledger:
 
     def corpus(self) -> Corpus:
         keys = np.array(self.keys, dtype=np.uint64).reshape(-1, 3)
-        paper, real = _paper_keys(keys), keys.any(axis=1)
+        paper = _paper_keys(keys)
+        real = keys.any(axis=1)
         names = self._papers(paper)
         mentions = _table(self.mentions, names, MENTION_COLUMNS, {"dark": bool})
         values = _table(self.values, names, VALUE_COLUMNS, {"value": float})

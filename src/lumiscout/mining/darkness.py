@@ -38,7 +38,8 @@ _OF_SOMETHING_ELSE = re.compile(
 
 def dark_statements(lower: str) -> list[int]:
     """Where such statements start."""
-    found, done = [], 0
+    found = []
+    done = 0
     for hint in _HINT.finditer(lower):
         start = max(hint.start() - _REACH, done)
         if statement := _DARK.search(lower, start, hint.end() + _REACH):

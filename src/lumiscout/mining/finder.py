@@ -127,8 +127,10 @@ class Finder(HostReader):
         return dopant.element in ACTIVATORS and self.on_topic
 
     def _record(self, hosts: list[Host], dopants: Dopants, span: tuple[int, int], colon: bool) -> bool:
-        start, end = min(span[0], *(h.start for h in hosts)), max(span[1], *(h.end for h in hosts))
-        quoted, before = self.printed[start:end].replace("\n", " "), len(self.found)
+        start = min(span[0], *(h.start for h in hosts))
+        end = max(span[1], *(h.end for h in hosts))
+        quoted = self.printed[start:end].replace("\n", " ")
+        before = len(self.found)
         for host in hosts:
             pairs = (
                 [(p.host, a) for p in host.reading.phosphors for a in p.activators]
@@ -143,7 +145,8 @@ class Finder(HostReader):
 
     def _colon(self, at: int) -> None:
         """host:dopants, or else dopants:host."""
-        left, right = at - (self.text[at - 1 : at] == " "), at + 1
+        left = at - (self.text[at - 1 : at] == " ")
+        right = at + 1
         right += self.text[right : right + 1].isspace()
         right += self.text[right : right + 1] == "("
         if items := list_after(self.glossary, right):
@@ -214,7 +217,8 @@ class Finder(HostReader):
 
     def _written_in(self) -> None:
         """Sr2-xEuxSiO4 and (Ca,Eu)WO4, unless the text also names the pair with its valence."""
-        named, done = None, 0
+        named = None
+        done = 0
         for hit in _WRITTEN_IN.finditer(self.text):
             at = hit.start()
             if at < done or self.taken[at] or not (hit[0].startswith("Eu") or self.on_topic):

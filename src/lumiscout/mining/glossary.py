@@ -55,7 +55,8 @@ class Glossary:
     def _definitions(self) -> dict[str, list[Definition]]:
         found = defaultdict(list)
         for match in _DEFINITION.finditer(self.text) if "=" in self.text else ():
-            name, body = match[1], re.sub(r"\s(?=[0-9+])", "", match[2])
+            name = match[1]
+            body = re.sub(r"\s(?=[0-9+])", "", match[2])
             try:
                 read = take_definitions(f"M={body}")[1]
             except NotationError:

@@ -37,7 +37,8 @@ class HostReader:
     """The hosts of one text, with the acronyms and placeholders that it defines."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.glossary = text, Glossary(text)
+        self.text = text
+        self.glossary = Glossary(text)
         self.acronyms: dict[str, Host | None] = {}
 
     def _read(self, start: int, end: int, dopants: Dopants, acronyms: bool = True) -> Reading | None:
@@ -72,11 +73,13 @@ class HostReader:
 
     def best(self, spans: list[tuple[int, int]], dopants: Dopants, acronyms: bool = True) -> Host | None:
         """The shortest span that reads as a neutral host, or else the one closest to neutral."""
-        best, least = None, 2.0
+        best = None
+        least = 2.0
         for start, end in spans[-_MAX_TRIES:]:
             reading = self._read(start, end, dopants, acronyms)
             if reading and reading.imbalance < least:
-                best, least = Host(start, end, reading), reading.imbalance
+                best = Host(start, end, reading)
+                least = reading.imbalance
                 if least < NEUTRAL:
                     break
         if best and len(self.text) > best.end - best.start + 4 and self._in_glass(best):

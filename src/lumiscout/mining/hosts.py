@@ -86,7 +86,8 @@ def _read(
         members = read_host(formula, (0, len(formula)), definitions, lambda _: list(dopants))
     except NotationError:
         return None
-    phosphors, worst = [], 0.0
+    phosphors = []
+    worst = 0.0
     for member in members:
         elements = member.composition
         if (
@@ -108,7 +109,8 @@ def read_span(
     """The reading of a formula without spaces that is closest to neutral; None if it is no host."""
     if "·" in formula and _VARIABLE_PART.search(formula):
         return None
-    best, tried = None, set[str]()
+    best = None
+    tried = set[str]()
     for spelling in _spellings(formula, bool(meanings)):
         reading = None if spelling in tried else _read(spelling, dopants, meanings, variables)
         if reading and (not tried or reading.imbalance < min(REFUSE_ABOVE, best.imbalance if best else 1)):

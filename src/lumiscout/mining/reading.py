@@ -73,7 +73,9 @@ def read_text(text: str) -> tuple[list[Quoted], list[Value]]:
 
 class _Reader:
     def __init__(self, finder: Finder) -> None:
-        self.finder, self.text, self.sentences = finder, finder.text, Sentences(finder.text)
+        self.finder = finder
+        self.text = finder.text
+        self.sentences = Sentences(finder.text)
         self.lower = self.text.replace("İ", "I").lower()  # the one letter that grows
 
     @cached_property
@@ -121,7 +123,8 @@ class _Reader:
         peaks: _Peaks = {}
         for span, figures in groupby(find_figures(self.text), lambda f: self.sentences.span(f.start)):
             measures = [m for m in Sentence(self.lower, span, list(figures)).measures() if m.numbers]
-            own, unclear = list[_Found](), set[str]()
+            own = list[_Found]()
+            unclear = set[str]()
             for measure, gaps in _with_gaps(measures, span):
                 owners = self.ownership.of(measure, span)
                 new = self._owned(measure, owners, gaps, peaks)
@@ -132,7 +135,8 @@ class _Reader:
         return _distinct(found)
 
     def _owned(self, measure: Measure, owners: Owners, gaps: Span, peaks: _Peaks) -> list[_Found]:
-        found, start = [], measure.numbers[0].start
+        found = []
+        start = measure.numbers[0].start
         lead = self.lower[max(gaps[0], start - _RANKED_WITHIN) : start]
         rank = (len(measure.numbers) == 1 and bool(_MAIN.search(lead))) - bool(_WEAK.search(lead))
         for index, (number, subjects) in enumerate(zip(measure.numbers, owners, strict=True)):
@@ -153,7 +157,8 @@ class _Reader:
                     measure.note,
                     f"from {self.finder.printed[number.start : number.end]}" if number.unit.energy else "",
                 ]
-                note, sentence = "; ".join(filter(None, notes)), self._quote(number.start)
+                note = "; ".join(filter(None, notes))
+                sentence = self._quote(number.start)
                 found.append(
                     _Found(Value(host, ion, measure.quantity, value, sentence, subject.phase, note), rank)
                 )
@@ -181,7 +186,8 @@ def _in_our_unit(measure: Measure, index: int, peaks: list[float]) -> float:
     own = peaks[-len(measure.numbers) :] if len(set(peaks)) > 1 else peaks[:1] * len(measure.numbers)
     if len(own) != len(measure.numbers) or number.value >= HC_EV_NM / own[index]:
         return 0.0
-    centre, half = HC_EV_NM / own[index], number.value / 2
+    centre = HC_EV_NM / own[index]
+    half = number.value / 2
     return round(HC_EV_NM / (centre - half) - HC_EV_NM / (centre + half), 1)
 
 

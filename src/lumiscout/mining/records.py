@@ -138,7 +138,8 @@ def _papers(value: Any, listed: bool = True) -> Iterator[Document]:
 
 
 def _json_documents(text: str) -> Iterator[Document]:
-    parser, end = json.JSONDecoder(object_hook=_read_object, strict=False), 0
+    parser = json.JSONDecoder(object_hook=_read_object, strict=False)
+    end = 0
     try:
         while start := _DOCUMENT_START.search(text, end):
             content, end = parser.raw_decode(text, start.start())

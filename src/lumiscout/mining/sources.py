@@ -141,13 +141,15 @@ def _chunks(name: str, stream: io.BufferedReader, cut: Callable[[str], int], rea
 
 
 def _batches(name: str, documents: Iterable[Document]) -> Iterator[Piece]:
-    batch, size = list[Document](), 0
+    batch = list[Document]()
+    size = 0
     try:
         for document in documents:
             batch.append(document)
             if (size := size + sum(map(len, document)) + 100) > streams.PIECE_SIZE:
                 yield Piece(name, iter, batch, size)
-                batch, size = [], 0
+                batch = []
+                size = 0
     except Exception:
         yield Piece(name, iter, batch, size)  # what came before the damage still counts
         raise

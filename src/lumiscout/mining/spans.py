@@ -45,9 +45,12 @@ def starts(text: str, end: int, inside: bool = False) -> list[tuple[int, bool]]:
     run = _BACKWARD.match(text[max(end - REACH, 0) : end][::-1])
     if run is None:
         return [(end, False)] if inside else []
-    first, depth, places = end - run.end(), 0, []
+    first = end - run.end()
+    depth = 0
+    places = []
     for mark in reversed([*_MARKS.finditer(text, first, end)]):
-        at, sign = mark.start(), mark[0]
+        at = mark.start()
+        sign = mark[0]
         if sign in ")]":
             depth += 1
         elif sign in "([" and depth:
@@ -79,9 +82,13 @@ def ends(text: str, start: int, beyond: int = 0) -> list[int]:
     run = _FORWARD.match(text, start, start + REACH)
     if run is None:
         return []
-    last, depth, opened, places = run.end(), 0, start, []
+    last = run.end()
+    depth = 0
+    opened = start
+    places = []
     for mark in _MARKS.finditer(text, start, last):
-        at, sign = mark.start(), mark[0]
+        at = mark.start()
+        sign = mark[0]
         if sign in "([":
             if not depth and text[at + 1 : at + 2].isdigit():
                 places.append(at)

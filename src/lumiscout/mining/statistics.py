@@ -37,7 +37,8 @@ def element_shares(counts: pd.DataFrame) -> pd.DataFrame:
     """For each `element`: its `hosts`, and the mean Eu2+ share of hosts with it and without it."""
     share = papers_and_share(counts)[1]
     present = to_compositions(counts.host).dense() > 0
-    hosts, total = present.sum(axis=0), share @ present
+    hosts = present.sum(axis=0)
+    total = share @ present
     frame = pd.DataFrame({"element": SYMBOLS, "hosts": hosts})
     frame["share_with"] = total / frame.hosts
     frame["share_without"] = (share.sum() - total) / (len(share) - frame.hosts.where(hosts < len(share)))

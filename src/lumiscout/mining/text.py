@@ -31,7 +31,8 @@ _LATEX_SIGNS = {
     "\\": " ",
 }
 # A pattern that starts with a set of characters is searched for several times faster.
-_UNSEEN, _RAISED = "\u00ad\u200b-\u200d\u2060\ufeff", "⁰¹²³⁴-⁹"
+_UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
+_RAISED = "⁰¹²³⁴-⁹"
 _INVISIBLE = re.compile(
     f"[{_UNSEEN}{_RAISED}](?:(?<=[{_UNSEEN}])|(?<=[a-zA-Z0-9₀-₉].)[{_RAISED}]{{0,2}}(?=[ ,.](?![⁺+þ])|$))"
 )

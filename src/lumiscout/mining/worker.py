@@ -30,7 +30,8 @@ class Harvest:
 
 
 def _harvest(piece: Piece, topic_filter: bool) -> Harvest:
-    found, documents = Harvest(piece.file, piece.whole, piece.left_out), list[Document]()
+    found = Harvest(piece.file, piece.whole, piece.left_out)
+    documents = list[Document]()
     try:
         documents.extend(piece.read(piece.content))  # keeps the records that come before an error
     except MemoryError:

@@ -14,14 +14,17 @@ from lumiscout.chemistry.elements import NUMBER, element_mask, element_property
 from lumiscout.chemistry.ions import Ions
 from lumiscout.chemistry.states import species_property
 
-TYPICAL_PBE_EV, TYPICAL_REDSHIFT_EV = 4.5, 2.5
+TYPICAL_PBE_EV = 4.5
+TYPICAL_REDSHIFT_EV = 2.5
 BLEND_EV = 0.4
 """Bands within this distance of each other mix, and together lie lower than either."""
 _DILUTE = 0.1
 """Below this share of the cations' charge, an ion's band fades into isolated levels."""
 _WHOLE_TOP = 1 / 3
 """From this share of the anions on, the least electronegative one alone forms the top of the valence band."""
-_OXYGEN_CHI, _METAL_CHI, _LARGE_A = 3.44, 1.3, 0.7
+_OXYGEN_CHI = 3.44
+_METAL_CHI = 1.3
+_LARGE_A = 0.7
 # The acceptor strength, in eV per charge, from which each kind of band begins to sink.
 _ONSET = {"d": 8.25, "s": 8.0, "p": 6.1}
 
@@ -76,7 +79,8 @@ class Bonding:
 @cache
 def _tables() -> dict[str, np.ndarray]:
     """By `species_index`."""
-    z, charge = ELEMENT, CHARGE
+    z = ELEMENT
+    charge = CHARGE
     chi = element_property("electronegativity")[z]
 
     def cation(symbols: str) -> np.ndarray:
@@ -107,11 +111,14 @@ def bonding(ions: Ions) -> Bonding:
     def mean(name: str, weights: np.ndarray) -> np.ndarray:
         return np.einsum("ij,ij->i", get(name), weights)
 
-    cations, anions = normalised(ions.cations * ions.charges), normalised(ions.anions)
-    chi, radius = get("anion_chi"), ions.get("radius")
+    cations = normalised(ions.cations * ions.charges)
+    anions = normalised(ions.anions)
+    chi = get("anion_chi")
+    radius = ions.get("radius")
     softer = np.einsum("hab,hb->ha", chi[:, None, :] < chi[:, :, None], anions)
     top = normalised(onset(softer + anions, _WHOLE_TOP) - onset(softer, _WHOLE_TOP))
-    present, strength = onset(cations, _DILUTE), get("strength")
+    present = onset(cations, _DILUTE)
+    strength = get("strength")
     large = cations * (radius > _LARGE_A)
     return Bonding(
         mean("anion_chi", top),
@@ -136,7 +143,9 @@ def band_edges(
     w: EdgeWeights, hosts: Bonding, pbe_gap: np.ndarray, eu2_4f: np.ndarray, redshift: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The valence band top and the conduction band bottom, in eV against vacuum."""
-    wider, share, acceptor = pbe_gap - TYPICAL_PBE_EV, hosts.share, hosts.acceptor
+    wider = pbe_gap - TYPICAL_PBE_EV
+    share = hosts.share
+    acceptor = hosts.acceptor
     charge_transfer = (
         w.ct
         + w.ct_anion * hosts.anion_chi

@@ -90,7 +90,8 @@ def eu2_level(u: Any) -> Any:
 
 def _radii(charge: int) -> np.ndarray:
     """Ionic radii, the missing ones from a straight line against the trivalent radii."""
-    radii, known = _RADII_PM[charge], np.isfinite(_RADII_PM[charge])
+    radii = _RADII_PM[charge]
+    known = np.isfinite(_RADII_PM[charge])
     return np.where(known, radii, np.polyval(np.polyfit(_RADII_PM[3][known], radii[known], 1), _RADII_PM[3]))
 
 
@@ -105,7 +106,8 @@ def level_4f(ion: str, u: Any, paper_offsets: bool = False) -> Any:
     if not paper_offsets:
         return europium + _OFFSETS[charge][index]
     tilt = _RELAXATION * (europium - _FREE_EU[charge]) ** 2 / (1440 * charge)
-    free, radii = _FREE_IONS[charge], _radii(charge)
+    free = _FREE_IONS[charge]
+    radii = _radii(charge)
     return europium + free[index] - free[_EU] + tilt * (radii[_EU] - radii[index])
 
 

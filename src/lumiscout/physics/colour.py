@@ -16,7 +16,8 @@ from lumiscout.physics.units import MIN_NM
 
 BAND_WIDTH_EV = 0.30
 """The usual full width at half maximum of one band: 49 nm at 450 nm, 93 nm at 620 nm."""
-PEAK_TOLERANCE_NM, MAX_NM = 15, 2000
+PEAK_TOLERANCE_NM = 15
+MAX_NM = 2000
 VISIBLE_NM = (380, 720)
 """A band whose peak lies outside is ultraviolet or infrared."""
 COLOURS = ("ultraviolet", "violet", "blue", "cyan", "green", "yellow", "orange", "red", "infrared")
@@ -141,7 +142,8 @@ def _hue(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 @cache
 def _turning_peaks(splitting_ev: float) -> np.ndarray:
     """The peak at which each of `_DOMINANT_NM` is reached, shape (colours, `_WIDTHS_EV`)."""
-    (wavelengths, locus), peaks = spectral_locus(), np.arange(*VISIBLE_NM, 5.0)
+    (wavelengths, locus) = spectral_locus()
+    peaks = np.arange(*VISIBLE_NM, 5.0)
     limits = np.interp(_DOMINANT_NM, wavelengths, _hue(*locus.T))
     hues = _hue(*Band(peaks, _WIDTHS_EV[:, None], splitting_ev).chromaticity())
     return np.column_stack([np.interp(limits, np.maximum.accumulate(row), peaks) for row in hues])

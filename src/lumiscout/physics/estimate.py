@@ -97,5 +97,6 @@ class Estimate:
         self, low: float | np.ndarray | None, high: float | np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Whether the value lies in a window, ends included, and the chance that the true one does."""
-        low, high = -np.inf if low is None else low - _ROUNDING, np.inf if high is None else high + _ROUNDING
+        low = -np.inf if low is None else low - _ROUNDING
+        high = np.inf if high is None else high + _ROUNDING
         return (low <= self.value) & (self.value <= high), self.chance_below(high) - self.chance_below(low)

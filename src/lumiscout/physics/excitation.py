@@ -10,7 +10,8 @@ _THERMAL_EV = 0.045
 """(ħω/2) coth(ħω/2kT) at room temperature, for phonons of about 80 meV."""
 _TO_A_QUARTER = np.sqrt(0.5)
 """A Gaussian has a quarter of its height this many full widths from its peak."""
-_LEAST_EV, _DOUBT_EV = 0.1, 0.3
+_LEAST_EV = 0.1
+_DOUBT_EV = 0.3
 
 
 def excitation_edge(peak: Estimate, width_ev: ArrayLike) -> Estimate:

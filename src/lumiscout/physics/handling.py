@@ -31,7 +31,8 @@ def moisture_sensitive(ions: Ions) -> np.ndarray:
 
     sodium = element_mask("Na")
     hydrating = 1 - held_by(_SOFT | _HEAVY_ALKALI) - held_by(sodium) * (share["Cl"] == 1)
-    basic, chi = held_by(_BASIC), weighted_mean(element_property("electronegativity")[ions.z], charge)
+    basic = held_by(_BASIC)
+    chi = weighted_mean(element_property("electronegativity")[ions.z], charge)
     nitride = ((ions.z == NUMBER["N"]) & (ions.charges < 0)).any(axis=1)
     return np.any(
         [

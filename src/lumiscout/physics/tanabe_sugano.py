@@ -47,8 +47,10 @@ def doublet(name: str, dq: ArrayLike, b: ArrayLike, c: ArrayLike) -> np.ndarray:
 
 
 def quartets(dq: ArrayLike, b: ArrayLike) -> dict[str, np.ndarray]:
-    dq, b = np.asarray(dq), np.asarray(b)
-    middle, half = 15 * dq + 7.5 * b, np.sqrt(100 * dq**2 - 180 * dq * b + 225 * b**2) / 2
+    dq = np.asarray(dq)
+    b = np.asarray(b)
+    middle = 15 * dq + 7.5 * b
+    half = np.sqrt(100 * dq**2 - 180 * dq * b + 225 * b**2) / 2
     return {"4T2": 10 * dq, "4T1": middle - half, "4T1(P)": middle + half}
 
 

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from lumiscout.chemistry.elements import LANTHANIDES
 from lumiscout.physics.chemical_shift import IONS
 
-ELECTRON, HOLE = "electron", "hole"
+ELECTRON = "electron"
+HOLE = "hole"
 BOLTZMANN_EV_K = 8.617333e-5
 HEATING_K_S = 1.0
 ATTEMPTS_PER_S, ATTEMPTS_RANGE = 1e13, (1e11, 1e14)

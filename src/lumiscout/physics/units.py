@@ -48,9 +48,11 @@ def _spelled(unit: str) -> tuple[float, tuple[tuple[str, int], ...]]:
     text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub(lambda match: "^" + match[0], text)).lower()
     text = _RUN_TOGETHER.sub("g ", text)
     text = _DEGREES.sub(r"\1", re.sub("[−–]", "-", text)).removesuffix(".")
-    factor, at = 1.0, int(text.startswith("1/"))
+    factor = 1.0
+    at = int(text.startswith("1/"))
     if match := _FACTOR.match(text):
-        factor, at = 10.0 ** int(match[1] or match[3] or len(match[2])), match.end()
+        factor = 10.0 ** int(match[1] or match[3] or len(match[2]))
+        at = match.end()
     terms: list[tuple[str, int]] = []
     while at < len(text):
         match = _TERM.match(text, at)
@@ -81,7 +83,8 @@ def convert(values: ArrayLike, unit: str, to: str, photon: bool = False) -> np.n
     """
     if unit == to or _spelled(unit) == _spelled(to):
         return np.asarray(values, dtype=float)  # Pint takes half a second to load
-    quantity, target = _in_pint(values, unit), _in_pint(1, to)
+    quantity = _in_pint(values, unit)
+    target = _in_pint(1, to)
     spectroscopic = photon or not (quantity.check("[length]") or target.check("[length]"))
     try:
         with np.errstate(divide="ignore"):

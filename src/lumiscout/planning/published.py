@@ -20,8 +20,11 @@ STAND_IN = {symbol: symbol for symbol in SYMBOLS} | {symbol: group[0] for group 
 _CANDIDATES = 200
 _LIKE_ELEMENT, _MISSING_DOPANT = 0.5, 0.4
 """Against 1 for any other element that only one of the two has."""
-_ANION_WEIGHT, _FARTHEST = 0.4, 0.4
-_OTHER_DOPANT, _OTHER_CHARGE, _NO_TEMPERATURE = 0.08, 0.04, 0.02
+_ANION_WEIGHT = 0.4
+_FARTHEST = 0.4
+_OTHER_DOPANT = 0.08
+_OTHER_CHARGE = 0.04
+_NO_TEMPERATURE = 0.02
 
 
 def _shares(amounts: dict[str, float]) -> dict[str, float]:
@@ -81,7 +84,8 @@ class Library:
 
     def nearest(self, target: Target) -> list[str]:
         """One line for each of the nearest papers, as it was mined."""
-        shares, papers = _shares(target.host_amounts), dict[str, int]()
+        shares = _shares(target.host_amounts)
+        papers = dict[str, int]()
         for distance, row in sorted(
             (self._distance(row, shares, target), row) for row in self._candidates(target)
         ):

@@ -26,10 +26,12 @@ from lumiscout.planning.synthesis.routes import MAX_ROUTES, Route, find_routes, 
 from lumiscout.planning.synthesis.target import Target
 from lumiscout.planning.synthesis.weighing import FLUX, Bench, Names, Percents, Portion, read_reagents
 
-DEFAULT_GRAMS, MAX_GRAMS = 2.0, 1e6
+DEFAULT_GRAMS = 2.0
+MAX_GRAMS = 1e6
 LIST_MARK = " | "
 """Between the items of a cell that holds several."""
-MODEL, RULE = "model", "rule"
+MODEL = "model"
+RULE = "rule"
 _NUMBERS = (
     "grams",
     "mass_g",
@@ -49,7 +51,8 @@ COLUMNS = (
     *("atmosphere", "atmosphere_reason", "vessel", "reaction", "route_from", "route_probability"),
     *("charge_compensation", "steps", "hazards", "other_routes", "published", "notes", "warnings", "error"),
 )
-_ROUNDING_C, _LEAST_CHANCE = 10, 0.01
+_ROUNDING_C = 10
+_LEAST_CHANCE = 0.01
 _SMALLEST_G = 0.005
 """On a balance that reads to 0.1 mg, less than this is off by 2% or more."""
 
@@ -103,7 +106,8 @@ def _too_little(portions: Sequence[Portion], grams: float) -> list[str]:
 
 
 def _route_rows(route: Route, advice: Advice | None, order: _Order) -> Iterator[dict[str, Any]]:
-    product, custom = route.reaction.product, route.custom
+    product = route.reaction.product
+    custom = route.custom
     portions = order.bench.weigh(route.reaction, order.grams)
     first, *later = custom.steps
     notes = [*product.notes, precautions.losses(route, advice.temperature_c) if advice else ""]
@@ -138,7 +142,8 @@ def _route_rows(route: Route, advice: Advice | None, order: _Order) -> Iterator[
 
 def _target_rows(target: Target, advice: Advice | None, order: _Order) -> list[dict[str, Any]]:
     routes = find_routes(target, atmosphere_for(target), advice.choices if advice else (), order.use)
-    numbered, papers = list(enumerate(routes, 1)), library()
+    numbered = list(enumerate(routes, 1))
+    papers = library()
     shared = {
         "host": target.host,
         "activators": ",".join(target.dopant_ions),

@@ -24,7 +24,8 @@ from lumiscout.planning.synthesis.target import members
 MAX_SAMPLES = 2000
 _OF_DOPANT = {"doping", "dopant", "activator", "conc", "concentration", "mol", "at"}
 _AMOUNTS = {"doping", "conc", "concentration", "content", "level", "amount"}
-_PERCENT, _WEIGHT = {"%", "percent"}, {"wt", "weight"}
+_PERCENT = {"%", "percent"}
+_WEIGHT = {"wt", "weight"}
 _MARKS_OF_RECIPE = {"sample", "route", "precursor", "mass_g"}
 """Of an earlier result, which repeats a sample for each of its precursors."""
 _CELL_UNIT = re.compile(r" ?(?:mol|at)?\.? ?%$")
@@ -127,7 +128,8 @@ def _table_rows(source: TableSource, column: str | None) -> tuple[list[_Row], tu
     texts = read.texts
     if column is None and read.formulas == "host" and "input" in table.frame:
         texts = list(map(_as_screened, texts, table.texts("input")))
-    activators, problems = read.stated[0], read.stated[1] | table.problems
+    activators = read.stated[0]
+    problems = read.stated[1] | table.problems
     rows = [_Row(text, activators.get(at, ()), problem=problems.get(at, "")) for at, text in enumerate(texts)]
     for name, ion in amounts.items():
         rows = list(_with_amounts(rows, table, name, ion))

@@ -37,8 +37,11 @@ from lumiscout.screening.step3_thin import Choice
 from lumiscout.screening.step4_describe import FRONT, percent
 from lumiscout.screening.wish import Wish
 
-BATCH, MAX_BATCH = 6, 96
-LIKELY_HIT, TEACHES, ON_RECORD = "likely hit", "teaches", "on record"
+BATCH = 6
+MAX_BATCH = 96
+LIKELY_HIT = "likely hit"
+TEACHES = "teaches"
+ON_RECORD = "on record"
 _NEAR_MISSES = ("peak", "chip")
 
 
@@ -60,7 +63,8 @@ class Suggestions(Screening):
     def summary(self) -> str:
         if self.shortlist.empty:
             return super().summary()
-        hits, left = self.shortlist.probability.sum(), self.funnel.left.iloc[-1]
+        hits = self.shortlist.probability.sum()
+        left = self.funnel.left.iloc[-1]
         return (
             f"{self.wish.describe()}: {counted(len(self.shortlist), 'sample')} to make, "
             f"of {left:,} candidates that pass, with {counted(self.n_tried, 'host')} tried so far. "
@@ -77,7 +81,8 @@ class _Chooser:
     chosen: list[tuple[str, float, str]] = field(default_factory=list)
 
     def __call__(self, pool: pd.DataFrame) -> Choice:
-        pool, (activator,) = contenders(pool), self.plan.wish.activators
+        pool = contenders(pool)
+        (activator,) = self.plan.wish.activators
         settings = replace(self.plan.settings, activators=(activator.name,))
         found = assess(balance(to_compositions(readable(pool.host))), settings)
         peak = found.estimates[activator.emission.name]

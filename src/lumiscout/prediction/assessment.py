@@ -96,7 +96,8 @@ class Assessment:
         return ~self.others.get(activator, np.zeros(len(self.features), bool))
 
     def _as_asked(self, name: str) -> Estimate:
-        estimate, quantity = self.estimates[name], QUANTITIES.get(name)
+        estimate = self.estimates[name]
+        quantity = QUANTITIES.get(name)
         if quantity is None or (ion := quantity.activator or quantity.probe) not in self.others:
             return estimate
         asked = ~self.others[ion]
@@ -132,7 +133,8 @@ class Assessment:
         return {"warnings": warnings, "in_domain": warnings == ""}
 
     def level_columns(self) -> Columns:
-        scheme, columns = self.scheme, Columns()
+        scheme = self.scheme
+        columns = Columns()
         for name, energy in scheme.energies.items():
             columns |= energy.columns(name)
             if name in scheme.origins:
@@ -154,7 +156,8 @@ class Assessment:
     def columns(self) -> Columns:
         length = len(self.features)
         blank = Estimate.blank(length)
-        modelled, needed = self.predicted, needed_for(list(self.verdicts))
+        modelled = self.predicted
+        needed = needed_for(list(self.verdicts))
         optional = {name: quantity for name, quantity in QUANTITIES.items() if quantity.optional}
         columns = self.domain_columns(name for name in modelled if name not in optional)
         tabled = [
@@ -188,14 +191,16 @@ class Assessment:
     def _similar(self) -> np.ndarray:
         """Phosphors of the activators that each host is asked about."""
         own = [name for name in self.verdicts if not ACTIVATORS[name].by_default]
-        similar, rest = np.full(len(self.features), "", object), np.ones(len(self.features), bool)
+        similar = np.full(len(self.features), "", object)
+        rest = np.ones(len(self.features), bool)
         for ions, rows in [
             *(((name,), self._asked(name)) for name in own),
             (default_activators(), rest),
         ]:
             if (rows := np.flatnonzero(rows & rest)).size:
                 features = self.features if len(rows) == len(rest) else self.features.take(rows)
-                similar[rows], rest[rows] = similar_hosts(features, ions), False
+                similar[rows] = similar_hosts(features, ions)
+                rest[rows] = False
         return similar
 
 
@@ -207,7 +212,8 @@ def _predict(
     predicted = run_models(features, settings.models, settings.activators)
     if neighbours is None:
         return features, predicted, {}
-    own, known = slice(len(ions)), slice(len(ions), None)
+    own = slice(len(ions))
+    known = slice(len(ions), None)
     pulls = neighbours.pulls({name: estimate.take(known) for name, estimate in predicted.items()})
     return features.take(own), {name: estimate.take(own) for name, estimate in predicted.items()}, pulls
 
@@ -216,14 +222,16 @@ def _from_sites(
     features: Features, predicted: Estimates, settings: Settings, given: Given
 ) -> tuple[SiteEstimates, Estimates]:
     """The estimates for each site of the structures, and those of the hosts that they improve."""
-    model, replaced = shipped_model("sites"), {name for own in settings.models for name in own.predicted}
+    model = shipped_model("sites")
+    replaced = {name for own in settings.models for name in own.predicted}
     sites = estimate_sites(model, features, site_frame(given.sites))
     return sites, {name: sites.for_hosts(name, predicted[name]) for name in sites.estimates.keys() - replaced}
 
 
 def assess(ions: Ions, settings: Settings, given: Given | None = None) -> Assessment:
     """Run the models on hosts that pass `refusals`, with given values that pass `contradictions`."""
-    given, keys = given or Given(len(ions)), ions.compositions.keys()
+    given = given or Given(len(ions))
+    keys = ions.compositions.keys()
     lab = lab_results(settings.models)
     evidence = lab.before(settings.evidence) if lab else settings.evidence
     neighbours = neighbours_of(evidence, ions, keys, given)
@@ -246,7 +254,8 @@ def assess(ions: Ions, settings: Settings, given: Given | None = None) -> Assess
     sixes = cache(partial(six_fold, features, given))
     findings = Findings(features.ions, estimates, scheme.energies, sixes, settings.paper_offsets)
     own_edges = given.has("cbm_ev", "exciton_ev")
-    light, verdicts = {}, {}
+    light = {}
+    verdicts = {}
     for name in settings.activators:
         activator = ACTIVATORS[name]
         light[name] = with_given(found.get(name), activator, known, len(ions))

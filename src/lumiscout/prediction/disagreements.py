@@ -19,7 +19,9 @@ from lumiscout.io.files import Source
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.predict import predict
 
-PAPER, RECORD, MODEL = "another paper", "the record", "the model"
+PAPER = "another paper"
+RECORD = "the record"
+MODEL = "the model"
 TOLERANCES = {EMISSION.kind: 1.03, EXCITATION.kind: 1.05, T50.kind: 1.15, WIDTH.kind: 1.25}
 USUAL_TOLERANCE = 1.5
 """Two values disagree if their ratio is beyond this. Efficiencies, decay and yield vary with the sample."""
@@ -83,7 +85,8 @@ def _unconfirmed(
 
     The DOIs in `compared` are among the user's papers, and so have had their say.
     """
-    values, main = [row.value for row in paper], _main(paper)
+    values = [row.value for row in paper]
+    main = _main(paper)
     others = [row for row in record if row.kind == kind and not (row.doi and row.doi == main.doi)]
     if _is_near(kind, values, [row.value for row in others]):
         return

@@ -34,7 +34,8 @@ def domain_warnings(ions: Ions, estimates: dict[str, Estimate], asked: dict[str,
             f"{species_label(species)} absorbs or quenches (affects all {affected} columns)" if bits else ""
         )
 
-    absorbing, quenched_bits = absorbers(ions), np.zeros(ions.z.shape, int)
+    absorbing = absorbers(ions)
+    quenched_bits = np.zeros(ions.z.shape, int)
     for index, (name, own) in enumerate(asked.items()):
         activator = ACTIVATORS[name]
         harms = absorbing if activator.has_levels else activator.quenchers(ions)[1] > 0.5

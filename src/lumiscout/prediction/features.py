@@ -68,7 +68,8 @@ class Features:
     """The features of some hosts. `network` gives the learned ones."""
 
     def __init__(self, ions: Ions, network: Network) -> None:
-        self.ions, self.network = ions, network
+        self.ions = ions
+        self.network = network
         self._blocks: dict[object, list[np.ndarray]] = {}
         self._points: dict[Guest, Points] = {}
         self.measured_site: np.ndarray | None = None
@@ -104,7 +105,8 @@ class Features:
 
     def _of_the_host(self) -> list[np.ndarray]:
         outputs = self.network.read_out("host", self.network.last_layer("host", self._trunk))
-        shown, mean = shown_bulk(self._members.ions, outputs), outputs.mean(axis=0)
+        shown = shown_bulk(self._members.ions, outputs)
+        mean = outputs.mean(axis=0)
         rigidity = np.column_stack([mean[:, 2:], shown[:, :, 2].mean(axis=0)]).astype(np.float32)
         return [shown.mean(axis=0), shown.std(axis=0), mean[:, :2], rigidity, *self._described.values()]
 
@@ -122,7 +124,8 @@ class Features:
 
     def _of_the_slots(self) -> list[np.ndarray]:
         ions = self._members.ions
-        present, six_fold = ions.cations > 0, np.zeros(ions.cations.shape)
+        present = ions.cations > 0
+        six_fold = np.zeros(ions.cations.shape)
         host, slot = np.nonzero(present)
         by_site = self.network.site_layer(self._trunk, host, cation_inputs()[ions.species[host, slot]])
         six_fold[host, slot] = self.network.read_out("site", by_site).mean(axis=0)[:, _SIX_FOLD]

@@ -47,7 +47,9 @@ def _looked_up(rows: pd.DataFrame, texts: list[str]) -> tuple[pd.DataFrame, list
     """The rows of these hosts in their order, and a row for each text that fails."""
     if len(texts) > MAX_HOSTS:
         raise UsageError(f"known takes up to {MAX_HOSTS:,} hosts, not {len(texts):,}")
-    hosts, wanted, missing = parse_batch(texts), [], []
+    hosts = parse_batch(texts)
+    wanted = []
+    missing = []
     keys = hosts.compositions.keys()
     rows = _in_order(rows[np.isin(rows.key.to_numpy(np.uint64), keys)])
     positions = rows.groupby("key").indices
@@ -101,9 +103,11 @@ def _of_colour(rows: pd.DataFrame, colour: str, evidence: str) -> pd.DataFrame:
     """As `predict` names it: with the width on record, else the model's, else the usual one."""
     peaks, widths = (one_per_phosphor(rows, quantity.kind) for quantity in (EMISSION, WIDTH))
     peaks = peaks.merge(widths[[*_PHOSPHOR, "value"]].rename(columns={"value": "width"}), how="left")
-    hosts, chosen = rows.drop_duplicates("key").set_index("key").host, [peaks[:0]]
+    hosts = rows.drop_duplicates("key").set_index("key").host
+    chosen = [peaks[:0]]
     for ion, own in peaks.groupby("activator"):
-        band, width = Band(own.value.to_numpy()), own.width.to_numpy()
+        band = Band(own.value.to_numpy())
+        width = own.width.to_numpy()
         if activator := ACTIVATORS.get(ion):
             settings = Settings(evidence=load_evidence(evidence), activators=(activator.name,))
             estimates = assess(balance(to_compositions(hosts[own.key])), settings).estimates
@@ -127,10 +131,13 @@ def _with_elements(rows: pd.DataFrame, require: Names, ban: Names) -> pd.DataFra
 def _one_per_paper(rows: pd.DataFrame) -> pd.DataFrame:
     """A paper's series of doping levels gives one row, which says how far the series reaches."""
     groups = rows.groupby([*_PHOSPHOR, "quantity", "evidence", "citation"], sort=False).value
-    rows, low, high = rows.copy(), groups.transform("min"), groups.transform("max")
+    rows = rows.copy()
+    low = groups.transform("min")
+    high = groups.transform("max")
     for index, values in groups.groups.items():
         if len(values) > 1 and low[values[0]] < high[values[0]]:
-            name, reports = index[len(_PHOSPHOR)], [Report(value, "", "") for value in rows.value[values]]
+            name = index[len(_PHOSPHOR)]
+            reports = [Report(value, "", "") for value in rows.value[values]]
             (paper,) = by_paper(reports, name in QUANTITIES and QUANTITIES[name].of_lowest_site)
             span = f"{len(values)} samples or sites, from {low[values[0]]:g} to {high[values[0]]:g}"
             rows.loc[values, ["value", "note"]] = paper.value, span
@@ -157,7 +164,8 @@ def known(
     """
     if colour and peak_nm:
         raise UsageError("give a colour or a peak, not both")
-    rows, failed = on_record(), list[dict[str, str]]()
+    rows = on_record()
+    failed = list[dict[str, str]]()
     kinds = [name.lower() for name in split_names(quantity)]
     if kinds and (unknown := set(kinds) - {*rows.kind.unique(), *rows.quantity.unique()}):
         raise UsageError(

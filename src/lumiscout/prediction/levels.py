@@ -38,7 +38,8 @@ from lumiscout.prediction.energies.crystal_field import field_columns
 from lumiscout.prediction.model import Model, open_models
 from lumiscout.prediction.table import noting, predict_hosts
 
-MAX_HOSTS, MAX_ROWS = 100_000, 250_000
+MAX_HOSTS = 100_000
+MAX_ROWS = 250_000
 Value = float | str | None
 _LEVELS = [f"level_{shell}_ev{end}" for shell in ("4f", "5d") for end in ("", "_low", "_high")]
 _OF_IONS = ["ion", "named", *_LEVELS, "spin_splitting_ev", "level_5d_caution"]
@@ -85,7 +86,8 @@ class Levels:
 
 
 def _columns(assessment: Assessment) -> Columns:
-    scheme, columns = assessment.scheme, assessment.domain_columns(())
+    scheme = assessment.scheme
+    columns = assessment.domain_columns(())
     columns |= scheme.parameter_columns()
     columns |= assessment.level_columns() | field_columns(assessment)
     columns |= scheme.exciton_level().columns("exciton_level_ev") | depth_columns(scheme)
@@ -181,7 +183,8 @@ def levels(
     prefixes = tuple(ion.column("") for ion in ACTIVATORS.values() if not ion.field)
     of_hosts = frame.drop(columns=[name for name in results if name.startswith(prefixes)])
     shared = of_hosts.drop(columns=_OF_IONS, errors="ignore").take(row).reset_index(drop=True)
-    valid, cautions = (shared.error == "").to_numpy(), np.array(list(map(caution_on_5d, IONS)), dtype=object)
+    valid = (shared.error == "").to_numpy()
+    cautions = np.array(list(map(caution_on_5d, IONS)), dtype=object)
     own = pd.DataFrame(
         {"ion": np.where(valid, np.array(list(IONS), dtype=object)[ion], "")}
         | {"named": are_named(dopants, list(IONS))[row, ion] & valid}

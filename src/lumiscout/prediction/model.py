@@ -81,7 +81,8 @@ class Model:
         return "reach" in self.arrays
 
     def raw(self, features: Features, wanted: Callable[[Quantity], bool] = bool) -> Raw:
-        points, names = features.points(self.guest), [target.name for target in self.targets]
+        points = features.points(self.guest)
+        names = [target.name for target in self.targets]
         centres, nearest = predict_process(part(PROCESS, self.arrays), points)
         if self.learner != PROCESS:
             X = published_features(self.learner, features.ions, features.lattice_gap, features.density)
@@ -99,7 +100,8 @@ class Model:
 
     def signs(self, index: int, raw: Raw, features: Features) -> np.ndarray:
         """What tells a hard host from an easy one, for `learning.intervals`."""
-        centre, (trend, kinship) = self.centre(index, raw), raw.nearest.T
+        centre = self.centre(index, raw)
+        (trend, kinship) = raw.nearest.T
         if self.targets[index].scale is Scale.share:
             level = np.log(np.maximum(centre * (1 - centre), 0.01))
         else:
@@ -119,7 +121,8 @@ class Model:
         return half_width(part(f"target{index}", self.arrays), self.signs(index, raw, features))
 
     def estimate(self, index: int, raw: Raw, features: Features) -> Estimate:
-        target, far = self.targets[index], raw.nearest[:, 0] > self.arrays["reach"]
+        target = self.targets[index]
+        far = raw.nearest[:, 0] > self.arrays["reach"]
         ends = with_interval(
             target, self.centre(index, raw), self.half(index, raw, features), target.scale.undo
         )
@@ -190,14 +193,16 @@ def load_model(source: Source, network: Network | None = None) -> Model:
 
 
 def _quantity(stored: dict[str, Any]) -> Quantity:
-    limits, scale = tuple(map(float, stored["limits"])), Scale(stored.get("scale", Scale.plain))
+    limits = tuple(map(float, stored["limits"]))
+    scale = Scale(stored.get("scale", Scale.plain))
     return Quantity(**{**stored, "limits": limits, "aliases": tuple(stored["aliases"]), "scale": scale})
 
 
 def open_models(models: Source | Model | Iterable[Source | Model]) -> tuple[Model, ...]:
     """Models from one or several files or fitted models."""
     listed = [models] if isinstance(models, str | os.PathLike) or not isinstance(models, Iterable) else models
-    opened, sources = [], dict[str, str]()
+    opened = []
+    sources = dict[str, str]()
     for item in listed:
         opened.append(item if isinstance(item, Model) else load_model(item))
         source = f"model {len(opened)}" if isinstance(item, Model) else source_name(item)

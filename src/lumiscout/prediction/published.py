@@ -10,7 +10,9 @@ from lumiscout.learning.intervals import logistic
 from lumiscout.learning.model_file import Arrays
 from lumiscout.learning.process import scaled
 
-RIDGE, LOGISTIC, SUBSET_KERNEL = "ridge", "logistic", "subset_kernel"
+RIDGE = "ridge"
+LOGISTIC = "logistic"
+SUBSET_KERNEL = "subset_kernel"
 
 
 def published_features(learner: str, ions: Ions, gap: np.ndarray, density: np.ndarray) -> np.ndarray:

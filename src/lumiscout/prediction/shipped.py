@@ -54,7 +54,8 @@ def run_models(
     features: Features, models: Iterable[Model] = (), activators: Iterable[str] = default_activators()
 ) -> dict[str, Estimate]:
     """The estimates for some activators. The caller's `models` add to the shipped ones or replace them."""
-    needed, predicted = needed_for(list(activators)), bulk_model().predict(features)
+    needed = needed_for(list(activators))
+    predicted = bulk_model().predict(features)
 
     def wanted(quantity: Quantity) -> bool:
         return quantity.name in needed or quantity.name not in QUANTITIES

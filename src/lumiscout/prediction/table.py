@@ -67,10 +67,12 @@ def predict_hosts(
     describe: Callable[[Assessment], Columns] = Assessment.columns,
 ) -> pd.DataFrame:
     """Every column but `input`, one row per host. `given` has a row per host too."""
-    ions, given = balance(hosts.compositions), given or Given(len(hosts))
+    ions = balance(hosts.compositions)
+    given = given or Given(len(hosts))
     errors = contradictions(given) | host_errors(hosts, ions)
     rows = np.setdiff1d(np.arange(len(hosts)), list(errors), assume_unique=True)
-    blocks, named = [], named_rows(hosts)
+    blocks = []
+    named = named_rows(hosts)
     silent_rows = ~np.any(list(named.values()), axis=0)
     others = {ion: ~(own | (silent_rows & (ion in settings.activators))) for ion, own in named.items()}
     settings = settings.including(ion for ion, own in named.items() if own.any())
@@ -93,7 +95,8 @@ def predict_hosts(
         columns["notes"][row] = "; ".join(filter(None, notes))
         if wanted.unmodelled:
             warnings = statement(wanted.unmodelled), columns["warnings"][row]
-            columns["warnings"][row], columns["in_domain"][row] = "; ".join(filter(None, warnings)), False
+            columns["warnings"][row] = "; ".join(filter(None, warnings))
+            columns["in_domain"][row] = False
     if NOTE in columns:
         columns["notes"] = join_texts(columns.pop(NOTE), columns["notes"])
     blocks.clear()  # before the frame copies the columns

@@ -42,7 +42,8 @@ def band_of(row: Row, activator: Activator) -> Band:
 
 def is_line(rows: Any, activator: Activator) -> Any:
     """For one row or a table."""
-    finding, chance = rows.get(activator.column("emits"), ""), rows.get(activator.column(LINE_CHANCE.kind), 0)
+    finding = rows.get(activator.column("emits"), "")
+    chance = rows.get(activator.column(LINE_CHANCE.kind), 0)
     return (finding == LINE) | (chance >= 0.5)
 
 
@@ -57,10 +58,8 @@ def shines(rows: Any, activator: Activator) -> Any:
 
     The models predict bands, so their peak is none for a known line emitter.
     """
-    finding, is_predicted = (
-        rows.get(activator.column("emits"), ""),
-        origins(rows, activator.emission.name) == Origin.MODEL,
-    )
+    finding = rows.get(activator.column("emits"), "")
+    is_predicted = origins(rows, activator.emission.name) == Origin.MODEL
     ruled_out = (finding == DARK) | ((finding == LINE) & is_predicted)
     return np.where(finding == "", is_likely(rows, activator), ~ruled_out)
 
@@ -135,7 +134,8 @@ def as_asked(frame: pd.DataFrame) -> pd.DataFrame:
         frame.copy(),
         unmodelled(frame),
     )  # a copy also joins the blocks, so that it can take a column
-    shown["not_modelled"], rows = names, names != ""
+    shown["not_modelled"] = names
+    rows = names != ""
     for activator in ACTIVATORS.values():
         if activator.emission.name in frame and (activator.valence or activator.column("verdict") in frame):
             shown[activator.emission.name] = frame[activator.emission.name].where(shines(frame, activator))

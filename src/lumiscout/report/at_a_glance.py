@@ -99,9 +99,11 @@ def citations(row: Row, columns: Container[str]) -> list[str]:
 
 
 def glance(row: Row, activator: Activator) -> Glance:
-    qualities, shown = [], []
+    qualities = []
+    shown = []
     if shines(row, activator):
-        width, stability = _filled(row, activator, WIDTH), _filled(row, activator, T50, RETENTION)
+        width = _filled(row, activator, WIDTH)
+        stability = _filled(row, activator, T50, RETENTION)
         width = width if width and has_width(row, activator) else None
         qualities = [_width(row, activator, width), _stability(row, stability)]
         shown = [activator.emission, *filter(None, [width, stability])]

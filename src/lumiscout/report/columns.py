@@ -133,7 +133,8 @@ def _leading(frame: pd.DataFrame) -> list[Activator]:
 
 def host_columns(frame: pd.DataFrame) -> list[str]:
     """The main answers of `predict`, for the activators that were asked about."""
-    columns, ions = naming_columns(frame), _leading(frame)
+    columns = naming_columns(frame)
+    ions = _leading(frame)
     for activator in ions:
         columns += [quantity.name for quantity in (activator.valence, activator.emission) if quantity]
         columns += [name for name in map(activator.column, (WIDTH.kind, T50.kind)) if name in frame]

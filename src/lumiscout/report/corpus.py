@@ -43,7 +43,8 @@ def _share_against_papers(axes: Axes, papers: np.ndarray, share: np.ndarray) -> 
 
 
 def _fifths(axes: Axes, papers: np.ndarray, share: np.ndarray) -> None:
-    fifth, bottom = np.minimum((share * 5 + 1e-9).astype(int), 4), np.zeros(5)
+    fifth = np.minimum((share * 5 + 1e-9).astype(int), 4)
+    bottom = np.zeros(5)
     labels = [f"{20 * k}–{20 * k + 20}" for k in range(5)]
     groups = {"1 paper": papers == 1, "2–4": (papers > 1) & (papers < 5), "5 or more": papers >= 5}
     for (label, rows), colour in zip(groups.items(), (SKY, BLUE, INK), strict=True):

@@ -62,7 +62,8 @@ def _species_axis(axes: Axes, frame: pd.DataFrame, label: str) -> None:
 
 
 def _histogram(axes: Axes, result: Explanation) -> None:
-    target, values = result.table.target, result.table.hosts.value
+    target = result.table.target
+    values = result.table.hosts.value
     edges = MaxNLocator(int(np.clip(2 * len(values) ** 0.5, 6, 40))).tick_values(values.min(), values.max())
     axes.hist(values, bins=list(edges), color=BLUE, edgecolor="white")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
@@ -160,7 +161,8 @@ def ecc_figure(result: Explanation, which: str = "all") -> Figure:
         raise UsageError(f"there is no figure {which!r}: choose from all, {', '.join(PANELS)}")
     figure = Figure(figsize=(max(width, 10), 11), layout="constrained")
     grid = figure.add_gridspec(2, 1, height_ratios=(3.3, 7.7))
-    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
+    top = figure.add_subfigure(grid[0])
+    bottom = figure.add_subfigure(grid[1])
     panels = [*top.subplots(1, 3), *bottom.subplots(3, 1, height_ratios=(0.6, 1, 1.2))]
     for letter, axes, draw in zip("abcdef", panels, PANELS.values(), strict=True):
         tidy(axes)
@@ -185,8 +187,10 @@ def part_names(parts: pd.DataFrame) -> list[str]:
 
 def _waterfall(axes: Axes, result: HostExplanation) -> None:
     parts = result.frame
-    ends, digits = parts.contribution.cumsum().to_numpy(), _decimals(result.error)
-    steps, rows = parts.contribution.to_numpy()[1:], np.arange(1, len(parts))
+    ends = parts.contribution.cumsum().to_numpy()
+    digits = _decimals(result.error)
+    steps = parts.contribution.to_numpy()[1:]
+    rows = np.arange(1, len(parts))
     trusted = parts.hosts.fillna(FEW_HOSTS).to_numpy() >= FEW_HOSTS
     colours = [
         (RED if step > 0 else BLUE, 1 if sure else _FAINT)

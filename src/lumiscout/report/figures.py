@@ -13,14 +13,21 @@ from lumiscout.io.files import PathLike, write_bytes
 from lumiscout.io.output import file_kind
 
 # Okabe and Ito's palette, which stays distinct without colour vision.
-BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-SKY, PURPLE, GREY, INK = "#56B4E9", "#CC79A7", "#8A8F98", "#1F2430"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+SKY = "#56B4E9"
+PURPLE = "#CC79A7"
+GREY = "#8A8F98"
+INK = "#1F2430"
 FORMATS = ("png", "svg", "pdf")
 _LONGEST_LABEL = 44
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _CHARGE = re.compile(r"(?<=[A-Za-z])\d?[+-](?![\dA-Za-z])")
-_CUT_END, _CUT_START = r"[A-Z][a-z]?[\d.]*$", r"^[a-z]?[\d.]*"
+_CUT_END = r"[A-Z][a-z]?[\d.]*$"
+_CUT_START = r"^[a-z]?[\d.]*"
 _AMOUNT = re.compile(r"(?<=[A-Za-z)\]])\d+(?:\.\d+)?")
 
 

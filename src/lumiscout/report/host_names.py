@@ -23,7 +23,8 @@ def told_apart(hosts: Sequence[str], inputs: Sequence[str]) -> list[str]:
     One formula that came from different inputs, such as two structure files, has its input beside it.
     """
     formulas = list(map(with_polymorph, hosts, inputs))
-    clashing, repeated = _shared(list(map(shortened, formulas)), formulas), _shared(formulas, inputs)
+    clashing = _shared(list(map(shortened, formulas)), formulas)
+    repeated = _shared(formulas, inputs)
     names = []
     for formula, input in zip(formulas, inputs, strict=True):
         name = typeset(formula if shortened(formula) in clashing else shortened(formula))

@@ -82,7 +82,8 @@ def shown_kinds(rows: pd.DataFrame) -> list[str]:
 def phosphors(rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each host, polymorph and activator, with the one value of each kind and its `_from`."""
     codes, hosts = pd.factorize(rows.host)
-    rows, parts = rows.assign(key=codes, kind=rows.quantity), []
+    rows = rows.assign(key=codes, kind=rows.quantity)
+    parts = []
     for kind in shown_kinds(rows):
         own = rows[rows.kind == kind]
         chosen = _findings(own) if kind in (EMITS, STRUCTURE) else one_per_phosphor(own, kind)

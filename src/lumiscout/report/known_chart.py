@@ -26,12 +26,15 @@ def known_chart(rows: pd.DataFrame) -> Figure:
     if points.empty:
         raise InputError("none of these has both a peak and a width on record, so there is nothing to plot")
     figure, axes = new_figure(7.6, 4.8)
-    peak, width = points[EMISSION.kind].to_numpy(), points[WIDTH.kind].to_numpy()
+    peak = points[EMISSION.kind].to_numpy()
+    width = points[WIDTH.kind].to_numpy()
     cited = is_measured(points, EMISSION.kind) & is_measured(points, WIDTH.kind)
-    colours, handles = np.array(list(map(swatch, peak))), []
+    colours = np.array(list(map(swatch, peak)))
+    handles = []
     for ion, marker in zip(points.activator.value_counts().index, cycle("os^Dv")):
         own = (points.activator == ion).to_numpy()
-        solid, hollow = own & cited, own & ~cited
+        solid = own & cited
+        hollow = own & ~cited
         axes.scatter(peak[solid], width[solid], 34, list(colours[solid]), marker=marker, ec=INK, lw=0.5)
         axes.scatter(
             peak[hollow], width[hollow], 34, marker=marker, fc="none", ec=list(colours[hollow]), lw=1.3
@@ -47,7 +50,8 @@ def known_chart(rows: pd.DataFrame) -> Figure:
         f"{len(points):,} of {len(table):,} have a peak and a width on record", loc="left", fontsize=9
     )
     if len(points) <= MAX_NAMED:
-        room, placed = _NAME_ROOM * [np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())], list[np.ndarray]()
+        room = _NAME_ROOM * [np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())]
+        placed = list[np.ndarray]()
         for host, point in zip(points.host, np.column_stack([peak, width]), strict=True):
             if all((np.abs(point - other) > room).any() for other in placed):
                 axes.annotate(

@@ -41,8 +41,11 @@ _CAPTION_LENGTH = 110
 _CURVES: dict[str, tuple[str, Any]] = {"2+": (RED, "o"), "3+": (BLUE, "s")}
 _UNCHECKED = "Not checked against print: 4f offsets, exciton binding, and all 5d constants but Ce³⁺ and Pr³⁺"
 _BANDS = {"vbm_ev": ("Valence band", VALENCE), "cbm_ev": ("Conduction band", CONDUCTION)}
-_LEFT, _RIGHT, _RANGE_AT = -0.6, 15, 14.6
-_MARGIN_EV, _HALF_BAR = 0.9, 0.33
+_LEFT = -0.6
+_RIGHT = 15
+_RANGE_AT = 14.6
+_MARGIN_EV = 0.9
+_HALF_BAR = 0.33
 _KEYS_OF_5D = (
     Line(width=2, label="lowest 5d"),
     Line(width=0.7, marker="x", size=4, label="5d, recalled"),
@@ -55,7 +58,8 @@ def _range(x: float, value: float, high: float, colour: str, cap: float) -> list
 
 
 def _band(host: Row, name: str, far: float) -> list[Mark]:
-    (words, (fill, edge)), value = _BANDS[name], host[name]
+    (words, (fill, edge)) = _BANDS[name]
+    value = host[name]
     if far < value:
         title = Label(_LEFT, far, words, edge, up="bottom", offset=(4, 4))
     else:
@@ -71,14 +75,14 @@ def _band(host: Row, name: str, far: float) -> list[Mark]:
 
 def _curves(ions: Row, charge: str) -> tuple[Line, list[Mark]]:
     """The 4f curve of one charge, and all else of that charge. `ions` has an array for each column."""
-    (colour, marker), own = _CURVES[charge], np.char.endswith(ions["ion"].astype(str), charge)
+    (colour, marker) = _CURVES[charge]
+    own = np.char.endswith(ions["ion"].astype(str), charge)
     ions = {name: values[own] for name, values in ions.items()}
-    x, ground, excited = (
-        np.array([IONS[ion][0] for ion in ions["ion"]]),
-        ions["level_4f_ev"],
-        ions["level_5d_ev"],
-    )
-    name, recalled = typeset(f"Ln{charge}"), np.isin(ions["ion"], list(RECALLED_5D))
+    x = np.array([IONS[ion][0] for ion in ions["ion"]])
+    ground = ions["level_4f_ev"]
+    excited = ions["level_5d_ev"]
+    name = typeset(f"Ln{charge}")
+    recalled = np.isin(ions["ion"], list(RECALLED_5D))
     curve = Line(x, ground, colour, 1.2, marker=marker, label=f"{name} 4f")
     if not is_measured(ions, "level_4f_ev").all():
         curve = replace(curve, dashes=(4, 1.5), fill="white")
@@ -90,7 +94,8 @@ def _curves(ions: Row, charge: str) -> tuple[Line, list[Mark]]:
     ]
     exact = is_measured(ions, "level_5d_ev")
     for ion in np.flatnonzero(~recalled):
-        at, level = x[ion], excited[ion]
+        at = x[ion]
+        level = excited[ion]
         marks += [
             Line([at - _HALF_BAR, at + _HALF_BAR], [level] * 2, colour, 2, () if exact[ion] else DASHED),
             Line([at, at], [ground[ion], level], colour, 0.6, DOTTED),
@@ -101,7 +106,8 @@ def _curves(ions: Row, charge: str) -> tuple[Line, list[Mark]]:
 
 def _caption(host: Row) -> str:
     def phrase(name: str) -> str:
-        source, half = source_of(host, name)[0], host[f"{name}_high"] - host[name]
+        source = source_of(host, name)[0]
+        half = host[f"{name}_high"] - host[name]
         spread = f" ± {half:.2f}" if origins(host, name) == Origin.MODEL and round(half, 2) else ""
         return f"{_SYMBOLS[name]} = {host[name]:.2f}{spread} eV ({source})"
 
@@ -131,7 +137,8 @@ def level_sketch(result: Levels, row: int = 0) -> Sketch:
     exciton = Line(
         [_LEFT, _RIGHT], [host["exciton_level_ev"]] * 2, GREEN, 1, (6, 1.5, 1, 1.5), label="exciton"
     )
-    marks, keys = [*_band(host, "vbm_ev", bottom), *_band(host, "cbm_ev", top), exciton], []
+    marks = [*_band(host, "vbm_ev", bottom), *_band(host, "cbm_ev", top), exciton]
+    keys = []
     for charge in _CURVES:
         curve, others = _curves(ions, charge)
         marks += [*others, curve]

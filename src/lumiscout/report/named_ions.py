@@ -27,12 +27,14 @@ def named_marks(result: Levels, place: int, host: Row, ions: Row) -> list[Mark]:
     """A ring on each one's ground state, and an arrow from a co-dopant's trap to the band that empties it."""
     levels = dict(zip(ions["ion"], ions["level_4f_ev"], strict=True))
     labels = {ion: typeset(ion) for ion in ions["ion"][ions["named"].astype(bool)]}
-    marks, arrows_down = list[Mark](), set()
+    marks = list[Mark]()
+    arrows_down = set()
     for row in codopants(result, place):
         if row["release"] == NO_TRAP:
             continue
         trap = Trap(row["ion"], row["carrier"])
-        x, edge = IONS[trap.level][0], host["cbm_ev" if trap.carrier == ELECTRON else "vbm_ev"]
+        x = IONS[trap.level][0]
+        edge = host["cbm_ev" if trap.carrier == ELECTRON else "vbm_ev"]
         marks.append(Line([x, x], [levels[trap.level], edge], width=1.1))
         marks.append(Line([x], [edge], width=0, marker="^" if trap.carrier == ELECTRON else "v"))
         labels[trap.level] = f"{typeset(trap.ion)} + {_CARRIERS[trap.carrier]}\n{row['trap_depth_ev']:.2f} eV"

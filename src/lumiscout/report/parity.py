@@ -23,7 +23,8 @@ from lumiscout.report.figures import (
     typeset_ions,
 )
 
-_COLOURS, _MARKERS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY), "os^Dv"
+_COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
+_MARKERS = "os^Dv"
 _MAX_LABELS = 6
 _OUTLYING = 2.5  # times the median error
 _LABEL_PLACES = [(across, up) for across in (7, 20, -7, -20) for up in (0, -9, 9, -18, 18, -28)]
@@ -46,14 +47,17 @@ def parity_plot(
     `interval` is (low, high) for each prediction; `groups` names each point's class in the legend.
     The outliers are labelled with their `names`.
     """
-    truth, predicted = np.asarray(truth, dtype=float), np.asarray(predicted, dtype=float)
+    truth = np.asarray(truth, dtype=float)
+    predicted = np.asarray(predicted, dtype=float)
     panel = axes or new_figure(4.4, 4.3)[1]
-    low, high = min(truth.min(), predicted.min()), max(truth.max(), predicted.max())
+    low = min(truth.min(), predicted.min())
+    high = max(truth.max(), predicted.max())
     margin = 0.06 * (high - low) or 1.0
     limits = (low - margin, high + margin)
     panel.plot(limits, limits, color=GREY, linewidth=0.9, zorder=1)
 
-    scores, suffix = regression_scores(truth, predicted), literal(f" {unit}".rstrip())
+    scores = regression_scores(truth, predicted)
+    suffix = literal(f" {unit}".rstrip())
     lines = [f"n = {len(truth):,}", *(f"{s.upper()} {_short(scores[s])}{suffix}" for s in ("mae", "rmse"))]
     lines.append(f"R² {scores['r2']:.2f}")
     if interval is not None:
@@ -99,9 +103,11 @@ def outliers(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 def _label_outliers(panel: Axes, truth: np.ndarray, predicted: np.ndarray, names: np.ndarray) -> None:
     """Each label takes the nearest place that is inside the panel, clear of texts, and covers few points."""
     panel.figure.draw_without_rendering()  # type: ignore[union-attr]
-    legend, frame = panel.get_legend(), panel.get_window_extent()
+    legend = panel.get_legend()
+    frame = panel.get_window_extent()
     taken = [text.get_window_extent() for text in (*panel.texts, *([legend] if legend else []))]
-    points, per_point = panel.transData.transform(np.column_stack([truth, predicted])), panel.figure.dpi / 72
+    points = panel.transData.transform(np.column_stack([truth, predicted]))
+    per_point = panel.figure.dpi / 72
     line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 2}
 
     def hindrance(box: Bbox) -> tuple[bool, int, int]:
@@ -109,7 +115,8 @@ def _label_outliers(panel: Axes, truth: np.ndarray, predicted: np.ndarray, names
         return is_outside, box.count_overlaps(taken), box.padded(2 * per_point).count_contains(points)
 
     for row in outliers(truth, predicted):
-        text, point = host_label(str(names[row])), (truth[row], predicted[row])
+        text = host_label(str(names[row]))
+        point = (truth[row], predicted[row])
         label = panel.annotate(text, point, (0, 0), textcoords="offset points", fontsize=7.5, va="center")
         width, height = label.get_window_extent().size
         label.remove()

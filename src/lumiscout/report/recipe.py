@@ -14,7 +14,9 @@ CAVEAT = (
     "read each safety data sheet."
 )
 MINED = "Text-mined, so read the paper before you rely on it."
-_BALANCE_DECIMALS, _MOST_DECIMALS, _LEAST_FIGURES = 4, 9, 3
+_BALANCE_DECIMALS = 4
+_MOST_DECIMALS = 9
+_LEAST_FIGURES = 3
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,8 @@ def _choice(row: Any) -> str:
 
 
 def _sheet(rows: list[Any]) -> Sheet:
-    row, is_best = rows[0], rows[0].route == 1
+    row = rows[0]
+    is_best = rows[0].route == 1
     atmosphere = f"{row.atmosphere}: {row.atmosphere_reason}" if row.atmosphere_reason else row.atmosphere
     facts = [
         ("Reaction", row.reaction),

@@ -31,8 +31,10 @@ from lumiscout.screening.runs import StoredRun
 from lumiscout.screening.wish import Wish
 
 MAX_NAMED = 20
-_NUMBERED, _MOSTLY = 10, 0.5
-_SCORE, _ROOM = Quantity("score", "score", ""), Quantity("room_ev", "5d below the conduction band", "eV")
+_NUMBERED = 10
+_MOSTLY = 0.5
+_SCORE = Quantity("score", "score", "")
+_ROOM = Quantity("room_ev", "5d below the conduction band", "eV")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class _Axis:
             start, end = axis.get_view_interval()
             margin = 0.03 * (end - start)
             ends = [limit for limit in (self.low, self.high) if limit]
-            start, end = min(start, min(ends) - margin), max(end, max(ends) + margin)
+            start = min(start, min(ends) - margin)
+            end = max(end, max(ends) + margin)
             shade(self.low or start, self.high or end, color=SKY, alpha=0.15, linewidth=0, zorder=0)
             axes.set(**{"xlim" if is_x else "ylim": (start, end)})
         axis.set_label_text(with_unit(capital(self.quantity.label), self.quantity.unit), fontsize=9)
@@ -99,8 +102,11 @@ def _funnel(axes: Axes, result: Screening | StoredRun) -> None:
 
 
 def _named(axes: Axes, rows: pd.DataFrame, axis: _Axis) -> None:
-    best, name = rows.head(MAX_NAMED), axis.column
-    y, low, high = np.arange(len(best)), best[f"{name}_low"], best[f"{name}_high"]
+    best = rows.head(MAX_NAMED)
+    name = axis.column
+    y = np.arange(len(best))
+    low = best[f"{name}_low"]
+    high = best[f"{name}_high"]
     for place, end, source in zip(y, high, marks(best, name), strict=True):
         if source:
             axes.annotate(source, (end, place), (6, 0), textcoords="offset points", va="center", size=7)
@@ -122,7 +128,8 @@ def _trade_off(axes: Axes, others: pd.DataFrame, rows: pd.DataFrame, across: _Ax
         x, y = others[columns].to_numpy(float).T
         axes.scatter(x, y, 8, GREY, alpha=0.4, linewidths=0, label="passed")
     rows = rows.dropna(subset=columns)
-    points, colours = rows[columns].to_numpy(float), list(map(swatch, rows.emission_nm))
+    points = rows[columns].to_numpy(float)
+    colours = list(map(swatch, rows.emission_nm))
     size = 34 if len(rows) <= 50 else 14
     axes.scatter(
         points[:, 0], points[:, 1], size, colours or None, edgecolors=INK, linewidths=0.5, label="listed"
@@ -149,7 +156,8 @@ def screening_figure(result: Screening) -> Figure:
         figure = funnel_figure(result)
     else:
         figure, ((funnel, named), (chance, trade)) = new_figure(11, 8, 2, 2)
-        shortlist, pool = result.shortlist.sort_values("rank"), result.pool
+        shortlist = result.shortlist.sort_values("rank")
+        pool = result.pool
         listed = shortlist_of(shortlist)
         rows = listed.frame.assign(
             room_ev=own_column(shortlist, "5d_below_cbm_ev"),

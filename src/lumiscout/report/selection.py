@@ -63,7 +63,8 @@ def correlogram(screen: PearsonFilter, names: Sequence[str], target: str) -> Fig
 
 def subset_errors(search: SubsetKernelRidge, names: Sequence[str], unit: str) -> Figure:
     """Each subset's mean test RMSE by its size. The best of each size has its spread over the splits."""
-    scores, first_class = search.scores_, search.n_features_in_ - search.n_classes
+    scores = search.scores_
+    first_class = search.n_features_in_ - search.n_classes
     figure, axes = new_figure(6, 4.2)
 
     def draw(subsets: list[Subset], colour: str, label: str, offset: float) -> None:

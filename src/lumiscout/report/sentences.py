@@ -34,7 +34,8 @@ TERM_NAMES = dict(zip(TERMS, ("²E", "²T₁", "⁴T₂", "²T₂", "⁴T₁", "
 _ROOM = Quantity("5d_below_cbm_ev", "5d below the conduction band", "eV")
 _EXCITON_LEVEL = Quantity("exciton_level_ev", "exciton level", "eV")
 _ATTENUATION = Quantity("attenuation_length_cm", "attenuation length", "cm")
-_LIKELY, _WORTH_SAYING = 0.7, 0.1
+_LIKELY = 0.7
+_WORTH_SAYING = 0.1
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,15 @@ def amount(value: float, quantity: Quantity) -> str:
 
 
 def span(low: float, high: float, quantity: Quantity) -> str:
-    start, end = amount(low, quantity), amount(high, quantity)
+    start = amount(low, quantity)
+    end = amount(high, quantity)
     return end if start == end else f"{start.removesuffix(quantity.unit).strip()} to {end}"
 
 
 def source_of(row: Row, name: str) -> tuple[str, str]:
     """The words for where a value is from, and for its range."""
-    (origin,), (own,) = origins(row, name), stated_origins(row, name)
+    (origin,) = origins(row, name)
+    (own,) = stated_origins(row, name)
     is_derived = own != origin or (name in EDGES and QUANTITIES[name].short not in row["given"].split(", "))
     if (is_derived or name.endswith("_cm1")) and origin != Origin.MODEL:
         return f"from {WORDS[origin]} values", "range"
@@ -82,7 +85,9 @@ def source_of(row: Row, name: str) -> tuple[str, str]:
 def stated(row: Row, quantity: Quantity, extra: str = "", colour: str = "") -> Statement:
     """A column with its source and its range, marked if outside its model's domain."""
     name = quantity.name
-    (source, kind), low, high = source_of(row, name), row[f"{name}_low"], row[f"{name}_high"]
+    (source, kind) = source_of(row, name)
+    low = row[f"{name}_low"]
+    high = row[f"{name}_high"]
     if name in row["warnings"]:
         source += ", extrapolated"
     ends = span(low, high, quantity)
@@ -93,7 +98,9 @@ def stated(row: Row, quantity: Quantity, extra: str = "", colour: str = "") -> S
 
 
 def _valence(row: Row, activator: Activator, valence: Quantity) -> Statement:
-    chance, ion, label = row[valence.name], activator.name, f"{activator.element} valence"
+    chance = row[valence.name]
+    ion = activator.name
+    label = f"{activator.element} valence"
     if row[activator.column("emits")] not in ("", DARK):
         return Statement(label, f"{ion} is on record in this host", row[activator.column("emits_from")])
     if not is_likely(row, activator):

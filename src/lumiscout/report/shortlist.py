@@ -13,7 +13,8 @@ from lumiscout.report.columns import ENDS, capital
 from lumiscout.screening.criteria.registry import CRITERIA
 from lumiscout.screening.step4_describe import FRONT, cautions, percent
 
-_OF_A_PHOSPHOR, _OF_A_DETECTOR = (WIDTH, T50), (DENSITY, LIGHT_YIELD, DECAY)
+_OF_A_PHOSPHOR = (WIDTH, T50)
+_OF_A_DETECTOR = (DENSITY, LIGHT_YIELD, DECAY)
 _DOUBTFUL = 0.9
 _HEADINGS = {
     "probability": ("Chance", ""),

@@ -17,7 +17,8 @@ from lumiscout.report.figures import INK, legend, literal, new_figure
 
 Dashes = tuple[float, ...]
 """Lengths of ink and of gaps, in line widths. A solid line has none."""
-DASHED, DOTTED = (2, 0.8), (1, 1.65)
+DASHED = (2, 0.8)
+DOTTED = (1, 1.65)
 KEY_COLUMNS = 3
 CAPTION_SIZE = 7.5
 _BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}

@@ -47,7 +47,9 @@ def source_keys(drawn: np.ndarray) -> list[Line]:
 
 def _marks(axes: Axes, hosts: pd.DataFrame, name: str, colour: str, half: float, shift: float = 0) -> None:
     """A solid bar for a value that rests on measurements, a dashed one for any other; each with its range."""
-    x, solid, values = np.arange(len(hosts)), is_measured(hosts, name), hosts[name].to_numpy(float)
+    x = np.arange(len(hosts))
+    solid = is_measured(hosts, name)
+    values = hosts[name].to_numpy(float)
     styles: list[Any] = ["-", (0, DASHED)]
     for rows, style in zip((solid, ~solid), styles, strict=True):
         if rows.any():
@@ -89,7 +91,8 @@ def stacked_diagram(hosts: pd.DataFrame, ion: str = USUAL_ION, groups: Sequence[
     `groups` has a title for each row, and hosts of one title share a panel.
     A host has its bands alone if its activator is not modelled, or if the table has no levels of `ion`.
     """
-    activator, valid = named_activator(ion), hosts.vbm_ev.notna().to_numpy()
+    activator = named_activator(ion)
+    valid = hosts.vbm_ev.notna().to_numpy()
     levels = {activator.column(kind): look for kind, look in _LEVELS.items()}
     levels = {name: look for name, look in levels.items() if name in hosts}
     titles = np.array([""] * len(hosts) if groups is None else list(groups), dtype=object)[valid]

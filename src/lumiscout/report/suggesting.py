@@ -8,12 +8,14 @@ from lumiscout.report.figures import BLUE, GREEN, GREY, ORANGE, host_label, lege
 from lumiscout.screening.step4_describe import percent
 
 _STYLES = {LIKELY_HIT: (BLUE, "o"), TEACHES: (ORANGE, "D"), ON_RECORD: (GREEN, "s")}
-_ROW_INCHES, _MARGIN_INCHES = 0.32, 1.5
+_ROW_INCHES = 0.32
+_MARGIN_INCHES = 1.5
 
 
 def batch_figure(result: Suggestions) -> Figure:
     """Each sample's peak with its interval, against the wish and the lab's peaks so far."""
-    batch, name = result.shortlist, result.wish.activators[0].emission.name
+    batch = result.shortlist
+    name = result.wish.activators[0].emission.name
     figure, panel = new_figure(6.4, _MARGIN_INCHES + _ROW_INCHES * (len(batch) + 1))
     if result.wish.window:
         panel.axvspan(*result.wish.window, color=GREY, alpha=0.18, linewidth=0, label="wish")

@@ -18,7 +18,8 @@ from lumiscout.report.sources import origins
 
 MAX_MARKED = 12
 _SEEN = ("2E", "4T2", "4T1")
-_LEAST_SPAN, _LABEL_GAP = 4.0, 0.04
+_LEAST_SPAN = 4.0
+_LABEL_GAP = 0.04
 _RANGE_FILL = "#EDEEF0"
 
 
@@ -68,11 +69,13 @@ def _parameters(host: Row, activator: Activator) -> str:
 def tanabe_sugano_sketch(hosts: pd.DataFrame, activator: Activator) -> Sketch:
     """From rows of `Levels.hosts`. Several hosts share the curves of their median C/B."""
     assert activator.field
-    ratio, hosts = activator.field.ratio, hosts[hosts.error == ""]
+    ratio = activator.field.ratio
+    hosts = hosts[hosts.error == ""]
     if not 0 < len(hosts) <= MAX_MARKED:
         raise InputError(f"a Tanabe–Sugano diagram shows 1 to {MAX_MARKED} hosts, not {len(hosts):,}")
     c_over_b = (hosts[activator.column("c_cm1")] / hosts[activator.column("b_cm1")]).median()
-    span, names = max(_LEAST_SPAN, 1.15 * hosts[ratio].max()), host_names(hosts)
+    span = max(_LEAST_SPAN, 1.15 * hosts[ratio].max())
+    names = host_names(hosts)
     rows = rows_of(hosts)
     marks, crossing, top = _curves(c_over_b, span)
     for host, name, place in zip(rows, names, _spaced(hosts[ratio].to_numpy(), 0.03 * span), strict=True):
@@ -82,10 +85,13 @@ def tanabe_sugano_sketch(hosts: pd.DataFrame, activator: Activator) -> Sketch:
         marks.append(
             Label(place, 0, text, size=7.5, up="top", offset=(2, 4), is_backed=True, is_upright=True)
         )
-    title, caption, keys = f"{typeset(activator.name)}, C/B = {c_over_b:.1f}", "", [crossing]
+    title = f"{typeset(activator.name)}, C/B = {c_over_b:.1f}"
+    caption = ""
+    keys = [crossing]
     if len(rows) == 1:
         (host,) = rows
-        title, caption = f"{names[0]}:{title}", _parameters(host, activator)
+        title = f"{names[0]}:{title}"
+        caption = _parameters(host, activator)
         marks += _bands(host, activator, host[ratio], top)
         if (low := host[f"{ratio}_low"]) < (high := host[f"{ratio}_high"]):
             marks.append(Area([low, high], [0, 0], [top, top], _RANGE_FILL))

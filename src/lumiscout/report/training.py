@@ -31,7 +31,8 @@ def reliability_plot(share: pd.Series, probability: pd.Series, axes: Axes | None
 
 def training_figure(result: Training) -> Figure:
     """The parity plot or, for the valence, the reliability curve."""
-    rows, target = result.predictions, result.target
+    rows = result.predictions
+    target = result.target
     if rows.empty:
         raise InputError("there is no value to plot: every sample failed")
     if target.scale is Scale.share:

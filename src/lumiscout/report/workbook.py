@@ -25,7 +25,9 @@ from lumiscout.report.sources import WORDS, origins
 from lumiscout.report.wording import worded
 
 Headings = Mapping[str, tuple[str, str]]
-_OWN_SHOWN, _DECIMALS, _MASS_DECIMALS = 8, 2, 4
+_OWN_SHOWN = 8
+_DECIMALS = 2
+_MASS_DECIMALS = 4
 _WHOLE_UNITS = ("nm", "K", "photons/MeV", "°C")
 _SHARES = ("probability", "forming_chance", "site_weight")
 _MAIN = (
@@ -60,7 +62,8 @@ def _sources(frame: pd.DataFrame, name: str) -> pd.Series:
 
 def _columns(frame: pd.DataFrame, name: str, label: str, unit: str) -> Iterator[pd.Series]:
     """A column under its header, a peak's range, and a value's source."""
-    cells, is_share = frame[name], name.endswith(_SHARES)
+    cells = frame[name]
+    is_share = name.endswith(_SHARES)
     header = with_unit(label, "%" if is_share else unit)
     if cells.dtype != float:
         yield _in_words(cells, name).rename(header)

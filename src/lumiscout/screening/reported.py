@@ -20,7 +20,10 @@ from lumiscout.mining.mine import Mined
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.shipped import shipped_models
 
-REPORTED, HYPOTHETICAL, NOT_FOUND, NOT_CHECKED = "reported", "hypothetical", "not found", "not checked"
+REPORTED = "reported"
+HYPOTHETICAL = "hypothetical"
+NOT_FOUND = "not found"
+NOT_CHECKED = "not checked"
 _STATUSES = np.array([MADE, STABLE, COMPUTED_ONLY], dtype=object)
 EU3 = "Eu3+"
 _NONE = np.empty(0, np.uint64)
@@ -32,7 +35,8 @@ def _users_reports(literature: TableSource | Mined) -> tuple[pd.DataFrame, tuple
     if isinstance(literature, Mined):
         return pd.concat([literature.mentions[_REPORT], literature.values[_REPORT]]), ()
     rows = HostRows(*read_host_table(literature))
-    table, hosts = rows.table, rows.hosts
+    table = rows.table
+    hosts = rows.hosts
     for sheet in table.left_out:
         raise InputError(f"In {table.name}, {sheet}, so its hosts would count as new: mend or remove it")
     unread = {int(hosts.source[row]): error for row, error in hosts.errors.items()}
@@ -41,7 +45,8 @@ def _users_reports(literature: TableSource | Mined) -> tuple[pd.DataFrame, tuple
         raise InputError(f"{table.name}, {table.where(row)} ({rows.texts[row][:80]!r}): {error}")
     counts = {ion: name for ion in (*ACTIVATORS, EU3) if (name := table.find(count_column(ion)))}
     papers = {ion: _counts(table, name)[hosts.source] for ion, name in counts.items()}
-    has_counts, reports = any(str(name).endswith("_papers") for name in table.frame) or counts, []
+    has_counts = any(str(name).endswith("_papers") for name in table.frame) or counts
+    reports = []
     for row, host in enumerate(hosts.formulas):
         named = [str(ion) for ion in hosts.phosphors[row].activators] if row in hosts.phosphors else []
         ions = [ion for ion in papers if papers[ion][row] > 0] if has_counts else named or list(ACTIVATORS)
@@ -97,7 +102,8 @@ class Reported:
 def gather_reported(literature: TableSource | Mined | None = None, models: Sequence[Model] = ()) -> Reported:
     """The atlas, the fetched data, the models' training hosts and the user's reports."""
     own, remarks = (None, ()) if literature is None else _users_reports(literature)
-    reports, models = pd.concat([public_reports(), own]), [*shipped_models(), *models]
+    reports = pd.concat([public_reports(), own])
+    models = [*shipped_models(), *models]
     batch = parse_batch(reports.host.unique())
     made = [batch.compositions.keys(), *(model.arrays.get("fingerprints", _NONE) for model in models)]
     # A report that does not state the valence may well be of ours, so it counts.
@@ -113,7 +119,8 @@ def gather_reported(literature: TableSource | Mined | None = None, models: Seque
         keys[activator] = np.unique(
             np.concatenate([_series(reports.host[reports.activator.isin(names)]), *trained])
         )
-    listed, mine = catalogue(), np.unique(np.concatenate(made))
+    listed = catalogue()
+    mine = np.unique(np.concatenate(made))
     status = np.concatenate([np.zeros(len(mine)), pd.Index(_STATUSES).get_indexer(listed.status)])
     hull = np.concatenate([np.full(len(mine), np.nan), listed.e_above_hull_ev])
     compounds = pd.DataFrame(

@@ -52,12 +52,14 @@ class RunFile:
 
 
 def read_run(source: Source) -> RunFile:
-    name, data = source_name(source), read_bytes(source, MAX_RUN_MB)
+    name = source_name(source)
+    data = read_bytes(source, MAX_RUN_MB)
     try:
         document = json.loads(data)
         if document["format"] != FORMAT:
             raise ValueError
-        version, content = document["version"], document["tally"]
+        version = document["version"]
+        content = document["tally"]
         if version in range(1, VERSION + 1):
             if fingerprint(content) != document["digest"]:
                 raise ValueError
@@ -129,12 +131,14 @@ class StoredRun:
 
 def stored_run(source: Source, top: int | None = None) -> StoredRun:
     file = read_run(source)
-    tally, about = file.tally, file.about
+    tally = file.tally
+    about = file.about
     pool = tally.pool[:top].drop(columns=list(BOOKKEEPING), errors="ignore")
     pool = pool.dropna(axis="columns", how="all") if len(pool) else pd.DataFrame(columns=["host"])
     pool.insert(0, "rank", pd.array(range(1, len(pool) + 1), dtype="Int64"))
     failed = pd.DataFrame(tally.failed) if tally.failed else pd.DataFrame(columns=["input", "error"])
-    wish, finished = str(about.get("wish", "")), about.get("finished")
+    wish = str(about.get("wish", ""))
+    finished = about.get("finished")
     left_out = left_out_rows(tally.rows, tally.pool, dict.fromkeys(range(len(pool), len(tally.pool)), LOWER))
     return StoredRun(
         source_name(source),

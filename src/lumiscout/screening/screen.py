@@ -24,7 +24,8 @@ from lumiscout.screening.runs import StoredRun, stored_run
 from lumiscout.screening.step1_sift import Plan
 from lumiscout.screening.wish import Wish
 
-TOP, MAX_TOP = 20, 100_000
+TOP = 20
+MAX_TOP = 100_000
 _SOURCES: dict[str, tuple[Any, tuple[str, ...]]] = {
     "input": (InputTable, ("column",)),
     "known": (lambda _: Known(), ()),
@@ -37,7 +38,8 @@ def source_of(candidates: Any, options: dict[str, Any], default: Candidates) -> 
     """The one source that the call names. Takes its keywords out of `options`."""
     found = []
     for name, (kind, extras) in _SOURCES.items():
-        value, given = options.pop(name, None), {key: options.pop(key) for key in extras if key in options}
+        value = options.pop(name, None)
+        given = {key: options.pop(key) for key in extras if key in options}
         if value is not None and value is not False:
             found.append(kind(value, **given))
         elif any(given.values()):

@@ -23,8 +23,11 @@ from lumiscout.screening.step2_tally import Tally, best
 from lumiscout.screening.structure_types import shape_keys, structure_types
 from lumiscout.screening.wish import Wish
 
-READABLE, IONIC = "a readable row", "an ionic host"
-UNTRIED, ALL_BUT_THE_SAME, FAIR_CHANCE = "not tried in your lab", 0.96, 0.05
+READABLE = "a readable row"
+IONIC = "an ionic host"
+UNTRIED = "not tried in your lab"
+ALL_BUT_THE_SAME = 0.96
+FAIR_CHANCE = 0.05
 EXTRAPOLATION_WEIGHT = 0.3
 _REMOVALS = {
     READABLE: "unreadable",
@@ -58,7 +61,9 @@ class Sieve:
     """The hosts of a batch that are still in for each activator, and why the others went."""
 
     def __init__(self, plan: Plan, hosts: np.ndarray, tally: Tally) -> None:
-        self.hosts, self.tally, self.by_row = hosts, tally, plan.by_row
+        self.hosts = hosts
+        self.tally = tally
+        self.by_row = plan.by_row
         self.alive = np.ones((len(plan.wish.activators), len(hosts)), dtype=bool)
         self.why = np.full(len(hosts), "", dtype=object)
 
@@ -92,10 +97,13 @@ def _judge(plan: Plan, prospects: Prospects, rows: np.ndarray, sieve: Sieve) -> 
     settings = replace(plan.settings, activators=tuple(activator.name for activator in wish.activators))
     assessment = assess(prospects.ions, settings, prospects.given)
     criteria = {label: criterion for label, criterion in wish.criteria.items() if criterion.chance}
-    tests, frames = {label: dict[int, Outcome]() for label in [*criteria, IN_DOMAIN]}, []
+    tests = {label: dict[int, Outcome]() for label in [*criteria, IN_DOMAIN]}
+    frames = []
     for index, activator in enumerate(wish.activators):
         trial = Trial(prospects, wish, activator, settings.evidence)
-        factors, outside, thumb = {}, np.zeros(len(rows), dtype=bool), np.ones(len(rows))
+        factors = {}
+        outside = np.zeros(len(rows), dtype=bool)
+        thumb = np.ones(len(rows))
         for label, criterion in criteria.items():
             if criterion.chance and (outcome := criterion.chance(trial, assessment)):
                 outside |= outcome.outside
@@ -149,7 +157,8 @@ def _by_rules(plan: Plan, prospects: Prospects, sieve: Sieve) -> None:
 def _with_kin(pool: pd.DataFrame, batch: Batch, prospects: Prospects) -> pd.DataFrame:
     """The pool with what says which hosts are alike."""
     rows = pool.row.to_numpy()
-    ions, intended = prospects.ions[rows], batch["structure"][rows]
+    ions = prospects.ions[rows]
+    intended = batch["structure"][rows]
     keys = {
         "key": batch.by_polymorph(ions.compositions.keys(), rows),
         "system": batch.by_polymorph(ions.compositions.system_keys(), rows),
@@ -165,7 +174,8 @@ def _with_kin(pool: pd.DataFrame, batch: Batch, prospects: Prospects) -> pd.Data
 
 def sift(plan: Plan, task: Task) -> Tally:
     batch = task()
-    hosts, prospects = batch.inputs.hosts, Prospects.of(batch, plan.reported)
+    hosts = batch.inputs.hosts
+    prospects = Prospects.of(batch, plan.reported)
     # A row that asks for another ion is judged only if the wish says for which one.
     others = {} if plan.wish.activator else unmodelled_rows(hosts)
     others = {row: f"{text}; name an activator to screen the host for it" for row, text in others.items()}
@@ -179,7 +189,8 @@ def sift(plan: Plan, task: Task) -> Tally:
     tally.count(IONIC, labels[sorted(errors.keys() - unread.keys())])
 
     sieve = Sieve(plan, batch.names, tally)
-    sieve.alive[:, list(errors)], sieve.why[list(errors)] = False, list(errors.values())
+    sieve.alive[:, list(errors)] = False
+    sieve.why[list(errors)] = list(errors.values())
     _by_rules(plan, prospects, sieve)
     left = sieve.left
     blocks = [left[start : start + BLOCK] for start in range(0, max(len(left), 1), BLOCK)]

@@ -9,7 +9,9 @@ import pandas as pd
 MAX_FAILED_ROWS = 100_000
 """More failed rows than this are counted, but not listed."""
 N_EXAMPLES = 3
-MIN_POOL, POOL_PER_PLACE, MAX_KIN = 4000, 4, 400
+MIN_POOL = 4000
+POOL_PER_PLACE = 4
+MAX_KIN = 400
 
 
 @dataclass

@@ -16,7 +16,8 @@ KIN_DISCOUNT = 0.85
 NEAR = 0.035
 NEAR_HYPOTHETICAL = 0.12
 """Hosts of the same elements are near-copies if they differ in less than this share of their atoms."""
-OF_A_TYPE, IN_PLACES = 2, 10
+OF_A_TYPE = 2
+IN_PLACES = 10
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class _Shortlist:
         ]
         self.rows: list[int] = []
         self.by_system = defaultdict[int, list[int]](list)
-        self.in_pattern, self.of_type = Counter[int](), Counter[int | str]()
+        self.in_pattern = Counter[int]()
+        self.of_type = Counter[int | str]()
 
     def original(self, row: int) -> int | None:
         """The listed row of which this one is a near-copy."""
@@ -56,7 +58,8 @@ class _Shortlist:
 
     def fill(self, rows: list[int], top: int, most_of_a_type: int) -> list[int]:
         """Add the best of some rows, each discounted for its kin on the list. Gives those of a full type."""
-        queue, crowded = sorted((-self.scores[row], row, 0) for row in rows), []
+        queue = sorted((-self.scores[row], row, 0) for row in rows)
+        crowded = []
         while queue and len(self.rows) < top:
             _, row, counted = heapq.heappop(queue)
             kin = len(self.by_system[self.systems[row]]) + self.in_pattern[self.patterns[row]]

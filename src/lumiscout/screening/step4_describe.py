@@ -45,7 +45,8 @@ def percent(probability: float) -> str:
 
 def cautions(row: Row, activator: Activator, for_a_detector: bool) -> list[str]:
     """What a chemist should know of a listed host, whatever its rank."""
-    ion, other = activator.name, asked(row["activators"]).unmodelled
+    ion = activator.name
+    other = asked(row["activators"]).unmodelled
     remarks = {
         f"{other} is not modelled, so the host is judged for {ion}": other,
         f"no site suits {ion}": not row["activator_site"] and activator.column("site") not in row,
@@ -56,7 +57,8 @@ def cautions(row: Row, activator: Activator, for_a_detector: bool) -> list[str]:
 
 
 def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
-    wish, activator = plan.wish, ACTIVATORS[row["activator"]]
+    wish = plan.wish
+    activator = ACTIVATORS[row["activator"]]
     # What the wish asks for comes before what every wish needs.
     criteria = sorted(wish.criteria.values(), key=lambda c: c.name in _ALWAYS)
     chances = [
@@ -64,7 +66,9 @@ def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
         for criterion in criteria
         if pd.notna(row.get(f"p_{criterion.name}")) and (reason := criterion.reason(row, wish, activator))
     ]
-    ion, site, peak = activator.name, row["activator_site"], activator.column("emission_nm")
+    ion = activator.name
+    site = row["activator_site"]
+    peak = activator.column("emission_nm")
     by_verdict = activator.column("site") in row
     remarks = {
         detector_remark(row, activator): wish.scintillator,
@@ -86,13 +90,17 @@ def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
 
 def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
     """The full rows of the chosen candidates of one batch."""
-    batch, rows = task(), chosen.row.to_numpy()
+    batch = task()
+    rows = chosen.row.to_numpy()
     inputs = replace(batch.inputs, hosts=batch.inputs.hosts[rows])
     prospects = Prospects.of(batch, plan.reported)[rows]
-    ions, recorded = prospects.ions, structure_types(inputs.hosts.compositions.keys())
-    sites, reported = np.full(len(rows), "", dtype=object), np.zeros(len(rows), dtype=bool)
+    ions = prospects.ions
+    recorded = structure_types(inputs.hosts.compositions.keys())
+    sites = np.full(len(rows), "", dtype=object)
+    reported = np.zeros(len(rows), dtype=bool)
     for activator in plan.wish.activators:
-        (slot, fit), mine = activator.best_site(ions), (chosen.activator == activator.name).to_numpy()
+        (slot, fit) = activator.best_site(ions)
+        mine = (chosen.activator == activator.name).to_numpy()
         reported |= mine & plan.reported.has(ions.compositions, activator.name)
         for row in np.flatnonzero(mine & (fit > 0)):
             sites[row] = species_name(ions.z[row, slot[row]], ions.charges[row, slot[row]])

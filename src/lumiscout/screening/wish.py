@@ -21,7 +21,8 @@ class Wish:
     """
 
     def __init__(self, activator: str | None = None, **values: Any) -> None:
-        options, values = wish_options(), {"activator": activator, **values}
+        options = wish_options()
+        values = {"activator": activator, **values}
         if unknown := values.keys() - options.keys():
             raise UsageError(f"screen has no keyword {min(unknown)!r}")
         self.asked: dict[str, Any] = {}

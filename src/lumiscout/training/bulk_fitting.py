@@ -20,7 +20,8 @@ from lumiscout.training.fitting import with_like_lanthanides
 from lumiscout.training.scoring import BY_SYSTEM
 from lumiscout.training.syllabus import computed_table, syllabus_of
 
-EPOCHS, FOLDS = 150, 5
+EPOCHS = 150
+FOLDS = 5
 _MIN_HOSTS_PER_ION = 3
 _REACH_QUANTILE = 0.999
 
@@ -41,7 +42,8 @@ def fit_bulk(
     """
     table, ions = computed_table(crystals)
     syllabus = syllabus_of(table, ions, sites)
-    folds, networks = group_folds(table.system.map(_with_one_lanthanide), FOLDS), []
+    folds = group_folds(table.system.map(_with_one_lanthanide), FOLDS)
+    networks = []
     for network in executor.map(
         partial(_fit, syllabus), [np.arange(len(table)), *(train for train, _ in folds)]
     ):
@@ -50,17 +52,21 @@ def fit_bulk(
     held_out = [Features(ions[test], network) for (_, test), network in zip(folds, networks[1:], strict=True)]
     order = np.concatenate([test for _, test in folds])
     fold = np.repeat(np.arange(FOLDS), list(map(len, held_out)))
-    table, ions = table.iloc[order], ions[order]
+    table = table.iloc[order]
+    ions = ions[order]
     truth = shown_bulk(ions, syllabus.hosts.Y[order])
     bulk, doubt, family = (
         np.concatenate([getattr(own, name) for own in held_out]) for name in ("bulk", "doubt", "family")
     )
     insulator = (table.known & table.closed_shell & (table.pbe_gap_ev > 0)).to_numpy()
 
-    arrays, frames = Arrays(), []
+    arrays = Arrays()
+    frames = []
     for index, (quantity, undo) in enumerate(zip(BULK_QUANTITIES, bulk_scales(ions), strict=True)):
-        known, errors = np.isfinite(truth[:, index]), bulk[:, index] - truth[:, index]
-        scored, signs = insulator & known, np.vstack([bulk_signs(index, own) for own in held_out])
+        known = np.isfinite(truth[:, index])
+        errors = bulk[:, index] - truth[:, index]
+        scored = insulator & known
+        signs = np.vstack([bulk_signs(index, own) for own in held_out])
         species, counts = np.unique(ions.species[known], return_counts=True)
         domain = {
             "species": with_like_lanthanides(species[counts >= _MIN_HOSTS_PER_ION]),

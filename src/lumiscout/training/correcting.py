@@ -57,18 +57,23 @@ def _learned_rows(notebook: Notebook) -> np.ndarray:
 
 
 def _taught(start: Model, notebook: Notebook, corrects: bool) -> LabModel:
-    model, rows = with_lab(start, notebook, corrects), _learned_rows(notebook)
-    samples, worked, scale = notebook.samples.iloc[rows], notebook.has_value[rows], model.target.scale
+    model = with_lab(start, notebook, corrects)
+    rows = _learned_rows(notebook)
+    samples = notebook.samples.iloc[rows]
+    worked = notebook.has_value[rows]
+    scale = model.target.scale
     features = features_for(model, samples.host)
     value, low, high = scale.apply(samples[["value", "low", "high"]].to_numpy(float).T)
     if corrects:
         _, centre, half = model.start(features)
         unit = np.median(half) / Z90 if len(half) else start.arrays["y_scale"][0]
     else:
-        centre, half = start.arrays["y_mean"][0], np.ones(len(rows))
+        centre = start.arrays["y_mean"][0]
+        half = np.ones(len(rows))
         unit = start.arrays["y_scale"][0]
     model = replace(model, arrays=start.arrays | {"lab/unit": np.array([unit])})
-    new, errors = model.samples(features, half, notebook.own_steps[rows]), (value - centre) / unit
+    new = model.samples(features, half, notebook.own_steps[rows])
+    errors = (value - centre) / unit
     doubt = np.abs(high - low) / 2 / Z90 / unit
     if not corrects:  # with no model of the hosts, only one that was made in several ways shows an effect
         ways = pd.Series(map(tuple, new.conditions)).where(worked).groupby(samples.key.to_numpy())
@@ -106,12 +111,14 @@ def with_samples(fitted: Model, notebook: Notebook) -> LabModel:
 
 def at_usual_conditions(lab: LabTable, examples: Examples) -> LabTable:
     """The table with the conditions' effects taken out of its values. `examples` are its hosts."""
-    points, notebook = examples.features.points(examples.guest), notebook_of(lab)
+    points = examples.features.points(examples.guest)
+    notebook = notebook_of(lab)
     rough = Process(points, examples.learned, examples.doubt, examples.systems, tune=False)
     model = with_samples(
         bare_model(examples, examples.targets, PROCESS, nest(PROCESS, rough.arrays)), notebook
     )
-    features, scale = features_for(model, lab.samples.host), lab.target.scale
+    features = features_for(model, lab.samples.host)
+    scale = lab.target.scale
     effects = model.correction.effect(model.samples(features, np.ones(len(features)), notebook.own_steps))
     values = scale.undo(scale.apply(lab.samples.value.to_numpy(float)) - model.unit * effects)
     return replace(lab, samples=lab.samples.assign(value=np.clip(values, *lab.target.limits)))
@@ -130,7 +137,9 @@ def held_out_groups(rows: pd.DataFrame) -> tuple[str, np.ndarray]:
 
 def held_out_values(model: LabModel, groups: np.ndarray) -> pd.DataFrame:
     """For each sample with a value: the model's `predicted` one without its fold, and the `mean` one."""
-    whole, target, rows = model.correction, model.target, model.notebook.samples[model.notebook.has_value]
+    whole = model.correction
+    target = model.target
+    rows = model.notebook.samples[model.notebook.has_value]
     measured = rows.value.to_numpy(float)
     start, errors, mean = target.scale.apply(measured) - model.unit * whole.errors, *np.zeros((2, len(rows)))
     for train, test in group_folds(groups) if len(rows) > 1 else ():

@@ -34,10 +34,8 @@ def _atlas() -> pd.DataFrame:
     rows = _first_hand(with_systems(load_atlas()))
     rows = rows[["" in phase_names(phase) for phase in rows.phase]]
     rows = rows.assign(source=rows.evidence, scored=rows.scored & (rows.evidence == CITED))
-    energies, signs = (
-        rows[rows.quantity.isin(_FACTS)],
-        rows[(rows.kind == EMITS) & rows.activator.isin(BARRIERS)],
-    )
+    energies = rows[rows.quantity.isin(_FACTS)]
+    signs = rows[(rows.kind == EMITS) & rows.activator.isin(BARRIERS)]
     gaps = energies.value.mask(energies.quantity == "exciton_ev", mobility_gap(energies.value))
     energies = energies.assign(quantity=energies.quantity.replace("exciton_ev", "gap_ev"), value=gaps, side=0)
     signs = signs[signs.finding != "anomalous"]  # which comes from a level in the band
@@ -56,7 +54,8 @@ def _gaps() -> pd.DataFrame:
 def _emitters() -> pd.DataFrame:
     """A quenching temperature gives the barrier; emission alone says only that there is one."""
     kinds = {"t50_k": "T50", "light_yield_ph_mev": "light yield", "emission_nm": "emission"}
-    measurements, frames = load_measurements("facts", "ipop", "scintillators"), []
+    measurements = load_measurements("facts", "ipop", "scintillators")
+    frames = []
     for suffix, source in kinds.items():
         for ion, barrier in BARRIERS.items():
             rows = _first_hand(per_host(measurements, f"{prefix_of(ion)}_{suffix}")).assign(

@@ -77,15 +77,19 @@ def _weights(evidence: pd.DataFrame) -> np.ndarray:
 
 def fit_weights(evidence: pd.DataFrame, features: Features, estimates: Estimates) -> EdgeWeights:
     """The most probable weights: Student's t (4 degrees) for values, a probit for bright and dark."""
-    start, hosts = scheme_of(features, estimates, _PRIOR), bonding(features.ions)
-    quantity, side = evidence.quantity, evidence.side.to_numpy()
+    start = scheme_of(features, estimates, _PRIOR)
+    hosts = bonding(features.ions)
+    quantity = evidence.quantity
+    side = evidence.side.to_numpy()
     # Each quantity is a constant plus or minus the two edges.
     of_vbm = (quantity == "vbm_ev") * 1.0 - quantity.isin(["ct_ev", "gap_ev", "ce3_4f_above_vbm_ev"])
-    of_vbm, of_cbm = of_vbm.to_numpy(), quantity.isin(["cbm_ev", "gap_ev", *BARRIERS.values()]).to_numpy()
+    of_vbm = of_vbm.to_numpy()
+    of_cbm = quantity.isin(["cbm_ev", "gap_ev", *BARRIERS.values()]).to_numpy()
     constant = counterparts(evidence, start)[0] - of_vbm * start.vbm.value - of_cbm * start.cbm.value
     constant -= evidence.value.fillna(_LIT_EV).to_numpy()
     noise = evidence.source.map(_NOISE_EV).fillna(quantity.map(_NOISE_EV)).fillna(_NOISE_EV["value"])
-    noise, weights = np.where(side, _NOISE_EV["side"], noise), _weights(evidence)
+    noise = np.where(side, _NOISE_EV["side"], noise)
+    weights = _weights(evidence)
     known = features.lattice_gap, start.energies["eu2_level_4f_ev"].value, start.redshift.value
     means, widths = np.array(list(PRIORS.values())).T
 
@@ -105,7 +109,10 @@ def fit_spreads(held: pd.DataFrame) -> tuple[float, float]:
     error = held.predicted - held.value.fillna(_LIT_EV)
     valence = error[held.quantity.isin(["ct_ev", "vbm_ev", "ce3_4f_above_vbm_ev"]) & (held.side == 0)]
     rows = held.quantity.isin(BARRIERS.values())
-    error, side, known, weights = error[rows], held.side[rows], held.sigma[rows], _weights(held[rows])
+    error = error[rows]
+    side = held.side[rows]
+    known = held.sigma[rows]
+    weights = _weights(held[rows])
 
     def loss(spread: float) -> float:
         sigma = np.hypot(known, spread)

@@ -46,19 +46,19 @@ def _take(estimates: Estimates, rows: np.ndarray) -> Estimates:
 def _fit_fold(
     evidence: pd.DataFrame, features: Features, examples: Sequence[Examples], split: Split
 ) -> _Fold:
-    (train, test), predicted = split, bulk_model().predict(features)
+    (train, test) = split
+    predicted = bulk_model().predict(features)
     for own in examples:
         predicted |= fit_lumiscout(own.without(evidence.system.iloc[test])).predict(features)
-    estimates, train = settle(predicted, {}), train[evidence.quantity.notna().to_numpy()[train]]
+    estimates = settle(predicted, {})
+    train = train[evidence.quantity.notna().to_numpy()[train]]
     weights = fit_weights(evidence.iloc[train], features.take(train), _take(estimates, train))
     return _Fold(test, features.take(test), _take(estimates, test), EdgeModel(weights, 0, 0))
 
 
 def _judged(evidence: pd.DataFrame, fold: _Fold, spreads: tuple[float, float]) -> pd.DataFrame:
-    rows, scheme = (
-        evidence.iloc[fold.rows],
-        scheme_of(fold.features, fold.estimates, EdgeModel(fold.edges.weights, *spreads)),
-    )
+    rows = evidence.iloc[fold.rows]
+    scheme = scheme_of(fold.features, fold.estimates, EdgeModel(fold.edges.weights, *spreads))
     columns = dict(zip(("predicted", "sigma"), counterparts(rows, scheme), strict=True))
     sites = partial(six_fold, fold.features, Given(len(rows)))
     findings = Findings(fold.features.ions, fold.estimates, scheme.energies, sites)
@@ -96,7 +96,8 @@ def _mean(values: pd.Series, rows: pd.DataFrame) -> float:
 
 def _verdict_scores(held: pd.DataFrame, activator: Activator) -> dict[str, dict[str, float]]:
     rows = held[held.quantity == BARRIERS[activator.name]]
-    verdict, chance = rows[activator.column("verdict")], rows[activator.column("chance")]
+    verdict = rows[activator.column("verdict")]
+    chance = rows[activator.column("chance")]
     groups = {
         "emitters": rows[rows.scored & (rows.side >= 0)],
         "dark": rows[rows.scored & (rows.side < 0)],
@@ -140,10 +141,8 @@ def _energy_scores(rows: pd.DataFrame) -> dict[str, float]:
 def edge_scores(held: pd.DataFrame) -> dict[str, dict[str, dict[str, float]]]:
     """By activator, and for the "energies". Only "model-labelled dark" is not on cited values."""
     held = held.dropna(subset="quantity").astype({"scored": bool})
-    measured, kinds = (
-        held[held.scored & (held.side == 0)],
-        {"5d distance": BARRIERS.values(), "gap": ["gap_ev"], "charge-transfer energy": ["ct_ev"]},
-    )
+    measured = held[held.scored & (held.side == 0)]
+    kinds = {"5d distance": BARRIERS.values(), "gap": ["gap_ev"], "charge-transfer energy": ["ct_ev"]}
     scores = {ion: _verdict_scores(held, ACTIVATORS[ion]) for ion in BARRIERS}
     scores["energies"] = {
         name: _energy_scores(measured[measured.quantity.isin(own)]) for name, own in kinds.items()

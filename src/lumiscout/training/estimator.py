@@ -30,14 +30,13 @@ class LumiscoutRegressor(RegressorMixin, BaseEstimator):
     """
 
     def __init__(self, quantity: str = "value", n_folds: int = N_FOLDS) -> None:
-        self.quantity, self.n_folds = quantity, n_folds
+        self.quantity = quantity
+        self.n_folds = n_folds
 
     def fit(self, X: Iterable[str], y: ArrayLike) -> Self:
         target = QUANTITIES.get(self.quantity, Quantity(self.quantity, self.quantity, ""))
-        target, hosts = (
-            replace(target, auxiliary=False),
-            pd.DataFrame({"host": to_compositions(X).formulas()}),
-        )
+        target = replace(target, auxiliary=False)
+        hosts = pd.DataFrame({"host": to_compositions(X).formulas()})
         examples = examples_of((target,), hosts, pd.DataFrame(y).to_numpy(float), bulk_model().network)
         self.model_, held_out = fit_calibrated(fit_lumiscout, examples, self.n_folds)
         self.held_out_ = held_out[:, 0]

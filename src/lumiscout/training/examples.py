@@ -72,7 +72,8 @@ def examples_of(
     compositions = to_compositions(rows.host)
     features = Features(balance(compositions), network)
     features.blocks(guest_of(targets[0]))  # computed now, so that every fold shares them
-    hosts, doubt = rows.host.to_numpy(object), np.zeros(values.shape)
+    hosts = rows.host.to_numpy(object)
+    doubt = np.zeros(values.shape)
     return Examples(targets, hosts, compositions.systems(), values, features, doubt, np.isfinite(values))
 
 
@@ -103,8 +104,10 @@ def _valence() -> pd.DataFrame:
 
 
 def _cited_or_recalled(quantity: Quantity, measurements: pd.DataFrame, atlas: pd.DataFrame) -> pd.DataFrame:
-    cited, recalled = per_host(measurements, quantity.name), per_host(atlas, quantity.name)
-    values, one_sigma = recalled.value.to_numpy(float), 1 + recall_error(quantity) / Z90
+    cited = per_host(measurements, quantity.name)
+    recalled = per_host(atlas, quantity.name)
+    values = recalled.value.to_numpy(float)
+    one_sigma = 1 + recall_error(quantity) / Z90
     doubt = np.abs(quantity.scale.apply(values * one_sigma) - quantity.scale.apply(values))
     first_hand = [not note.startswith(UNCERTAIN) for note in cited.note]
     both = [cited.assign(doubt=0.0, scored=first_hand), recalled.assign(doubt=doubt, scored=False)]
@@ -115,7 +118,8 @@ def public_tables(*names: str) -> dict[Quantity, pd.DataFrame]:
     """For each target, one row per host: its cited value, or else a model-labelled one."""
     if names == (VALENCE.name,):
         return {VALENCE: _valence()}
-    measurements, atlas = load_measurements(), with_systems(load_atlas(LABELLED))
+    measurements = load_measurements()
+    atlas = with_systems(load_atlas(LABELLED))
     return {QUANTITIES[name]: _cited_or_recalled(QUANTITIES[name], measurements, atlas) for name in names}
 
 

@@ -39,8 +39,11 @@ from lumiscout.training.published import fit_published, published_name
 from lumiscout.training.scoring import scores_of
 
 METHODS = {"lumiscout": fit_lumiscout, "anew": fit_lumiscout, "published": fit_published}
-MIN_SAMPLES, MIN_HOSTS, MIN_SYSTEMS = 5, 15, 3
-MAX_HOSTS, MAX_HOSTS_OF = 50_000, {"Pilania's kernel ridge": 1500}
+MIN_SAMPLES = 5
+MIN_HOSTS = 15
+MIN_SYSTEMS = 3
+MAX_HOSTS = 50_000
+MAX_HOSTS_OF = {"Pilania's kernel ridge": 1500}
 SHIPPED = "the shipped model"
 _SCORED = ("target", "model", "scored_on", "hosts", "systems")
 _POOL_FROM = 1000  # hosts; below that, starting workers costs more than it saves
@@ -95,7 +98,8 @@ def _check(hosts: pd.DataFrame, target: Quantity, method: str, lab: LabTable | N
 
 
 def _predictions(examples: Examples, held_out: np.ndarray, lab: LabTable | None) -> pd.DataFrame:
-    measured, mean = np.where(examples.scored[:, 0], examples.values[:, 0], np.nan), np.empty(len(examples))
+    measured = np.where(examples.scored[:, 0], examples.values[:, 0], np.nan)
+    mean = np.empty(len(examples))
     for train_rows, test_rows in group_folds(examples.systems):
         mean[test_rows] = np.nanmean(measured[train_rows])
     own = np.isin(examples.features.ions.compositions.keys(), lab.rows.key) if lab else False
@@ -126,7 +130,8 @@ def _scores(predictions: pd.DataFrame, target: Quantity, label: str) -> pd.DataF
 
 
 def _tested(model: Model, examples: Examples, test: LabTable) -> pd.DataFrame:
-    hosts, name = test.hosts, examples.targets[0].name
+    hosts = test.hosts
+    name = examples.targets[0].name
     estimate = model.predict(features_of(balance(to_compositions(hosts.host))))[name]
     ends = dict(zip(("predicted", "predicted_low", "predicted_high"), estimate.ends, strict=True))
     mean = examples.values[examples.scored[:, 0], 0].mean()
@@ -134,7 +139,8 @@ def _tested(model: Model, examples: Examples, test: LabTable) -> pd.DataFrame:
 
 
 def _notes(predictions: pd.DataFrame, scores: pd.DataFrame, examples: Examples) -> list[str]:
-    error, notes = scores[scores.model != SHIPPED]["brier" if "brier" in scores else "mae"], []
+    error = scores[scores.model != SHIPPED]["brier" if "brier" in scores else "mae"]
+    notes = []
     if "predicted_low" in predictions:
         held = predictions.measured.between(predictions.predicted_low, predictions.predicted_high)
         measure = "Brier score" if "brier" in scores else "MAE"
@@ -174,7 +180,8 @@ def correct(lab: LabTable, start: Model) -> Fit:
         )
     if len(lab.hosts) >= MIN_SAMPLES:
         _check_varies(lab.rows.value)
-    model, (held_out, groups) = corrected(start, lab.target.name, notebook_of(lab)), held_out_groups(lab.rows)
+    model = corrected(start, lab.target.name, notebook_of(lab))
+    (held_out, groups) = held_out_groups(lab.rows)
     own = lab.rows[["host", "system"]].assign(source="yours", measured=lab.rows.value)
     predictions = _with_shipped(own.join(held_out_values(model, groups)), lab.target)
     notes = [f"The shipped model is corrected by {counted(len(own), 'value')}."]
@@ -190,7 +197,9 @@ def fit_anew(
     workers: int | None,
     progress: Progress,
 ) -> Fit:
-    is_ours, notes, as_kept = method != "published", [], lab
+    is_ours = method != "published"
+    notes = []
+    as_kept = lab
     if lab and is_ours and notebook_of(lab).own_steps.any() and len(lab.rows) > 1:
         lab = at_usual_conditions(
             lab, gather({replace(quantity, auxiliary=False): lab.hosts}, bulk_model().network)

@@ -59,7 +59,8 @@ def lab_table(
         return read_lab_table(
             literature.counts if isinstance(literature, Mined) else literature, target
         ), None
-    found, target = _named(papers), lab.target.name if lab else target
+    found = _named(papers)
+    target = lab.target.name if lab else target
     own = found[found.target == target]
     if own.empty and lab:
         return replace(lab, remarks=(*lab.remarks, f"The literature has no value of {target}.")), None

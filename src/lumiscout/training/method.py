@@ -22,9 +22,13 @@ def fit_lumiscout(examples: Examples) -> Model:
     targets = tuple(
         q if q.below in names and not q.auxiliary else replace(q, below="") for q in examples.targets
     )
-    points, Y, systems = examples.features.points(examples.guest), examples.learned, examples.systems
-    process, groupings = Process(points, Y, examples.doubt, systems), (systems, families_of(systems))
-    arrays, held_out = nest(PROCESS, process.arrays), [Raw(*process.held_out(groups)) for groups in groupings]
+    points = examples.features.points(examples.guest)
+    Y = examples.learned
+    systems = examples.systems
+    process = Process(points, Y, examples.doubt, systems)
+    groupings = (systems, families_of(systems))
+    arrays = nest(PROCESS, process.arrays)
+    held_out = [Raw(*process.held_out(groups)) for groups in groupings]
     for index, target in enumerate(targets):
         if target.below:
             level = names.index(target.below)

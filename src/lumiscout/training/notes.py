@@ -14,7 +14,8 @@ from lumiscout.training.scoring import scores_of
 
 NO_BETTER = 0.97
 """An error above this share of another is no better than it."""
-_NAMED_ROWS, _FEW = 8, 10
+_NAMED_ROWS = 8
+_FEW = 10
 
 
 def _listed(texts: list[str]) -> str:
@@ -37,7 +38,8 @@ def against_shipped(own: pd.DataFrame, model: LabModel, left_out: str, seen: int
     """`own` has the lab's `measured` values, the held-out `predicted` ones and the `shipped` model's."""
     if len(own) < 2:
         return "With fewer than two values, nothing says whether this beats the shipped model."
-    target, is_share = model.target, model.target.scale is Scale.share
+    target = model.target
+    is_share = model.target.scale is Scale.share
     measure, name = ("brier", "Brier score") if is_share else ("mae", "mean error")
     ours, theirs = (
         scores_of(target.name, own.measured, own[column], votes_of(own.system))[measure]
@@ -78,8 +80,10 @@ def on_failures(lab: LabTable) -> list[str]:
 
 def on_conditions(model: LabModel) -> list[str]:
     """The mean effect, on the lab's hosts, of each condition that it has varied."""
-    notebook, target = model.notebook, model.target
-    worked, effects = notebook.samples[notebook.has_value], []
+    notebook = model.notebook
+    target = model.target
+    worked = notebook.samples[notebook.has_value]
+    effects = []
     features = features_for(model, worked.host.drop_duplicates().head(_FEW**2))
 
     def mean_at(conditions: dict[str, object]) -> float:

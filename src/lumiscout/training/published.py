@@ -44,21 +44,26 @@ def fit_published(examples: Examples) -> Model:
     from lumiscout.learning.pilania import pilania_regressor
     from lumiscout.learning.valence import ValenceClassifier
 
-    (target,), y, systems = examples.targets, examples.values[:, 0], examples.systems
+    (target,) = examples.targets
+    y = examples.values[:, 0]
+    systems = examples.systems
     features = examples.features
     if target.scale is Scale.share:
         learner = LOGISTIC
         fit = ValenceClassifier().fit(element_statistics(features.ions.compositions), y, systems)
         arrays = _linear(fit.columns_, fit.coefficients_, fit.intercept_, fit.mean_, fit.scale_)
     elif published_name(target.name) == _KERNEL_RIDGE:
-        learner, n_classes = SUBSET_KERNEL, len(CLASS_NAMES)
+        learner = SUBSET_KERNEL
+        n_classes = len(CLASS_NAMES)
         X = published_features(learner, features.ions, features.lattice_gap, features.density)
         if target.name == "u_ev":  # the class features are for the redshift only
-            X, n_classes = X[:, :-n_classes], 0
+            X = X[:, :-n_classes]
+            n_classes = 0
         found = pilania_regressor(n_classes).fit(X, y, systems).model_
         arrays = {name: np.atleast_1d(value) for name, value in vars(found).items()}
     else:
-        learner, ridge = RIDGE, ECCRegressor().fit(features.ions, y, systems)
+        learner = RIDGE
+        ridge = ECCRegressor().fit(features.ions, y, systems)
         arrays = _linear(ridge.species_, ridge.coef_, ridge.intercept_)
     # The process only tells how far a host is from the examples.
     domain = Process(features.points(examples.guest), examples.values, examples.doubt, systems, tune=False)

@@ -27,7 +27,9 @@ from lumiscout.training.examples import Examples
 from lumiscout.training.method import fit_lumiscout
 from lumiscout.training.published import fit_published
 
-BY_SYSTEM, BY_FAMILY, LAST_FIFTH = "by system", "by family", "last fifth"
+BY_SYSTEM = "by system"
+BY_FAMILY = "by family"
+LAST_FIFTH = "last fifth"
 SEEDS = (0, 1, 2)
 BASELINES = ("published", "trees", "formula", "mean")
 
@@ -67,7 +69,8 @@ def _baselines(train: Examples, test: Examples) -> dict[str, np.ndarray | float]
     from sklearn.ensemble import ExtraTreesRegressor
 
     known, new = (element_statistics(own.features.ions.compositions) for own in (train, test))
-    values, measured = train.values[:, 0], train.scored[:, 0]
+    values = train.values[:, 0]
+    measured = train.scored[:, 0]
     return {
         "published": fit_published(train).raw(test.features).centres[:, 0],
         "trees": ExtraTreesRegressor(random_state=0).fit(known, values).predict(new),
@@ -81,11 +84,9 @@ def held_out_estimates(examples: Examples, fold: Fold) -> dict[str, Estimate]:
 
 
 def _score_fold(examples: Examples, fold: Fold) -> pd.DataFrame:
-    train, test, estimates = (
-        examples.take(fold.train),
-        examples.take(fold.test),
-        held_out_estimates(examples, fold),
-    )
+    train = examples.take(fold.train)
+    test = examples.take(fold.test)
+    estimates = held_out_estimates(examples, fold)
     labels = {
         "host": test.hosts,
         "system": test.systems,
@@ -104,7 +105,8 @@ def _score_fold(examples: Examples, fold: Fold) -> pd.DataFrame:
 
 def held_out_predictions(examples: Examples, executor: Executor, progress: Progress = silent) -> pd.DataFrame:
     """A row per first-hand measurement, split and seed. A held-out system is out of every target at once."""
-    folds, frames = scoring_folds(examples.systems), []
+    folds = scoring_folds(examples.systems)
+    frames = []
     for frame in executor.map(partial(_score_fold, examples), folds):
         frames.append(frame)
         progress(len(frames), len(folds))
@@ -112,7 +114,8 @@ def held_out_predictions(examples: Examples, executor: Executor, progress: Progr
 
 
 def _summary(target: str, rows: pd.DataFrame) -> dict[str, float]:
-    votes, measured = votes_of(rows.system), rows.measured
+    votes = votes_of(rows.system)
+    measured = rows.measured
     scores = {"hosts": rows.host.nunique(), "systems": rows.system.nunique()}
     for column in ("predicted", *BASELINES):
         if column in rows and rows[column].notna().all():

@@ -43,7 +43,8 @@ def measured_sites(ce_5d1: Dataset, crystals: pd.DataFrame, sites: pd.DataFrame)
 
 def site_examples(table: pd.DataFrame, network: Network, others: Mapping[Quantity, pd.DataFrame]) -> Examples:
     """The measured sites, and with guessed sites the hosts of `others`, as `public_tables` gives them."""
-    table, tables = table.assign(key=table.index.astype("uint64"), formula_key=table.key), {}
+    table = table.assign(key=table.index.astype("uint64"), formula_key=table.key)
+    tables = {}
     for quantity in dict.fromkeys([*(QUANTITIES[name] for name in SITE_TARGETS), *others]):
         by_site = table.reindex(columns=["host", "key", "formula_key", quantity.name]).dropna()
         rest = (
@@ -51,7 +52,8 @@ def site_examples(table: pd.DataFrame, network: Network, others: Mapping[Quantit
         )
         own = replace(quantity, auxiliary=quantity.name not in SITE_TARGETS)
         tables[own] = pd.concat([by_site.rename(columns={quantity.name: "value"}), rest])
-    examples, keys = gather(tables, network), pd.concat(tables.values()).key.unique()
+    examples = gather(tables, network)
+    keys = pd.concat(tables.values()).key.unique()
     return replace(examples, features=with_sites(examples.features, table.set_index("key").reindex(keys)))
 
 

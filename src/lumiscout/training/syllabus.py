@@ -14,7 +14,9 @@ from lumiscout.prediction.features import BULK, SITE_CHEMISTRY, SITE_GEOMETRY, l
 
 SOURCES = ("mp-gaps", "mp-hull", "mp-known", "mp-shear", "mp-bulk", "mp-formation", "permittivity")
 _SHOWN = ("pbe_gap_ev", "log_volume")
-_OTHERS_WEIGHT, _HYPOTHETICAL_WEIGHT, _SMALL_CATION_WEIGHT = 0.5, 0.6, 0.3
+_OTHERS_WEIGHT = 0.5
+_HYPOTHETICAL_WEIGHT = 0.6
+_SMALL_CATION_WEIGHT = 0.3
 _4F_IN_THE_GAP = "Ce Eu Gd Yb"
 
 
@@ -24,7 +26,8 @@ def computed_table(crystals: pd.DataFrame) -> tuple[pd.DataFrame, Ions]:
     table = load_computed(by_material.assign(crystal=by_material.index))
     ions = balance(to_compositions(table.host))
     keep = table.known.to_numpy() | ~ions.get("open_d").any(axis=1)
-    table, ions = table[keep].reset_index(drop=True), ions[keep]
+    table = table[keep].reset_index(drop=True)
+    ions = ions[keep]
     table["log_volume"] = log_volume_of(ions, table.density_g_cm3.to_numpy())
     table.loc[ions.compositions.contains(element_mask(_4F_IN_THE_GAP)), "pbe_gap_ev"] = np.nan
     return table, ions
@@ -44,5 +47,6 @@ def syllabus_of(table: pd.DataFrame, ions: Ions, sites: pd.DataFrame) -> Syllabu
     site_of[row, slot] = np.arange(len(own))
     Y = own[[*SITE_CHEMISTRY, *SITE_GEOMETRY]].to_numpy(float)
     by_size = np.where(ions.get("radius")[row, slot] > MIN_RADIUS, 1, _SMALL_CATION_WEIGHT)
-    cations, weights = cation_inputs()[ions.species[row, slot]], np.outer(by_size, np.ones(Y.shape[1]))
+    cations = cation_inputs()[ions.species[row, slot]]
+    weights = np.outer(by_size, np.ones(Y.shape[1]))
     return Syllabus(network_inputs(ions, descriptors(ions)), hosts, cations, Lessons(Y, weights), site_of)

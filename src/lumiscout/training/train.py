@@ -67,7 +67,8 @@ def _own_column(target: Quantity) -> Quantity:
 
 
 def _on_the_lab(fit: Fit, lab: LabTable) -> list[str]:
-    notes, start = list[str](), starting_model(lab.target)
+    notes = list[str]()
+    start = starting_model(lab.target)
     if not isinstance(fit.model, LabModel):
         return notes
     if "shipped" in fit.predictions:
@@ -113,7 +114,8 @@ def train(
         raise InputError(
             f"{read[0].name} has {read[0].target.label}, but {read[1].name} has {read[1].target.label}"
         )
-    quantity, public = _own_column(read[0].target) if read else QUANTITIES[str(target)], public or lab is None
+    quantity = _own_column(read[0].target) if read else QUANTITIES[str(target)]
+    public = public or lab is None
     if blind and blind.rows.empty:
         raise InputError(f"{blind.name} has no value to test on{rows_left_out(blind, with_failures=True)}")
     if lab and blind:

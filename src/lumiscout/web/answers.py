@@ -134,7 +134,8 @@ class Answers:
 
     def view(self, frame: pd.DataFrame, given: Mapping[str, Any], crystals: Structures = ()) -> View:
         """One host with its whole level diagram, or several side by side."""
-        read, scheme = [crystal for crystal in crystals if isinstance(crystal, Crystal)], None
+        read = [crystal for crystal in crystals if isinstance(crystal, Crystal)]
+        scheme = None
         own = [crystal for crystal in read if crystal.name in set(frame.input)]
         if len(frame) == 1 and not frame.error.iloc[0] and len(own) == min(len(crystals), 1):
             scheme = self.scheme(frame, given, own[0] if own else None)

@@ -95,7 +95,8 @@ def structures(
     request: Request, structure: list[UploadFile], query: Annotated[queries.StructureQuery, Query()]
 ) -> Response:
     """For CIF or POSCAR files: everything about each host, about each of its sites, or its levels."""
-    answers, given = request.app.state.answers.using(query.evidence, query.activator), query.values()
+    answers = request.app.state.answers.using(query.evidence, query.activator)
+    given = query.values()
     crystals = read_structures(list(map(queries.upload, structure)))
     if query.table == "sites":
         sites = answers.structures(crystals, given, sites=True)
@@ -110,10 +111,8 @@ def structures(
 @router.get("/levels", response_model=Rows)
 def levels(request: Request, query: Annotated[queries.LevelsQuery, Query()]) -> Response:
     """The band edges and the 4f and 5d levels of every lanthanide, in eV against vacuum."""
-    answers, name = (
-        request.app.state.answers.using(query.evidence, query.activator),
-        "traps" if query.traps else "levels",
-    )
+    answers = request.app.state.answers.using(query.evidence, query.activator)
+    name = "traps" if query.traps else "levels"
     result = answers.levels(query.host, query.values() | {"traps": query.traps})
     return table_response(result.main_table, name, query.format, lambda: view_of(result))
 

@@ -48,8 +48,10 @@ def create_app(model: Models = (), host: str = "127.0.0.1", limits: Limits | Non
     """The app, with its models and fonts loaded. `host` is the address on which it will listen."""
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(title="lumiscout", version=__version__, docs_url=None, redoc_url=None, lifespan=_lifespan)
-    app.state.answers, app.state.jobs = Answers(open_models(model)), Jobs(limits)
-    app.state.uploads, app.state.turn = Uploads(), asyncio.Lock()
+    app.state.answers = Answers(open_models(model))
+    app.state.jobs = Jobs(limits)
+    app.state.uploads = Uploads()
+    app.state.turn = asyncio.Lock()
     for router in (
         host_page.router,
         known_page.router,

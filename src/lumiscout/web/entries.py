@@ -115,7 +115,8 @@ class Entries:
 
     def _as_entered(self, crystal: Crystal) -> Crystal:
         """Under a name of its own, and with the activator that the address names."""
-        name, activator = crystal.name, self.answers.activator
+        name = crystal.name
+        activator = self.answers.activator
         while name in self.form.values("host") or self._ticket(name):
             name += "′"
         formula = f"{crystal.formula}:{activator}" if activator else crystal.formula
@@ -149,7 +150,8 @@ class Entries:
         try:
             self.scheme = self.answers.scheme(own, self.given, crystal)
         except LumiscoutError as error:
-            self.form.errors["given"], self.given = str(error), {}
+            self.form.errors["given"] = str(error)
+            self.given = {}
             self.scheme = self.answers.scheme(own, self.given, crystal)
         if not self.given:
             return

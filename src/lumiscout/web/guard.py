@@ -27,7 +27,8 @@ class Guard:
     """`host` is the address that the server listens on, and `policy` its Content-Security-Policy."""
 
     def __init__(self, app: ASGIApp, host: str, policy: str) -> None:
-        self.app, self.everywhere = app, host in ("0.0.0.0", "::")
+        self.app = app
+        self.everywhere = host in ("0.0.0.0", "::")
         self.names = _LOOPBACK | {(socket.gethostname() if self.everywhere else host).lower()}
         self.headers = {
             "Content-Security-Policy": f"{policy}; frame-ancestors 'none'",
@@ -53,7 +54,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        headers, received = Headers(scope=scope), 0
+        headers = Headers(scope=scope)
+        received = 0
         limit = MAX_UPLOAD_MB if headers.get("content-type", "").startswith("multipart/") else MAX_JSON_MB
         too_large = 413, f"the request is larger than the limit of {limit} MB: use the command line"
 

@@ -26,7 +26,9 @@ Download = Literal["predictions", "levels", "traps", "sites", "values", "disagre
 
 def _given_form(entries: Entries) -> dict[str, Any]:
     """The fields for measured values, and whose values are left out because that host is no longer here."""
-    form, owner, is_left_out = entries.form, entries.owner, entries.is_left_out
+    form = entries.form
+    owner = entries.owner
+    is_left_out = entries.is_left_out
     shown = Form(QueryParams(), form.uploads) if is_left_out else form
     context = {"form": shown, "owner": owner, "name": label(owner), "is_one": len(entries.frame) == 1}
     context["field_ion"] = entries.scheme.field_ion(0) if entries.scheme else None
@@ -50,7 +52,8 @@ def host_page(state: State, query: QueryParams) -> Response:
     context: dict[str, Any] = {"form": form, "most": MAX_COMPARED, "values": values}
     if entries.frame.empty:
         return page("host.html", "Host", 422 if form.errors else 200, **context)
-    view, is_one = entries.view(details=False), len(entries.frame) == 1
+    view = entries.view(details=False)
+    is_one = len(entries.frame) == 1
     context |= _given_form(entries)
     asked = urlencode(form.texts())
     downloads = f"/download/{{table}}.{{kind}}?{asked}"

@@ -34,7 +34,8 @@ router = APIRouter(include_in_schema=False)
 _QUERIES: dict[str, type[JobQuery]] = {
     query.kind: query for query in (ScreenForm, SuggestForm, ExplainForm, MineForm)
 }
-_COOKIE, _COOKIE_SECONDS = "lumiscout_browser", 365 * 24 * 3600
+_COOKIE = "lumiscout_browser"
+_COOKIE_SECONDS = 365 * 24 * 3600
 _TITLE_LENGTH = 120
 _SOURCES = {
     "family": ("family", "solid_solutions"),
@@ -88,7 +89,8 @@ async def job_list(request: Request, shown: str = "") -> Response:
 
 
 def _page(request: Request, kind: str, form: Form) -> Response:
-    status, id = 422 if form.errors else 200, form.text("job")
+    status = 422 if form.errors else 200
+    id = form.text("job")
     job = request.app.state.jobs.get(id)
     if job and job.state == "failed":
         form.errors[""] = job.error
@@ -131,7 +133,8 @@ def _read(kind: str, form: Form) -> JobQuery | None:
         try:
             kept = form.uploads.get(form.text(name))
         except LumiscoutError as error:
-            form.errors[name], changes[name] = str(error), None
+            form.errors[name] = str(error)
+            changes[name] = None
             continue
         files = [UploadFile(io.BytesIO(file.data), size=len(file.data), filename=file.name) for file in kept]
         changes[name] = files if get_origin(query.model_fields[name].annotation) is list else files[0]
@@ -157,7 +160,8 @@ def _title(query: JobQuery, form: Form) -> str:
 
 def _submit(request: Request, kind: str, form: Form) -> Response:
     form = _with_tickets(kind, form)
-    query, address = _read(kind, form), f"/{kind}?{urlencode(form.texts())}"
+    query = _read(kind, form)
+    address = f"/{kind}?{urlencode(form.texts())}"
     if query and not form.errors:
         has_structures = isinstance(query, ScreenForm) and query.structures
         link = partial(member_address, form.text("structures")) if has_structures else formula_address

@@ -142,13 +142,21 @@ class Jobs:
 
     def _end(self, job: Job, state: State, error: str = "", outcome: Outcome | None = None) -> None:
         """Close a job, and forget the oldest results that are over the limits."""
-        size, most = outcome.size if outcome else 0, self.limits.kept_mb * 2**20
+        size = outcome.size if outcome else 0
+        most = self.limits.kept_mb * 2**20
         if size > most:
-            state, error, outcome, size = "failed", "the result is too large: use the command line", None, 0
+            state = "failed"
+            error = "the result is too large: use the command line"
+            outcome = None
+            size = 0
         with self._lock:
             if not job.is_open:
                 return
-            job.arguments, job.size, job.error, job.outcome, job.state = {}, size, error, outcome, state
+            job.arguments = {}
+            job.size = size
+            job.error = error
+            job.outcome = outcome
+            job.state = state
             self._jobs[job.id] = self._jobs.pop(job.id)
             kept = [other for other in self._jobs.values() if not other.is_open]
             while len(kept) > self.limits.kept or sum(other.size for other in kept) > most:
@@ -159,7 +167,9 @@ class Jobs:
             if not job.is_open:
                 return
             link = job.origin.link if job.origin else formula_address
-            task, job.arguments, job.state = Task(job.kind, job.address, job.arguments, link), {}, "running"
+            task = Task(job.kind, job.address, job.arguments, link)
+            job.arguments = {}
+            job.state = "running"
             worker = self._idle.pop() if self._idle else None
         try:
             worker = worker or _Worker()

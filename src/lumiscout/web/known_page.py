@@ -24,7 +24,8 @@ _LEAST_ROWS = 20
 
 def _result(form: Form, query: KnownQuery) -> Markup:
     asked = urlencode(query.model_dump(exclude={"format"}, exclude_defaults=True), doseq=True)
-    address, link = f"/api/known?{asked}&format=", partial(heeding, known_address, query.evidence, "")
+    address = f"/api/known?{asked}&format="
+    link = partial(heeding, known_address, query.evidence, "")
     rows = look_up(query)
     if len(query.host) == 1 and rows.error.any():
         form.errors["host"] = with_offers(query.host[0], rows.error.iloc[-1])
@@ -34,7 +35,8 @@ def _result(form: Form, query: KnownQuery) -> Markup:
 
 @router.get("/known")
 def show(request: Request) -> Response:
-    form, result = Form(request.query_params, request.app.state.uploads), Markup()
+    form = Form(request.query_params, request.app.state.uploads)
+    result = Markup()
     hosts = [host for text in form.values("host") for host in listed(text)]
     if query := form.read(KnownQuery, host=hosts):
         try:

@@ -27,7 +27,9 @@ from lumiscout.screening.criteria.registry import wish_options
 from lumiscout.screening.wish import Wish
 from lumiscout.web.limits import check_screen
 
-MAX_HOSTS, MAX_TOP, MAX_FILES = 1000, 2000, 500
+MAX_HOSTS = 1000
+MAX_TOP = 2000
+MAX_FILES = 500
 Text = Annotated[str, Field(max_length=2000)]
 Formulas = Annotated[list[Annotated[str, Field(max_length=MAX_LENGTH)]], Field(max_length=MAX_HOSTS)]
 Words = Annotated[list[Text], Field(max_length=120)]

@@ -47,7 +47,8 @@ def _recipes(state: State, form: Form) -> pd.DataFrame | None:
 
 @router.get("/recipe")
 def show(request: Request) -> Response:
-    state, result = request.app.state, Markup()
+    state = request.app.state
+    result = Markup()
     form = Form(request.query_params, state.uploads)
     if form.texts() and (frame := _recipes(state, form)) is not None:
         address = f"/recipe.{{kind}}?{urlencode(form.texts())}"

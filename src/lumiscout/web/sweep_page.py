@@ -90,7 +90,8 @@ def _from_form(state: State, form: Form) -> Sweep | None:
 
 @router.get("/sweep", include_in_schema=False)
 def show(request: Request) -> Response:
-    state, shown = request.app.state, Markup()
+    state = request.app.state
+    shown = Markup()
     form = Form(request.query_params, state.uploads)
 
     def link(host: str, activators: str, input: str) -> str:
@@ -99,7 +100,8 @@ def show(request: Request) -> Response:
 
     if form.texts() and (result := _from_form(state, form)):
         address = f"/sweep/{{table}}.{{kind}}?{urlencode(form.texts())}"
-        view, report = view_of(result, state.answers.models), address.format(table="sweep", kind="html")
+        view = view_of(result, state.answers.models)
+        report = address.format(table="sweep", kind="html")
         shown = fragment(plain_view(view), link=link, downloads=address, report=report)
     return page("sweep.html", "Sweep", 422 if form.errors else 200, form=form, result=shown)
 

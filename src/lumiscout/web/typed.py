@@ -11,8 +11,10 @@ from lumiscout.chemistry.notation.phosphors import MAX_LENGTH, normalise, parse
 from lumiscout.datasets.atlas.table import load_atlas
 from lumiscout.web.wording import split_offers
 
-MAX_COMPLETIONS, MAX_OFFERS = 10, 3
-_CLOSE, _LONGEST_COMPARED = 0.8, 60
+MAX_COMPLETIONS = 10
+MAX_OFFERS = 3
+_CLOSE = 0.8
+_LONGEST_COMPARED = 60
 _SEPARATOR = re.compile(r"((?:;|,(?![0-9])|(?<![0-9]),)(?![^()\[\]]*[)\]]))")
 """A comma or a semicolon that is neither inside brackets nor a decimal comma."""
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from lumiscout.errors import InputError
 from lumiscout.io.files import Upload
 
-KEPT_MB, KEPT_UPLOADS = 500, 1000
+KEPT_MB = 500
+KEPT_UPLOADS = 1000
 _DIGEST_LENGTH = 24
 
 

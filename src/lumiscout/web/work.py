@@ -77,7 +77,8 @@ def _run(task: Task, connection: Connection) -> Outcome:
             connection.send((done, total))
 
     view = plain_view(view_of(_COMMANDS[task.kind](**task.arguments, progress=progress)))
-    downloads, report = task.address + "/{table}.{kind}", f"{task.address}/report.html"
+    downloads = task.address + "/{table}.{kind}"
+    report = f"{task.address}/report.html"
     page = fragment(view, link=task.link, downloads=downloads, report=report)
     return Outcome(view.lead, str(page), standalone(view), view.tables)
 

@@ -23,7 +23,8 @@ _FEW = 0.02  # of the atoms: the weight of the usual value in a mean over ions t
 _TRACE = 0.03  # of the cations or anions
 _ANY_SITE = 0.002  # the fit of a cation that does not suit at all
 _LEAST_SPREAD_A = 0.05
-_LARGE_FROM_A, _LARGE_RANGE_A = 0.7, 0.2
+_LARGE_FROM_A = 0.7
+_LARGE_RANGE_A = 0.2
 _FULL_BAND = 0.2  # the share of the charge from which a cation's empty band counts in full
 
 
@@ -38,17 +39,24 @@ def _mean_or(usual: float, values: np.ndarray, weights: np.ndarray) -> np.ndarra
 
 def descriptors(ions: Ions) -> dict[str, np.ndarray]:
     """Four blocks of like features, each of shape (hosts, features)."""
-    species, charges, cations, anions = ions.species, ions.charges, ions.cations, ions.anions
-    chi, radius = ion_property("electronegativity")[species], ions.get("radius")
-    n_anions, equivalents = np.maximum(anions.sum(axis=1), 1e-12), normalised(cations * charges)
+    species = ions.species
+    charges = ions.charges
+    cations = ions.cations
+    anions = ions.anions
+    chi = ion_property("electronegativity")[species]
+    radius = ions.get("radius")
+    n_anions = np.maximum(anions.sum(axis=1), 1e-12)
+    equivalents = normalised(cations * charges)
     network = cations * kind_tables()["network"][species]
-    modifiers, large = cations - network, cations * np.clip((radius - _LARGE_FROM_A) / _LARGE_RANGE_A, 0, 1)
+    modifiers = cations - network
+    large = cations * np.clip((radius - _LARGE_FROM_A) / _LARGE_RANGE_A, 0, 1)
 
     shares = anion_shares(ions)
     bound = (cations * kind_tables()["binds"][species]).sum(axis=1) / n_anions
     free = np.clip(np.cumsum(shares, axis=1) - bound[:, None], 0, shares)
     free_oxide = free[:, :2].sum(axis=1)  # with nitride
-    chi_cation, chi_anion = weighted_mean(chi, equivalents), weighted_mean(chi, anions)
+    chi_cation = weighted_mean(chi, equivalents)
+    chi_anion = weighted_mean(chi, anions)
     softness = weighted_mean(ion_property("polarizability")[species], anions)
     anion_charge = -weighted_mean(charges, anions)
     acceptors = onset(equivalents, _FULL_BAND) * ion_property("acceptor")[species]
@@ -96,7 +104,8 @@ def site_shares(ions: Ions, symbol: str, charge: int) -> np.ndarray:
 
 def site_descriptors(ions: Ions, symbol: str, charge: int) -> np.ndarray:
     """Of the cations that a guest replaces: their fit, radius and charge, and the spread of their radii."""
-    shares, radius = site_shares(ions, symbol, charge), ions.get("radius")
+    shares = site_shares(ions, symbol, charge)
+    radius = ions.get("radius")
     mean = weighted_mean(radius, shares)
     spread = np.sqrt(weighted_mean((radius - mean[:, None]) ** 2, shares) + _LEAST_SPREAD_A**2)
     fit = weighted_mean(np.sqrt(site_fit(ions, symbol, charge)), shares)
@@ -126,7 +135,8 @@ def network_inputs(ions: Ions, described: dict[str, np.ndarray]) -> np.ndarray:
         np.put_along_axis(dense, slot, weights, axis=1)
         return dense @ table[used].astype(np.float32)
 
-    cations, anions = normalised(ions.cations), normalised(ions.anions)
+    cations = normalised(ions.cations)
+    anions = normalised(ions.anions)
     per_anion = ions.cations / np.maximum(ions.anions.sum(axis=1, keepdims=True), 1e-12)
     parts = [*described.values(), np.log(pooled(per_anion, size_and_charge_classes()) + 0.1)]
     for weights in (cations, anions):

@@ -37,7 +37,8 @@ class EndMembers:
         """From shape (members, columns) to (hosts, columns)."""
         if not len(self.host) or self.host[-1] + 1 == len(values):
             return values
-        first, later = self._ranks[0], self._ranks[1:]
+        first = self._ranks[0]
+        later = self._ranks[1:]
         result = values[first] * self.weights[first, None].astype(values.dtype)
         for rows in later:
             result[self.host[rows]] += values[rows] * self.weights[rows, None].astype(values.dtype)
@@ -65,7 +66,8 @@ def end_members(ions: Ions) -> EndMembers:
     Each role's ions share out the range from 0 to 1, lightest first, and each stretch between two of all
     those boundaries is a member. So members grow in number with the ions, not with their combinations.
     """
-    amounts, same = ions.compositions.amounts, _same_role(ions, ions)
+    amounts = ions.compositions.amounts
+    same = _same_role(ions, ions)
     totals = _sums(same, amounts)
     lighter = _sums(same & (ions.z[:, None, :] < ions.z[:, :, None]), amounts)
     lower, upper = np.array([lighter, lighter + amounts]) / np.maximum(totals, 1e-300)
@@ -95,7 +97,8 @@ def closeness(hosts: Ions, others: Ions) -> np.ndarray:
 
     It falls in proportion as isomorphs come in, so SrBaSiO4 is half Sr2SiO4. Other ions end it at `REACH`.
     """
-    own_role, amounts = _same_role(others, others), others.fractions
+    own_role = _same_role(others, others)
+    amounts = others.fractions
     totals = _sums(own_role, amounts)
     there = _sums(others.species[:, :, None] == hosts.species[:, None, :], hosts.fractions)
     replaced = _sums(own_role, np.maximum(amounts - there, 0))
@@ -110,7 +113,8 @@ class Neighbourhood:
     """Some known compounds, ready to find those that are close to any host."""
 
     def __init__(self, known: Ions) -> None:
-        self.known, self._skeletons = known, _by_role(known, known.fractions)
+        self.known = known
+        self._skeletons = _by_role(known, known.fractions)
         self._squares = np.einsum("kr,kr->k", self._skeletons, self._skeletons)
 
     def pairs(self, hosts: Ions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,17 +7,16 @@ import numpy as np
 from lumiscout.chemistry.elements import LANTHANIDES, LOWEST_CHARGE, N_ELEMENTS, NUMBER, element_property
 from lumiscout.chemistry.states import N_CHARGES, species_index, species_mask, species_property
 
-ELEMENT, CHARGE = (
-    np.arange(N_ELEMENTS).repeat(N_CHARGES),
-    np.tile(np.arange(N_CHARGES) + LOWEST_CHARGE, N_ELEMENTS),
-)
+ELEMENT = np.arange(N_ELEMENTS).repeat(N_CHARGES)
+CHARGE = np.tile(np.arange(N_CHARGES) + LOWEST_CHARGE, N_ELEMENTS)
 _CLOSED_SHELLS = {2: ("Ca", "Sr", "Ba"), 3: ("Lu", "Y", "La"), 4: ("Hf", "Th")}  # by rising radius
 _ELEMENT_PROPERTIES = (
     *("electronegativity", "period", "group", "ionisation_energy"),
     *("mendeleev_number", "covalent_radius", "electron_affinity"),
 )
 _SHELLS = ("d0", "d10", "lone_pair", "open_d")
-_SIZES_A, _SIZE_WIDTH_A = (0.1, 0.35, 0.55, 0.75, 1.0, 1.3, 1.65), 0.11
+_SIZES_A = (0.1, 0.35, 0.55, 0.75, 1.0, 1.3, 1.65)
+_SIZE_WIDTH_A = 0.11
 _CHARGES = (1, 2, 3, 4, 5, 6)
 
 
@@ -37,7 +36,8 @@ def without_4f(table: np.ndarray) -> np.ndarray:
 
     4f electrons take no part in the bands. So Gd3+ is mostly Y3+ and a little La3+.
     """
-    radius, result = species_property("radius"), table.astype(float)
+    radius = species_property("radius")
+    result = table.astype(float)
     for charge, symbols in _CLOSED_SHELLS.items():
         ends = species_index(np.array([NUMBER[symbol] for symbol in symbols]), np.array(charge))
         open_shells = species_index(
@@ -61,7 +61,8 @@ def ion_property(name: str) -> np.ndarray:
 @cache
 def standard_properties() -> np.ndarray:
     """Each ion's properties in standard deviations over the ordinary ions, shape (species, properties)."""
-    radius, softness = species_property("radius"), np.log(np.maximum(ion_property("polarizability"), 0.1))
+    radius = species_property("radius")
+    softness = np.log(np.maximum(ion_property("polarizability"), 0.1))
     table = np.column_stack(
         [radius, CHARGE, softness, *map(ion_property, ("acceptor", *_ELEMENT_PROPERTIES, *_SHELLS))]
     )

@@ -45,7 +45,8 @@ _CELL_TAGS = (
 
 def cif_cell(block: Block) -> Cell:
     """Apply the symmetry of one data block to its atoms."""
-    lattice, claims = _lattice(block), _claims(block)
+    lattice = _lattice(block)
+    claims = _claims(block)
     candidates = [ops for ops in _operations(block, lattice) if space_groups.fits(ops, lattice)]
     if not candidates:
         raise InputError("its symmetry operations do not fit the cell's lengths and angles")
@@ -115,7 +116,8 @@ def _operations(block: Block, lattice: Lattice) -> list[np.ndarray]:
 
 def _origin(atoms: list[Atom], lattice: Lattice, claims: Claims, candidates: list[np.ndarray]) -> np.ndarray:
     """The one choice of origin that agrees with the file's formula, Z and multiplicities."""
-    possible, errors = [], []
+    possible = []
+    errors = []
     for operations in candidates:
         try:
             checked_counts(_place(atoms, lattice, claims, operations))
@@ -234,7 +236,8 @@ def _is_symmetric(cell: Cell, operations: np.ndarray) -> bool:
 
 def _check_space_group(block: Block, cell: Cell, operations: np.ndarray) -> None:
     """Refuse a cell that lacks the symmetry which the file's symbol or number states."""
-    symbol, digits = block.text(*_SYMBOL_TAGS), block.text(*_NUMBER_TAGS)
+    symbol = block.text(*_SYMBOL_TAGS)
+    digits = block.text(*_NUMBER_TAGS)
     stated = {name: s.number for name in (symbol, digits) for s in space_groups.named_settings(name)}
     if symbol in stated and cell.has_symmetry and block.text(*_OPERATION_TAGS):
         stated = {symbol: stated[symbol]}  # a symbol and a list that agree outvote the number

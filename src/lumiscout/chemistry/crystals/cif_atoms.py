@@ -11,7 +11,8 @@ from lumiscout.chemistry.crystals.unit_cells import MAX_OCCUPANCY, check_size
 from lumiscout.chemistry.elements import NUMBER
 from lumiscout.errors import InputError
 
-_LABELS, _KINDS = "_atom_site_label", "_atom_site_type_symbol"
+_LABELS = "_atom_site_label"
+_KINDS = "_atom_site_type_symbol"
 _MULTIPLICITIES = (
     "_atom_site_wyckoff_symbol",
     "_atom_site_site_symmetry_multiplicity",
@@ -89,7 +90,8 @@ def _coordinates(block: Block) -> list[tuple[str, ...]]:
 def listed_atoms(block: Block, stated: Collection[str]) -> list[Atom]:
     """The atoms of a block. The elements of its `stated` formula settle labels such as CO1."""
     check_size(block.length("_atom_site_fract_x"))
-    coordinates, labels = _coordinates(block), block.column(_LABELS, _KINDS)
+    coordinates = _coordinates(block)
+    labels = block.column(_LABELS, _KINDS)
     optional = [
         block.column(*tags) or ["?"] * len(coordinates)
         for tags in (

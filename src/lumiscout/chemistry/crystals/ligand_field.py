@@ -12,7 +12,8 @@ def _d_orbitals() -> np.ndarray:
     orbitals = np.zeros((5, 3, 3))
     for orbital, (i, j) in enumerate([(0, 1), (1, 2), (0, 2)]):
         orbitals[orbital, i, j] = orbitals[orbital, j, i] = 1
-    orbitals[3], orbitals[4] = np.diag([1, -1, 0]), np.diag([-1, -1, 2])
+    orbitals[3] = np.diag([1, -1, 0])
+    orbitals[4] = np.diag([-1, -1, 2])
     return orbitals / np.linalg.norm(orbitals, axis=(1, 2), keepdims=True)
 
 
@@ -27,7 +28,8 @@ def ligand_field(directions: np.ndarray, lengths: np.ndarray, weights: np.ndarra
     `d_lowest_rank4` is the depth of the lowest d level below the centroid in the rank-4 field of point
     charges. `d_lowest` and `d_span` are that depth and the total splitting for σ overlap that falls as R^-5.
     """
-    cosines, result = directions @ directions.T, {}
+    cosines = directions @ directions.T
+    result = {}
     for rank, polynomial in _LEGENDRE.items():
         strengths = weights * (REFERENCE_BOND / lengths) ** (rank + 1)
         result[f"field_rank{rank}"] = float(np.sqrt(max(strengths @ polynomial(cosines) @ strengths, 0)))

@@ -34,7 +34,8 @@ def _lines(text: str) -> Iterator[_Line]:
     """The lines that hold more than a comment."""
     index = end = 0
     for line in re.finditer(r"(?m)^[^\S\n]*+([^\s!#][^!#\n]{0,999})[!#]*(.{0,99})", text):
-        index, end = index + text.count("\n", end, line.start()), line.end()
+        index = index + text.count("\n", end, line.start())
+        end = line.end()
         words = line[1].replace("−", "-").split()
         numbers = [float(re.sub("[dD]", "e", word)) for word in takewhile(_NUMBER.fullmatch, words)]
         yield _Line(index, words, numbers, line[2].split())
@@ -88,7 +89,8 @@ def poscar_cell(text: str) -> Cell:
     if not rest:
         raise InputError(_DAMAGED)
     mode, *following = rest
-    atoms, vectors = following[:total], _vectors(lines[1:4], 3)
+    atoms = following[:total]
+    vectors = _vectors(lines[1:4], 3)
     positions = _vectors(atoms, total)
     if mode.numbers or not atoms or not abs(np.linalg.det(vectors)) > 0:
         raise InputError(_DAMAGED)

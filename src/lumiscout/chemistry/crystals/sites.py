@@ -24,7 +24,8 @@ MIN_RADIUS = 0.65
 """Å, six-fold. Smaller cations (Al, Ga, Si, Ti, P) build the framework, and are not listed."""
 MAX_CHARGE = 4
 _FRAMEWORK_RADIUS, _FRAMEWORK_CHARGE = 0.39, 6  # down to Si4+, and up to W6+
-MAX_SIZE_MISMATCH, MAX_CHARGE_MISMATCH = 0.30, 1
+MAX_SIZE_MISMATCH = 0.30
+MAX_CHARGE_MISMATCH = 1
 MIN_SHARE = 0.03
 SOFTNESS = 0.37
 RELAXATION = 0.6
@@ -65,7 +66,8 @@ class _Atoms:
 
 
 def _atoms(crystal: Crystal) -> _Atoms:
-    charges, electronegativity = charges_of(crystal.composition), element_property("electronegativity")
+    charges = charges_of(crystal.composition)
+    electronegativity = element_property("electronegativity")
     kinds = {
         symbol: (charge, max(ionic_radius(symbol, round(charge)), 0.05), electronegativity[NUMBER[symbol]])
         for symbol, charge in charges.items()
@@ -121,7 +123,8 @@ def site_rows(crystal: Crystal, framework: bool = False) -> list[dict[str, Any]]
             if framework:
                 row["shares"] = dict(zip(own.symbol.tolist(), own.occupancy.tolist(), strict=True))
             rows.append(row | {"site": crystal.structure[first].label})
-    total, seen = sum(row["multiplicity"] * row["occupancy"] for row in rows), Counter[str]()
+    total = sum(row["multiplicity"] * row["occupancy"] for row in rows)
+    seen = Counter[str]()
     # The file's own labels serve if each has its main cation and a number, and no two are alike.
     named = len({r["site"] for r in rows if re.fullmatch(r["cation"] + r"[A-Z]?[1-9]\w*", r["site"])}) == len(
         rows
@@ -168,7 +171,8 @@ def _radius(own: _Atoms, coordination: int) -> float:
 
 def _polyhedron(own: _Atoms, ligands: _Atoms, lengths: np.ndarray) -> dict[str, Any]:
     coordination = max(round(ligands.occupancy.sum()), 1)
-    charge, radius = float(np.average(own.charge, weights=own.occupancy)), _radius(own, coordination)
+    charge = float(np.average(own.charge, weights=own.occupancy))
+    radius = _radius(own, coordination)
     counts = {
         symbol: ligands.occupancy[ligands.symbol == symbol].sum() for symbol in np.unique(ligands.symbol)
     }
@@ -185,10 +189,8 @@ def _polyhedron(own: _Atoms, ligands: _Atoms, lengths: np.ndarray) -> dict[str, 
         "radius_a": radius,
     }
     for ion, (symbol, own_charge) in _ACTIVATORS.items():
-        size, excess = (
-            ionic_radius(symbol, own_charge, coordination) / radius - 1,
-            round(own_charge - charge, 4),
-        )
+        size = ionic_radius(symbol, own_charge, coordination) / radius - 1
+        excess = round(own_charge - charge, 4)
         suitable = abs(size) <= MAX_SIZE_MISMATCH and abs(excess) <= MAX_CHARGE_MISMATCH
         row |= {f"{ion}_size_mismatch": size, f"{ion}_charge_mismatch": excess, f"{ion}_suitable": suitable}
     return row
@@ -198,7 +200,8 @@ def _first_shell(
     own: _Atoms, ligands: _Atoms, vectors: np.ndarray, share: np.ndarray, weights: np.ndarray
 ) -> dict[str, float]:
     lengths = np.linalg.norm(vectors, axis=1)
-    directions, mean = vectors / lengths[:, None], weights / weights.sum()
+    directions = vectors / lengths[:, None]
+    mean = weights / weights.sum()
     # Eight-fold radii for every site, so that nothing jumps with the coordination number.
     relaxed = np.maximum(lengths - RELAXATION * (_radius(own, 8) - ionic_radius("Ce", 3, 8)), 1)
     reach = lengths - ligands.radius

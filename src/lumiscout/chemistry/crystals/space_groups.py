@@ -18,7 +18,8 @@ from lumiscout.errors import InputError
 MAX_OPERATIONS = 1536
 _MAX_STRAIN = 0.02
 _OPERATION = re.compile(r"[-+*/.0-9xyz]{1,40}(?:,[-+*/.0-9xyz]{1,40}){2}")
-_MONOCLINIC, _FIRST_CUBIC = range(3, 16), 195
+_MONOCLINIC = range(3, 16)
+_FIRST_CUBIC = 195
 # How databases write a setting's choice of origin or axes after its symbol.
 _CHOICE_SPELLINGS = {
     "1": ("1", "s", "o1", "origin1", "originchoice1"),
@@ -64,7 +65,8 @@ def operations_of(setting: gemmi.SpaceGroup) -> np.ndarray:
 
 def strain(operations: np.ndarray, lattice: Lattice) -> float:
     """How far the operations are from keeping all lengths in the cell."""
-    rotations, metric = operations[:, :3, :3], lattice.metric_tensor
+    rotations = operations[:, :3, :3]
+    metric = lattice.metric_tensor
     return round(np.abs(rotations.transpose(0, 2, 1) @ metric @ rotations - metric).max() / metric.max(), 6)
 
 
@@ -119,7 +121,8 @@ def named_settings(symbol: str, choice: str = "") -> list[gemmi.SpaceGroup]:
     `choice` is the file's code for the origin or the axes, for a symbol that leaves them open.
     """
     name = re.sub(r"^([0-9]+?)(?:\s*:\s*|$)", r"\1=", re.sub(r"\((?:#|No\.?) *[0-9]+\)", "", symbol[:80]))
-    table, name = _settings_by_name(), _plain(name)
+    table = _settings_by_name()
+    name = _plain(name)
     settings = table.get(name) or table.get(_shortened(name), [])
     return [setting for setting in settings if setting.ext == choice.upper()] or settings
 
@@ -130,7 +133,8 @@ def settings_of(number: int) -> list[gemmi.SpaceGroup]:
 
 def group_number(operations: np.ndarray, lattice: Lattice) -> int:
     """The space group that operations form, in whatever setting; 0 if they form none."""
-    rotations, translations = np.rint(operations[:, :3, :3]).astype("intc"), operations[:, :3, 3] % 1
+    rotations = np.rint(operations[:, :3, :3]).astype("intc")
+    translations = operations[:, :3, 3] % 1
     try:
         found = spglib.get_spacegroup_type_from_symmetry(rotations, translations, lattice.matrix, 1e-2)
     except spglib.SpglibError:

@@ -24,11 +24,15 @@ FULL = 1.03
 MAX_OCCUPANCY = 1.15
 """The largest that a refinement may give a full position."""
 VOLUME_PER_ATOM = (3.0, 250.0)
-MIN_THICKNESS, MAX_LENGTH = 0.1, 500.0
+MIN_THICKNESS = 0.1
+MAX_LENGTH = 500.0
 _OVERLAP = 0.6  # Å, shorter than any bond
 # Å. A relaxed P1 cell gets the Materials Project's tolerance; a file with symmetry keeps its own.
-_LOOSE, _TIGHT = 0.1, 0.01
-_Z_TOLERANCE, _DENSITY_TOLERANCE, _MIN_FILLED = 0.1, 0.05, 0.8
+_LOOSE = 0.1
+_TIGHT = 0.01
+_Z_TOLERANCE = 0.1
+_DENSITY_TOLERANCE = 0.05
+_MIN_FILLED = 0.8
 _ANION_ORDER = ("O", "S", "Se", "Te", "N", "F", "Cl", "Br", "I")
 
 
@@ -113,7 +117,8 @@ def charges_of(composition: dict[str, float]) -> dict[str, float]:
 
 def plain_formula(composition: dict[str, float]) -> str:
     """Cations by rising electronegativity, then anions as chemists order them: Y2O2S, BaFCl."""
-    charges, electronegativity = charges_of(composition), element_property("electronegativity")
+    charges = charges_of(composition)
+    electronegativity = element_property("electronegativity")
 
     def place(symbol: str) -> tuple[int, float]:
         if charges[symbol] < 0:
@@ -199,7 +204,8 @@ def _check_z(cell: Cell, counts: dict[str, float]) -> list[str]:
 def checked_counts(cell: Cell) -> tuple[dict[str, float], list[str]]:
     """The atoms per cell, with the hydrogen that is not placed, checked against the file's formula and Z."""
     refined = cell.counts()
-    notes, counts = _cap_occupancies(cell), cell.counts()
+    notes = _cap_occupancies(cell)
+    counts = cell.counts()
     if not 0 < len(counts) <= MAX_ELEMENTS:
         raise InputError(f"a host needs 1 to {MAX_ELEMENTS} elements, not {len(counts)}")
     hydrogen = cell.unplaced_hydrogen
@@ -266,7 +272,8 @@ def _tidy(amount: float) -> float:
 def describe(cell: Cell) -> dict[str, Any]:
     """The fields of a `Crystal`, but for its name."""
     counts, notes = checked_counts(cell)
-    units, atoms = _formula_units(cell, cell.counts()), sum(counts.values())
+    units = _formula_units(cell, cell.counts())
+    atoms = sum(counts.values())
     check_geometry(cell, atoms)
     composition = {symbol: amount for symbol, count in counts.items() if (amount := _tidy(count / units))}
     species = {

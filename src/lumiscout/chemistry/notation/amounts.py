@@ -33,7 +33,9 @@ class AmountParser:
     def __init__(
         self, text: str, start: int = 0, end: int | None = None, values: Mapping[str, float] | None = None
     ) -> None:
-        self.text, self.at, self.end = text, start, len(text) if end is None else end
+        self.text = text
+        self.at = start
+        self.end = len(text) if end is None else end
         self.values = values or {}
         self.unset: set[str] = set()
         self.notes: list[str] = []
@@ -90,7 +92,8 @@ class AmountParser:
         total = self._product(depth)
         subscript_end = self.at
         while (sign := self._peek()) in ("+", "-", "±"):
-            before, variables = self.at, self._variables_read
+            before = self.at
+            variables = self._variables_read
             self.at += 1
             value = self._product(depth) if self._factor_follows() else None
             if value is None or (
@@ -110,7 +113,8 @@ class AmountParser:
     def _product(self, depth: int) -> float:
         value = self._factor(depth)
         while True:
-            before, variables = self.at, self._variables_read
+            before = self.at
+            variables = self._variables_read
             divide = self._peek() == "/"
             sign = self.at
             self.at += divide

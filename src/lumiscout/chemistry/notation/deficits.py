@@ -45,7 +45,8 @@ def fill_stated(host: Amounts, dopants: list[tuple[str, float]]) -> tuple[Amount
     apart = host
     for index, (element, amount) in enumerate(dopants):
         if reading := _filling(apart, element, amount):
-            apart, places[index] = reading.host, reading.replaced
+            apart = reading.host
+            places[index] = reading.replaced
     if len(dopants) > 1:
         together = _filling(host, dopants[0][0], sum(amount for _, amount in dopants))
         unit = decimal_unit(host)
@@ -75,7 +76,8 @@ def _filling(host: Amounts, element: str, amount: float) -> Reading | None:
             others.append(one_for_one(host, site, total(host, site) * amount / (1 - amount)))
     others = [r for r in others if framework_size(r.host) <= framework_size(plain.host)]
     others = [reading for reading in others if gain(host, reading) > _SIMPLER]
-    simpler, fuller = gain(host, plain), framework_size(plain.host) < framework_size(host)
+    simpler = gain(host, plain)
+    fuller = framework_size(plain.host) < framework_size(host)
     if not (others or fuller or simpler > _SIMPLER):
         return None
     before, after, *offs = imbalances([host, plain.host, *(reading.host for reading in others)])

@@ -31,9 +31,11 @@ def take_definitions(text: str) -> tuple[str, Definitions]:
         opened = _open_bracket(text, head.start())
         if opened is None:
             lead = _LEAD.search(text, 0, head.start())
-            start, end = lead.start() if lead else head.start(), len(text)
+            start = lead.start() if lead else head.start()
+            end = len(text)
         else:
-            start, end = opened, _close_bracket(text, opened)
+            start = opened
+            end = _close_bracket(text, opened)
         _read(text, head.start(), end, found)
         text = text[:start] + " " * (end - start) + text[end:]
     return text, found

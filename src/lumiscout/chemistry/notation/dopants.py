@@ -39,7 +39,8 @@ def read_dopant(match: re.Match[str], values: Mapping[str, float]) -> list[Dopan
     """What one match of `DOPANT` says: one activator for each charge."""
     written = match["before"] or match["inner"] or match["after"]
     percent = match["before_percent"] or match["after_percent"]
-    amount, unit = 0.0, ""
+    amount = 0.0
+    unit = ""
     if written:
         parser = AmountParser(written, values=values)
         amount = parser.parse_amount() / (100 if percent else 1)
@@ -52,7 +53,8 @@ def read_dopant(match: re.Match[str], values: Mapping[str, float]) -> list[Dopan
 
 def parse_dopants(text: str, start: int, end: int, values: Mapping[str, float]) -> list[Dopant]:
     """The dopants in `text[start:end]`. A variable with no value leaves the amount unknown."""
-    dopants, at = [], _skip(text, start, end)
+    dopants = []
+    at = _skip(text, start, end)
     while at < end:
         match = DOPANT.match(text, at, end)
         if match is None or (text[match.end() : end][:1].isalnum() and text[match.end() - 1] != "+"):

@@ -53,10 +53,8 @@ def _expand(terms: list[Term], choice: dict[int, int], compounds: bool) -> list[
         compound = compounds or term.member
         options = [term.options[choice[id(term)]]] if id(term) in choice else term.options
         for option in options:
-            inner, amount = (
-                _expand(option, choice, compound and _are_compounds(option)),
-                term.amount / len(options),
-            )
+            inner = _expand(option, choice, compound and _are_compounds(option))
+            amount = term.amount / len(options)
             present = [part for part in inner if part.amount > SMALLEST_AMOUNT]
             if compound and not amount:  # an absent member names no activator, but for xEu2O3
                 flat += [Term(s, 0) for s in composition(inner) if s in LANTHANIDES or s in ANION_FORMERS]

@@ -52,7 +52,9 @@ COMPOUND_ANIONS = 64
 """A compound has a whole number of each ion for at most so many anions: Ca19Ce(PO4)14 has 56."""
 SAME_SITE = 0.4  # Å
 _DECIMAL = 5  # the factor that the denominators of 0.2 and 0.05 have, and those of 1/2 and 2/7 lack
-PER_FORMULA, OF_SITE, BY_WEIGHT = "per formula unit", "mol%", "wt%"
+PER_FORMULA = "per formula unit"
+OF_SITE = "mol%"
+BY_WEIGHT = "wt%"
 
 
 @dataclass(frozen=True)
@@ -122,11 +124,13 @@ def _fold_written(host: Amounts, homes: dict[str, tuple[str, ...]]) -> Amounts:
 
 def _as_dopant(element: str, formula: Amounts) -> Reading | None:
     """The likeliest reading of an element as a dopant; None if it is a constituent."""
-    amount, rest = formula[element], {symbol: n for symbol, n in formula.items() if symbol != element}
+    amount = formula[element]
+    rest = {symbol: n for symbol, n in formula.items() if symbol != element}
     roomy = [site for site in sites(rest) if max(map(rest.__getitem__, site)) > amount * MARGIN]
     if not roomy:
         return None
-    score, on_top = unlikeliness(element, formula), Reading(Way.ON_TOP, (), rest)
+    score = unlikeliness(element, formula)
+    on_top = Reading(Way.ON_TOP, (), rest)
     swaps = [one_for_one(rest, site, amount) for site in roomy]
     swaps += on_two_sites(rest, [site[0] for site in roomy if len(site) == 1], amount)
     plain = next((r for r in sorted(swaps, key=score) if _had_room(element, formula, rest, r)), on_top)
@@ -155,7 +159,8 @@ def _is_end_members_ion(element: str, formula: Amounts, reading: Reading, worse:
     Bi in 0.99BaTiO3-0.01BiFeO3 has its Fe on the other site, and Ca0.9Ti0.9Al0.1O3 without its Nd would
     pass for a typo. Ca0.8Eu0.1Na0.1MoO4 is doped.
     """
-    cations, amount = cations_of(reading.host), formula[element]
+    cations = cations_of(reading.host)
+    amount = formula[element]
     if element in LANTHANIDES:
         return worse > TYPO_ABOVE and not any(map(is_monovalent, cations))
     elsewhere = [c for c in cations if all(is_large(c) != is_large(own) for own in reading.replaced)]
@@ -192,7 +197,8 @@ def _is_dopant(element: str, formula: Amounts, reading: Reading, balanced: bool)
 
     `balanced` says that its host is no further from neutral than the formula was.
     """
-    amount, cations = formula[element], cations_of(reading.host)
+    amount = formula[element]
+    cations = cations_of(reading.host)
     replaced = reading.replaced or (min(cations, key=partial(misfit, element)),)
     site = [c for c in cations if c in replaced or _share_a_site(c, replaced[0])]
     share = amount / (amount + total(formula, site)) / MARGIN
@@ -205,7 +211,8 @@ def _is_dopant(element: str, formula: Amounts, reading: Reading, balanced: bool)
     dilute = share < (DILUTE if lanthanide else TRACE)
     if not (dilute or share < limit):
         return False
-    unit, anions = lowest_unit(skeleton(reading.host)), total(formula, anions_of(formula))
+    unit = lowest_unit(skeleton(reading.host))
+    anions = total(formula, anions_of(formula))
 
     def is_stray(amount: float) -> bool:
         units = denominator(amount / unit)
@@ -221,7 +228,8 @@ def _is_dopant(element: str, formula: Amounts, reading: Reading, balanced: bool)
 @cache
 def _tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By atomic number: `is_large`; by activator and cation: `alike`, and the limit if they are unlike."""
-    like, limit = np.zeros((N_ELEMENTS, N_ELEMENTS), dtype=bool), np.zeros((N_ELEMENTS, N_ELEMENTS))
+    like = np.zeros((N_ELEMENTS, N_ELEMENTS), dtype=bool)
+    limit = np.zeros((N_ELEMENTS, N_ELEMENTS))
     for element, cation in product(ACTIVATOR_ELEMENTS, NUMBER):
         pair = NUMBER[element], NUMBER[cation]
         like[pair] = alike(element, cation)
@@ -235,8 +243,11 @@ def may_fold(formulas: Compositions) -> np.ndarray:
     anion = anion_slots(formulas)
     # One row for each activator, and one column for each cation that it might replace.
     row, slot = np.nonzero(element_mask(ACTIVATOR_ELEMENTS)[formulas.z] & anion.any(axis=1, keepdims=True))
-    z, amounts, anion = formulas.z[row], formulas.amounts[row], anion[row]
-    element, amount = formulas.z[row, slot, None], formulas.amounts[row, slot, None]
+    z = formulas.z[row]
+    amounts = formulas.amounts[row]
+    anion = anion[row]
+    element = formulas.z[row, slot, None]
+    amount = formulas.amounts[row, slot, None]
     anions, cations, large = (
         (amounts * slots).sum(axis=1, keepdims=True)
         for slots in (anion, ~anion, ~anion & is_big[z] & (z != element))

@@ -83,7 +83,9 @@ class FormulaParser(AmountParser):
 
     def _mixture(self, depth: int) -> list[Term]:
         """One compound's terms, or a term for each member."""
-        shares, members, sign = list[Share](), list[list[Term]](), ""
+        shares = list[Share]()
+        members = list[list[Term]]()
+        sign = ""
         while not members or (sign := self._sign(members[-1], depth)):
             shares.append(self._share(sign))
             members.append(self._terms(depth))
@@ -127,7 +129,8 @@ class FormulaParser(AmountParser):
         if percent := PERCENT.match(self.text, self.at, self.end):
             if (percent[1] or percent[2]) not in _BY_MOLE:
                 raise self.error("give the members' amounts in moles, not by weight or volume")
-            share.percent, self.at = True, percent.end()
+            share.percent = True
+            self.at = percent.end()
         self.at += self._peek() in ("·", ".")  # 0.9·BaTiO3
         return share
 

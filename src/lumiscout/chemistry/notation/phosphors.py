@@ -163,7 +163,8 @@ def _sides(text: str) -> tuple[tuple[int, int], tuple[int, int] | None]:
     end = len(text.rstrip())
     if doped := _DOPED.search(text):
         return (doped.end(), end), (0, doped.start())
-    first, last = text.find(":"), text.rfind(":")
+    first = text.find(":")
+    last = text.rfind(":")
     if first < 0:
         bracketed = _BRACKETED_DOPANT.search(text, 0, end) if text[end - 1 : end] == ")" else None
         return ((0, bracketed.start(1) - 1), bracketed.span(1)) if bracketed else ((0, end), None)
@@ -216,7 +217,8 @@ def _members(
         for choice in product(*(range(len(t.options)) for t in lists))
     ]
     for choice in [*choices, {}] if lists else choices:
-        own, mixture = list(notes), bool(lists) and not choice
+        own = list(notes)
+        mixture = bool(lists) and not choice
         if mixture:
             own.append(
                 "50:50 mixture" if all(len(t.options) == 2 for t in lists) else "mixture in equal shares"

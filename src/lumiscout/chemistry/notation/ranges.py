@@ -37,7 +37,8 @@ def read_values(text: str, start: int, end: int) -> list[float]:
         body = re.sub(r"(?<=[0-9]),(?=[0-9])", ".", body)
     places = [at for at in range(len(body)) if body[at - 1 : at + 1] != "  "]  # with spaces run together
     body = "".join(body[at] for at in places)
-    values, at = list[float](), _skip(body, 0)
+    values = list[float]()
+    at = _skip(body, 0)
     while at < len(body):
         try:
             at = _skip(body, _read_item(body, at, values))

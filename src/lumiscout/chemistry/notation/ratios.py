@@ -6,7 +6,8 @@ from math import gcd, lcm
 
 ROUGH = 10**6
 """The denominator of every ratio that is no simple fraction."""
-_LARGEST, _EXACT = 200_000, 1e-13
+_LARGEST = 200_000
+_EXACT = 1e-13
 _ROUNDING = 2e-6
 """How far six printed decimals may be from the fraction that they stand for."""
 _CHANCE = 0.02
@@ -19,7 +20,10 @@ def denominator(ratio: float) -> int:
 
     A ratio that is no exact fraction takes the first one that it may have been rounded from, or `ROUGH`.
     """
-    before, now, rest, rounded = 0, 1, ratio % 1, ROUGH
+    before = 0
+    now = 1
+    rest = ratio % 1
+    rounded = ROUGH
     while now < _LARGEST:
         numerator = round(ratio * now)
         error = abs(ratio - numerator / now) / max(ratio, 1)

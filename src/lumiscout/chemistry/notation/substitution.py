@@ -26,7 +26,8 @@ MARGIN = 1 + 1e-4
 _MISFIT_WEIGHT, _CHARGE_WEIGHT = 4, 1.5  # per Å and per unit of charge, against `roughness`
 _GROWTH_WEIGHT = 2  # a trace of an ion is seldom what is left of a whole site
 _COMMON_COST = 1
-_FORMERS, _LAST_RESORT = frozenset(ANION_FORMERS), ("C", "P", "As")
+_FORMERS = frozenset(ANION_FORMERS)
+_LAST_RESORT = ("C", "P", "As")
 _USUAL = {symbol: usual_charge(symbol) for symbol in NUMBER}
 _VARIABLE = frozenset(symbol for symbol, states in ORDINARY_STATES.items() if len(states) > 1)
 
@@ -51,7 +52,8 @@ def usual_imbalance(host: Amounts) -> float:
     net = gross = 0.0
     for symbol, amount in host.items():
         charge = _USUAL[symbol] * amount
-        net, gross = net + charge, gross + abs(charge)
+        net = net + charge
+        gross = gross + abs(charge)
     return 2 * abs(net) / (gross + abs(net)) if gross else 1.0
 
 
@@ -134,7 +136,8 @@ def framework_size(host: Amounts) -> int:
 
 def skeleton(host: Amounts) -> list[float]:
     """The totals of the large cations, the small ones and the anions, which mixing on a site leaves alone."""
-    anions, totals = anions_of(host), [0.0, 0.0, 0.0]
+    anions = anions_of(host)
+    totals = [0.0, 0.0, 0.0]
     for symbol, amount in host.items():
         totals[2 if symbol in anions else is_large(symbol)] += amount
     return totals

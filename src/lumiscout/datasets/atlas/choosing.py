@@ -74,8 +74,10 @@ def choose(reports: Sequence[Report], lowest: bool = False, guide: float = float
     """
     papers = sorted(by_paper(reports, lowest)) if len(reports) > 1 else reports
     sure = [paper for paper in papers if not paper.note.startswith(UNCERTAIN)] or papers
-    lower, upper = sure[(len(sure) - 1) // 2], sure[len(sure) // 2]
+    lower = sure[(len(sure) - 1) // 2]
+    upper = sure[len(sure) // 2]
     best = upper if not isnan(guide) and abs(upper.value - guide) < abs(lower.value - guide) else lower
     trim = len(papers) // _PAPERS_PER_OUTLIER
-    low, high = min(papers[trim].value, best.value), max(papers[-1 - trim].value, best.value)
+    low = min(papers[trim].value, best.value)
+    high = max(papers[-1 - trim].value, best.value)
     return Chosen(best.value, low, high, best.citation, best.note)

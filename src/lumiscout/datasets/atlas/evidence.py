@@ -22,7 +22,8 @@ from lumiscout.physics.estimate import Estimate, Origin
 
 MODES = {"all": (CITED, LABELLED), "cited": (CITED,), "none": ()}
 """The kinds of evidence that each value of `evidence` admits."""
-DISPUTED, EMITS_SOMEHOW = "disputed", "yes"
+DISPUTED = "disputed"
+EMITS_SOMEHOW = "yes"
 _UNAUDITED = 0.2
 """The relative error of a model-labelled value that was added by hand, of a quantity with no audit."""
 _IS_LINE = {"line": 1.0, "band": 0.0, "anomalous": 0.0}
@@ -106,7 +107,8 @@ class Evidence:
             for name, (chosen, origin) in entry.values.items():
                 numbers[name][:, row] = chosen.value, chosen.low, chosen.high, origin
             for activator, (finding, origin) in entry.light.items():
-                light[activator].finding[row], light[activator].origin[row] = finding, origin
+                light[activator].finding[row] = finding
+                light[activator].origin[row] = origin
         known = {
             name: Estimate.known(value, low, high, np.nan_to_num(origin).astype(int))
             for name, (value, low, high, origin) in numbers.items()
@@ -142,20 +144,23 @@ def _finding(findings: dict[str, list[str]]) -> tuple[str, Origin]:
 
 
 def _value(name: str, reports: dict[str, list[Report]]) -> tuple[Chosen, Origin]:
-    quantity, recalled = QUANTITIES[name], reports[LABELLED][0].value if LABELLED in reports else np.nan
+    quantity = QUANTITIES[name]
+    recalled = reports[LABELLED][0].value if LABELLED in reports else np.nan
     if GIVEN in reports:
         own = [report.value for report in reports[GIVEN]]
         return Chosen(median(own), min(own), max(own), "", ""), Origin.GIVEN
     if CITED in reports:
         return choose(reports[CITED], quantity.of_lowest_site, recalled), Origin.CITED
-    error, (low, high) = recalled * recall_error(quantity), quantity.limits
+    error = recalled * recall_error(quantity)
+    (low, high) = quantity.limits
     return Chosen(
         recalled, max(recalled - error, low), min(recalled + error, high), "", ""
     ), Origin.MODEL_LABELLED
 
 
 def _entry(rows: list[list]) -> Entry:
-    reports, findings = defaultdict[str, dict](dict), defaultdict[str, dict](dict)
+    reports = defaultdict[str, dict](dict)
+    findings = defaultdict[str, dict](dict)
     for activator, kind, name, value, finding, evidence, citation, note in rows:
         if name in QUANTITIES:
             reports[name].setdefault(evidence, []).append(Report(value, citation, note))

@@ -11,7 +11,8 @@ from lumiscout.datasets.cleaning import Dataset
 from lumiscout.errors import InputError
 from lumiscout.io.files import read_bytes
 
-CITED, LABELLED = "cited", "model-labelled"
+CITED = "cited"
+LABELLED = "model-labelled"
 GIVEN = "given"
 """The evidence of a user's own measurements, which are in no file of the atlas."""
 COLUMNS = (
@@ -59,7 +60,8 @@ def load_atlas(*evidence: str) -> pd.DataFrame:
         raise InputError(f"the atlas has an unreadable host, {hosts[batch.source[row]]!r}: {error}")
     keys = batch.compositions.keys()[np.searchsorted(batch.source, codes)]
     in_words = rows.quantity.isin([EMITS, STRUCTURE]).to_numpy()
-    value, finding = np.where(in_words, "nan", rows.value).astype(float), np.where(in_words, rows.value, "")
+    value = np.where(in_words, "nan", rows.value).astype(float)
+    finding = np.where(in_words, rows.value, "")
     return with_quantity(rows.assign(key=keys, kind=rows.quantity, value=value, finding=finding))
 
 

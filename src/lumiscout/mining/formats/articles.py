@@ -46,7 +46,8 @@ _LONGEST_RECORD = 5000
 
 def without_references(text: str) -> str:
     """The text less numbered citations and reference lists, which end at an appendix or not at all."""
-    kept, at = [], 0
+    kept = []
+    at = 0
     for heading in _REFERENCES.finditer(text):
         # The word also stands in tables of contents, and over columns; a real list soon gives a year.
         following = text[heading.end() : heading.end() + 400]
@@ -128,7 +129,8 @@ def html_documents(data: bytes) -> Iterator[Document]:
     doi = " ".join(meta.get(name, "") for name in ("citation_doi", "prism.doi", "dc.identifier"))
     doi += " ".join(root.xpath("//meta[@scheme='doi']/@content"))
     if title and not abstract:  # the topic filter must not judge a full text by its title alone
-        abstract, body = body, ""
+        abstract = body
+        body = ""
     # The page's <title> may be the site's, so it is read but identifies no paper.
     keywords = "\n\n".join(
         [meta.get("citation_keywords") or meta.get("keywords", ""), texts_at(root, "head/title")]

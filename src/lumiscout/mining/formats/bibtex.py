@@ -12,7 +12,8 @@ _JOINED = re.compile(r"\}[ ,]{0,2}(?=@[A-Za-z]{4,30}\{[^\n{}=]{0,200},\s{0,40}\w
 _NOT_PAPERS = ("comment", "preamble", "string")
 _COMMENT = re.compile(r"\n[ \t]{0,40}%.*")
 _FIELD = re.compile(r'([,\n]\s{0,80})([A-Za-z][^\n,={}"]{0,60})=\s{0,80}')
-_OPENERS, _CLOSERS = ("{", '"'), ("}", '"')
+_OPENERS = ("{", '"')
+_CLOSERS = ("}", '"')
 
 
 def _fields(entry: str) -> Iterator[tuple[str, str]]:
@@ -21,7 +22,10 @@ def _fields(entry: str) -> Iterator[tuple[str, str]]:
     What looks like a field may be `, x = 0.1` in an abstract. It is one if two of three signs agree: the
     value before it has a closing mark, that value's braces balance, and it is laid out as a field.
     """
-    name, start, scanned, depth = "", 0, 0, 0
+    name = ""
+    start = 0
+    scanned = 0
+    depth = 0
     for field in _FIELD.finditer(entry):
         since = entry[scanned : field.start()]
         depth += since.count("{") - since.count("}")
@@ -31,7 +35,9 @@ def _fields(entry: str) -> Iterator[tuple[str, str]]:
         if entry.startswith(_OPENERS, start) and sum((closed, depth == 0, laid_out)) < 2:
             continue
         yield name, entry[start : field.start()]
-        name, start, depth = field[2], field.end(), 0
+        name = field[2]
+        start = field.end()
+        depth = 0
     # Whatever follows the entry's last brace is a comment.
     yield name, entry[start:].rpartition("}")[0] or entry[start:]
 

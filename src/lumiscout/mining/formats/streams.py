@@ -63,12 +63,15 @@ def check_record_size(size: int) -> None:
 
 def chunks(text: Iterable[str], cut: Callable[[str], int]) -> Iterator[str]:
     """Whole records. `cut` sees each block once, and gives a place where a record begins, or -1."""
-    held, size = list[str](), 0
+    held = list[str]()
+    size = 0
     for block in text:
         place = cut(block)
         if held and place >= 0:
             yield "".join([*held, block[:place]])
-            held, size, block = [], 0, block[place:]
+            held = []
+            size = 0
+            block = block[place:]
         held.append(block)
         check_record_size(size := size + len(block))
     yield "".join(held)

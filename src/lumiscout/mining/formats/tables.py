@@ -55,7 +55,8 @@ def _documents(rows: Iterator[Row], place: str = "") -> Iterator[Document]:
     fields = fields_of(names)
     for line, cells in chain(head[index + 1 :], rows):
         if cells == names or _is_next_header(cells):
-            names, fields = cells, fields_of(cells)
+            names = cells
+            fields = fields_of(cells)
         elif any(cells[len(names) :]):
             counts = f"{len(cells)} cells but the header has {len(names)}"
             yield Document(
@@ -76,7 +77,8 @@ class _RowEnds:
     def __call__(self, block: str) -> int:
         if self.waited > _LONGEST_QUOTE:
             self.quotes = 0
-        quotes, start = self.quotes, 0
+        quotes = self.quotes
+        start = 0
         self.quotes += block.count('"')
         while end := block.find("\n", start) + 1:
             quotes += block.count('"', start, end)
@@ -116,7 +118,8 @@ def _split(chunk: str, separator: str, first_line: str) -> Iterable[Row]:
 
 
 def _rows(head: str, text: Iterable[str]) -> Iterator[Row]:
-    (_, separator), before = _head_rows(head), 0
+    (_, separator) = _head_rows(head)
+    before = 0
     for chunk in streams.chunks(text, _RowEnds()):
         yield from ((before + n, cells) for n, cells in _split(chunk, separator, head.partition("\n")[0]))
         before += chunk.count("\n")
@@ -128,7 +131,8 @@ def delimited_documents(head: str, text: Iterable[str]) -> Iterator[Document]:
 
 def workbook_documents(source: Upload) -> tuple[Iterator[Document], list[str]]:
     """The papers of every sheet that has a column of text, and why each other sheet is left out."""
-    tables, left_out = [], []
+    tables = []
+    left_out = []
     for sheet in read_sheets(source, _LANDMARKS):
         head = list(islice(sheet.rows, HEAD_ROWS))
         if _header(head) is not None:

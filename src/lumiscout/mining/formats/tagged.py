@@ -24,12 +24,14 @@ class Tags:
         """A record runs from its first tag to ER, and either may be lost. An untagged line goes on."""
         field_of = {tag: field for field, tags in self.fields.items() for tag in tags.split()}
         parts = re.split(rf"\n{self.pattern}", f"\n{text}\n")
-        record, opened = list[tuple[str, str]](), False
+        record = list[tuple[str, str]]()
+        opened = False
         for tag, value in zip(parts[1::2], parts[2::2], strict=True):
             if tag in (self.first, "ER"):
                 if opened or record:
                     yield join_fields(record)
-                record, opened = [], tag == self.first
+                record = []
+                opened = tag == self.first
             if tag in field_of:
                 record.append((field_of[tag], " ".join(value.split())))
         if opened or record:
@@ -84,7 +86,8 @@ def next_record(text: str) -> int:
 def tagged_documents(text: str) -> Iterator[Document]:
     """The records of exports that were joined end to end, in one format or in several."""
     text = "\n" + _JOINED_RIS.sub("\\1\n", text)
-    start, read = 0, None
+    start = 0
+    read = None
     for opening in _OPENING.finditer(text):
         _, reader = _FORMATS[(opening.lastindex or 0) - 1]
         if read and reader != read:

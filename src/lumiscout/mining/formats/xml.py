@@ -26,7 +26,8 @@ def _name(element: Any) -> str:
 
 def element_text(element: Any) -> str:
     """An element's text. Superscripts keep their tags, by which a citation is told from a charge."""
-    name, inner = _name(element), [element.text or ""]
+    name = _name(element)
+    inner = [element.text or ""]
     if not name:  # a comment, or an entity that was left unresolved
         return element.text if element.text and re.fullmatch(r"&\w+;", element.text) else ""
     if name in ("ref-list", "listbibl", "bibliography", "xref", "annotation", "script", "style", "nav"):
@@ -73,7 +74,8 @@ def _records(text: Iterable[str]) -> Iterator[Any]:
     """Each record as it ends. A declaration begins a new file. No entity, DTD or address is ever followed."""
     from lxml import etree
 
-    parser, size = None, 0
+    parser = None
+    size = 0
     for block in text:
         for index, part in enumerate(_DECLARATION.split(block)):
             if index and parser is not None:

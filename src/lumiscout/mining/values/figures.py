@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from lumiscout.physics.chemical_shift import HC_EV_NM
 
-SPECTRAL, PERCENT, TEMPERATURE, TIME, YIELD = "spectral", "percent", "temperature", "time", "yield"
+SPECTRAL = "spectral"
+PERCENT = "percent"
+TEMPERATURE = "temperature"
+TIME = "time"
+YIELD = "yield"
 _ZERO_CELSIUS_K = 273.15
 
 
@@ -88,7 +92,8 @@ class Figure:
     """A list that holds a range, which no single reading fits."""
 
 
-_PENDING, _SHARE = Unit("", ""), Unit("", PERCENT, 100)
+_PENDING = Unit("", "")
+_SHARE = Unit("", PERCENT, 100)
 
 
 def _extend(text: str, figure: Figure, number: Number) -> bool:
@@ -115,7 +120,8 @@ def _extend(text: str, figure: Figure, number: Number) -> bool:
     figure.is_tangled |= figure.is_range or (bool(link["range"]) and len(figure.numbers) > 1)
     figure.is_range |= bool(link["range"] or _BETWEEN.search(text, max(figure.start - 24, 0), figure.start))
     figure.numbers = [n if n.unit.family else n._replace(unit=number.unit) for n in figure.numbers] + [number]
-    figure.end, figure.family = number.end, figure.family or number.unit.family
+    figure.end = number.end
+    figure.family = figure.family or number.unit.family
     return True
 
 

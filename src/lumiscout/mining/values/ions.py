@@ -34,7 +34,9 @@ def _name(match: re.Match[str]) -> str:
 
 class Ions:
     def __init__(self, subjects: Subjects) -> None:
-        self.subjects, self.text, self.lower = subjects, subjects.text, subjects.lower
+        self.subjects = subjects
+        self.text = subjects.text
+        self.lower = subjects.lower
 
     @cached_property
     def _stated(self) -> dict[str, set[str]]:

@@ -89,7 +89,9 @@ class Sentence:
     """One sentence in lower case, with its figures."""
 
     def __init__(self, lower: str, span: tuple[int, int], figures: list[Figure]) -> None:
-        self.lower, (self.start, self.end), self.figures = lower, span, figures
+        self.lower = lower
+        (self.start, self.end) = span
+        self.figures = figures
         self.temperatures = [figure for figure in figures if figure.family == TEMPERATURE]
 
     def measures(self) -> list[Measure]:
@@ -124,7 +126,9 @@ class Sentence:
             return []
         measures: list[Measure] = []
         lasting: Cue | None = None
-        previous, last, done = None, None, self.start
+        previous = None
+        last = None
+        done = self.start
         for figure in figures:
             if family == SPECTRAL and self._is_source(figure):
                 # In "monitored at 600 nm emission", the word belongs to the monochromator.
@@ -133,7 +137,8 @@ class Sentence:
             fresh = [s for s in said if done <= s.start < figure.start]
             lasting = next((s.cue for s in reversed(fresh) if s.cue.lasts), lasting)
             goes_on = previous is not None and not fresh and self._goes_on(previous, figure)
-            listed, after = self._listed(fresh, len(figure.numbers)), self._named_after(figure, fresh)
+            listed = self._listed(fresh, len(figure.numbers))
+            after = self._named_after(figure, fresh)
             if len(listed) > 1 and len(listed) == len(figure.numbers) and not figure.is_range:
                 for cue, number in zip(listed, figure.numbers, strict=True):
                     measures += self._measure(cue, Figure([number], number.start, number.end, family), True)
@@ -143,7 +148,8 @@ class Sentence:
                 last = last if goes_on else self._cue(figure, fresh, lasting)
                 if not (last and last.quantity == cues.WIDTH and lasting and lasting.quantity == EXCITATION):
                     measures += self._measure(last, figure, goes_on)
-            previous, done = figure, after.end if after and not after.cue.lasts else figure.end
+            previous = figure
+            done = after.end if after and not after.cue.lasts else figure.end
         return measures
 
     def _is_source(self, figure: Figure) -> bool:
@@ -163,9 +169,11 @@ class Sentence:
 
     def _listed(self, fresh: list[Said], numbers: int) -> list[Cue]:
         """The quantities that are named together before a figure: "the IQE and EQE are"."""
-        listed, respectively = fresh[-1:], "respectively" in self.lower[self.start : self.end]
+        listed = fresh[-1:]
+        respectively = "respectively" in self.lower[self.start : self.end]
         for said in reversed(fresh[:-1]):
-            gap, first = self.lower[said.end : listed[0].start], listed[0].cue
+            gap = self.lower[said.end : listed[0].start]
+            first = listed[0].cue
             adjacent = _ADJACENT.fullmatch(gap)
             paired = adjacent and "(" not in gap and OTHER not in (said.cue.quantity, first.quantity)
             joined = len(listed) > 1 or " and " in gap or "/" in gap  # a list does not end with a comma

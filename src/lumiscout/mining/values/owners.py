@@ -56,11 +56,14 @@ _NO_FORMULA = re.compile(r"\bglass(?:es)?\b|eutectic|composite")
 
 class Ownership:
     def __init__(self, subjects: Subjects, sentences: Sentences) -> None:
-        self.subjects, self.sentences = subjects, sentences
-        self.text, self.lower = subjects.text, subjects.lower
+        self.subjects = subjects
+        self.sentences = sentences
+        self.text = subjects.text
+        self.lower = subjects.lower
 
     def of(self, measure: Measure, span: Span) -> Owners:
-        numbers, named = measure.numbers, self.subjects.within(span)
+        numbers = measure.numbers
+        named = self.subjects.within(span)
         tags = [self._tagged(number, named, span) for number in numbers]
         if all(tag is not None for tag in tags):
             return [tag or [] for tag in tags]
@@ -180,7 +183,8 @@ class Ownership:
 
     def _earlier(self, span: Span) -> list[Subject]:
         """What "the phosphor" stands for: the subject of the last sentence that had any."""
-        number, studied = self.sentences.number(span[0]), self.subjects.studied
+        number = self.sentences.number(span[0])
+        studied = self.subjects.studied
         if _NO_FORMULA.search(self.lower, *span):
             return []
         for back in range(1, min(number, MAX_BACK) + 1):

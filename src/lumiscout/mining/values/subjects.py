@@ -73,10 +73,12 @@ class Subject(NamedTuple):
 @lru_cache(maxsize=1024)
 def series_variables(formula: str, dopants: Dopants) -> frozenset[str]:
     """The variables that change the host. In Ca1-2xCexNaxF2, x only sets the doping level."""
-    doping, others = set(), set()
+    doping = set()
+    others = set()
     # Ca1xEux has lost its minus sign, but in W1-xMo4x the number is a factor.
     for term in _GROWING.finditer(_FACTOR.sub("", formula) if "-" in formula else formula):
-        symbol, variable = term[1] or term[3], term[2] or term[4]
+        symbol = term[1] or term[3]
+        variable = term[2] or term[4]
         if symbol in ACTIVATORS and (symbol != "Gd" or not dopants) and symbol not in ("Sn", "Ti", "Sb"):
             doping.add(variable)
         elif term[1]:
@@ -88,7 +90,10 @@ class Subjects:
     """A text's subjects, sentence by sentence. Formulas that stand alone are only read when asked for."""
 
     def __init__(self, finder: Finder, sentences: Sentences, lower: str) -> None:
-        self.finder, self.sentences, self.text, self.lower = finder, sentences, finder.text, lower
+        self.finder = finder
+        self.sentences = sentences
+        self.text = finder.text
+        self.lower = lower
         doped = []
         for notation in finder.notations:
             last = len(notation.hosts) - 1
@@ -182,7 +187,8 @@ class Subjects:
         return self._within[span]
 
     def _bare(self, span: tuple[int, int], doped: list[Subject]) -> list[Subject]:
-        found, done = [], span[0]
+        found = []
+        done = span[0]
         for start in _BARE.finditer(self.text, *span):
             at = start.start() + (start[0][0] == "(" and ")" not in start[0])
             if at < done or self.finder.taken[at] or any(s.start <= at < s.end for s in doped):

@@ -66,7 +66,9 @@ _LARGE = 0.85  # Å
 @cache
 def _properties() -> np.ndarray:
     """Per element: refractoriness, radius, usual charge, field strength and `_PROPERTIES`."""
-    melting, radius, charge = np.full(N_ELEMENTS, float(_UNLISTED)), np.ones(N_ELEMENTS), np.zeros(N_ELEMENTS)
+    melting = np.full(N_ELEMENTS, float(_UNLISTED))
+    radius = np.ones(N_ELEMENTS)
+    charge = np.zeros(N_ELEMENTS)
     for value, symbols in _REFRACTORINESS.items():
         melting[element_mask(symbols)] = value
     for symbol, z in NUMBER.items():
@@ -82,7 +84,8 @@ def _mean(shares: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def _statistics(shares: np.ndarray) -> list[np.ndarray]:
     table = _properties()
-    mean, large = _mean(shares, table), table[:, 1] > _LARGE
+    mean = _mean(shares, table)
+    large = table[:, 1] > _LARGE
     spread = np.sqrt(np.maximum(_mean(shares, table**2) - mean**2, 0).round(9))
     major = shares >= np.minimum(shares.max(axis=1, keepdims=True), _MAJOR)
     lowest = np.column_stack([np.where(major, column, np.inf).min(axis=1) for column in table.T])

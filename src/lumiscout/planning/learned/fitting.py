@@ -23,7 +23,8 @@ from lumiscout.planning.learned.trees import Trees, fit_trees
 from lumiscout.planning.synthesis.families import OXIDE
 from lumiscout.planning.synthesis.reagents import shelf
 
-FIRING_TREES, SINTERING_TREES = 56, 16
+FIRING_TREES = 56
+SINTERING_TREES = 16
 _SINTERING_LEAF = 3
 _TAIL = 0.05
 _CALIBRATION_FOLDS = 5
@@ -33,7 +34,8 @@ _SUMMARY_WEIGHT = 0.3
 def _choices(examples: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The `chosen` and `options` of `Lessons`."""
     sizes = [len(reagents) for reagents in shelf().values()]
-    options, chosen = np.full((len(sizes), max(sizes)), sum(sizes)), np.full((len(examples), len(sizes)), -1)
+    options = np.full((len(sizes), max(sizes)), sum(sizes))
+    chosen = np.full((len(examples), len(sizes)), -1)
     for column, (size, end) in enumerate(zip(sizes, np.cumsum(sizes), strict=True)):
         options[column, :size] = np.arange(end - size, end)
     places = {
@@ -63,7 +65,8 @@ def _weights(examples: pd.DataFrame) -> np.ndarray:
 
 
 def _forests(X: np.ndarray, fired: pd.DataFrame, seed: int) -> Arrays:
-    weights, sintered = _weights(fired), fired.sintered.to_numpy(dtype=np.uint8)
+    weights = _weights(fired)
+    sintered = fired.sintered.to_numpy(dtype=np.uint8)
     steps = np.rint(fired.temperature_c.to_numpy() / STEP_C)
     sintering = fit_trees(X, sintered * CHANCE_LEVELS, weights, SINTERING_TREES, _SINTERING_LEAF, seed)
     firing = fit_trees(np.column_stack([X, sintered]), steps, weights, FIRING_TREES, 1, seed)
@@ -73,10 +76,12 @@ def _forests(X: np.ndarray, fired: pd.DataFrame, seed: int) -> Arrays:
 def _reach(X: np.ndarray, fired: pd.DataFrame, seed: int) -> np.ndarray:
     """The multiples of the votes' spread that leave 5% of recipes below and 5% above, in new chemistry."""
     train, test = group_folds(fired.family.to_numpy(), _CALIBRATION_FOLDS, seed)[0]
-    arrays, held = _forests(X[train], fired.iloc[train], seed), fired.iloc[test]
+    arrays = _forests(X[train], fired.iloc[train], seed)
+    held = fired.iloc[test]
     trees = Trees(part("sintering", arrays)), Trees(part("firing", arrays))
     middle, below, above = forest_temperature(X[test], *trees)
-    error, votes = held.temperature_c.to_numpy() - middle, _weights(held) ** 2
+    error = held.temperature_c.to_numpy() - middle
+    votes = _weights(held) ** 2
     scaled = [-error / below, error / above]
     return np.quantile(scaled, 1 - _TAIL, axis=1, weights=votes, method="inverted_cdf")
 
@@ -93,7 +98,8 @@ def fit_recipe_model(examples: pd.DataFrame, seed: int = 0) -> RecipeModel:
     }
     y = ((examples.temperature_c.to_numpy() - MIDDLE_C) / SCALE_C).astype(np.float32)
     lessons = Lessons(scaled_inputs(shares, summary, arrays), y, _weights(examples), *_choices(examples))
-    X, fired = tree_inputs(shares, summary, arrays)[~np.isnan(y)], examples[~np.isnan(y)]
+    X = tree_inputs(shares, summary, arrays)[~np.isnan(y)]
+    fired = examples[~np.isnan(y)]
     arrays |= nest("network", fit_network(lessons, seed)) | _forests(X, fired, seed)
     arrays |= {"reach": _reach(X, fired, seed), "on_shelf": _share_on_shelf(examples)}
     reagents = {element: [reagent.formula for reagent in options] for element, options in shelf().items()}

@@ -22,7 +22,8 @@ CHANCE_LEVELS = 15
 MIDDLE_C, SCALE_C = 1100, 250
 """Of the network's temperature."""
 _NETWORK_SHARE = 0.15
-_MIDDLE, _TAILS = (0.35, 0.5, 0.65), (0.1, 0.9)
+_MIDDLE = (0.35, 0.5, 0.65)
+_TAILS = (0.1, 0.9)
 _LEAST_SPREAD_C = 150
 _BEAM = 16
 
@@ -95,10 +96,8 @@ class RecipeModel:
             chances = np.exp(log_softmax(scores[places, None] + self.arrays["network/bonus"][places], 0))
             joint = (joint[:, None] * chances).reshape(-1, len(styles))
             best = np.argsort(-joint.sum(axis=1), kind="stable")[:_BEAM].tolist()
-            sets, joint = (
-                [(*sets[i // len(options)], options[i % len(options)][1]) for i in best],
-                joint[best],
-            )
+            sets = [(*sets[i // len(options)], options[i % len(options)][1]) for i in best]
+            joint = joint[best]
         return list(zip(sets, joint.sum(axis=1).tolist(), strict=True))
 
     def advise(self, targets: Sequence[Target]) -> list[Advice]:
@@ -110,7 +109,8 @@ class RecipeModel:
         )
         middle, below, above = forest_temperature(tree_inputs(shares, summary, self.arrays), *self._trees)
         middle += _NETWORK_SHARE * (MIDDLE_C + SCALE_C * scaled - middle)
-        low, high = middle - self.arrays["reach"][0] * below, middle + self.arrays["reach"][1] * above
+        low = middle - self.arrays["reach"][0] * below
+        high = middle + self.arrays["reach"][1] * above
         return [
             Advice(self._choices(target, styles[i], scores[i]), middle[i], low[i], high[i])
             for i, target in enumerate(targets)

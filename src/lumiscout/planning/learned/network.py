@@ -14,9 +14,17 @@ import numpy as np
 
 from lumiscout.learning.model_file import Arrays
 
-HIDDEN, STYLES = (192, 96), 12
-_EPOCHS, _BATCH, _RATE, _WARM_UP, _DECAY, _DROPOUT = 60, 128, 3e-3, 100, 0.2, 0.2
-_STYLE_RATE, _CHOICE_WEIGHT, _SOFT_ERROR = 8, 0.3, 0.075
+HIDDEN = (192, 96)
+STYLES = 12
+_EPOCHS = 60
+_BATCH = 128
+_RATE = 3e-3
+_WARM_UP = 100
+_DECAY = 0.2
+_DROPOUT = 0.2
+_STYLE_RATE = 8
+_CHOICE_WEIGHT = 0.3
+_SOFT_ERROR = 0.075
 _NEVER = -1e4
 _LAYERS = len(HIDDEN) + 1
 
@@ -51,16 +59,20 @@ def _output_gradient(
     lessons: Lessons, rows: np.ndarray, output: np.ndarray, bonus: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Of the absolute error and the sets' negative log likelihood, by the outputs and by the bonuses."""
-    gradient, by_bonus, weights = np.zeros_like(output), np.zeros_like(bonus), lessons.weights[rows]
+    gradient = np.zeros_like(output)
+    by_bonus = np.zeros_like(bonus)
+    weights = lessons.weights[rows]
     gradient[:, 0] = weights * np.nan_to_num(np.clip((output[:, 0] - lessons.y[rows]) / _SOFT_ERROR, -1, 1))
     row, element = np.nonzero(lessons.chosen[rows] >= 0)
-    options, taken = lessons.options[element], (np.arange(len(row)), lessons.chosen[rows][row, element])
+    options = lessons.options[element]
+    taken = (np.arange(len(row)), lessons.chosen[rows][row, element])
     scores = (row[:, None], 1 + STYLES + options)
     choice = log_softmax(output[scores][:, :, None] + bonus[options], 1)
     style = log_softmax(output[:, 1 : 1 + STYLES], 1)
     joint = style.copy()
     np.add.at(joint, row, choice[taken])
-    posterior, weights = np.exp(log_softmax(joint, 1)), _CHOICE_WEIGHT * weights[:, None]
+    posterior = np.exp(log_softmax(joint, 1))
+    weights = _CHOICE_WEIGHT * weights[:, None]
     gradient[:, 1 : 1 + STYLES] = weights * (np.exp(style) - posterior)
     error = np.exp(choice)
     error[taken] -= 1
@@ -72,7 +84,8 @@ def _output_gradient(
 
 
 def _gradients(arrays: Arrays, lessons: Lessons, rows: np.ndarray, random: np.random.Generator) -> Arrays:
-    inputs, gates = [lessons.X[rows]], []
+    inputs = [lessons.X[rows]]
+    gates = []
     for layer in range(_LAYERS):
         output = inputs[-1] @ arrays[f"w{layer}"] + arrays[f"b{layer}"]
         if layer < len(HIDDEN):
@@ -105,7 +118,8 @@ def _start(lessons: Lessons, random: np.random.Generator) -> Arrays:
 def fit_network(lessons: Lessons, seed: int, epochs: int = _EPOCHS) -> Arrays:
     """By AdamW with a cosine schedule."""
     random = np.random.default_rng(seed)
-    arrays, batches = _start(lessons, random), max(len(lessons.X) // _BATCH, 1)
+    arrays = _start(lessons, random)
+    batches = max(len(lessons.X) // _BATCH, 1)
     mean, square = ({name: np.zeros_like(array) for name, array in arrays.items()} for _ in range(2))
     orders = (np.array_split(random.permutation(len(lessons.X)), batches) for _ in range(epochs))
     for step, rows in enumerate((rows for order in orders for rows in order), 1):

@@ -78,7 +78,8 @@ def _fold(train: pd.DataFrame, test: pd.DataFrame) -> Iterator[dict]:
     targets = test.made.tolist()
     answers = fit_recipe_model(train).advise(targets), _baseline_trees(train, targets)
     for row, advice, trees in zip(test.itertuples(), *answers, strict=True):
-        target, papers = row.made, np.array(row.temperatures)
+        target = row.made
+        papers = np.array(row.temperatures)
         low, high = target.family.customary_c or (advice.low_c, advice.high_c)
         found = {"system": row.system, "kind": target.family.name, "dopants": " ".join(target.dopant_ions)}
         if len(papers) and target.family is not FROM_HF:

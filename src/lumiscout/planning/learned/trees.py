@@ -22,15 +22,14 @@ def fit_trees(X: np.ndarray, y: np.ndarray, weights: np.ndarray, trees: int, lea
     forest = ExtraTreesRegressor(trees, max_features=_FEATURE_SHARE, min_samples_leaf=leaf, random_state=seed)
     parts = []
     for tree in (estimator.tree_ for estimator in forest.fit(X, y, weights).estimators_):
-        children, levels = (
-            np.column_stack([tree.children_left, tree.children_right]),
-            [np.zeros(1, dtype=int)],
-        )
+        children = np.column_stack([tree.children_left, tree.children_right])
+        levels = [np.zeros(1, dtype=int)]
         while len(below := children[levels[-1]].ravel()):
             levels.append(below[below >= 0])
         order = np.concatenate(levels)
         inner = tree.children_left[order] >= 0
-        splits, leaves = order[inner], order[~inner]
+        splits = order[inner]
+        leaves = order[~inner]
         values = np.rint(tree.value.ravel()[leaves])
         parts.append((inner, tree.feature[splits], np.floor(tree.threshold[splits]), values))
     inner, feature, threshold, value = map(np.concatenate, zip(*parts, strict=True))
@@ -55,7 +54,8 @@ class Trees:
 
     def votes(self, X: np.ndarray) -> np.ndarray:
         """Shape (rows, trees)."""
-        sizes, before = self.arrays["sizes"], self._inner_before
+        sizes = self.arrays["sizes"]
+        before = self._inner_before
         row, tree = np.divmod(np.arange(len(X) * len(sizes)), len(sizes))
         node = (np.cumsum(sizes) - sizes)[tree]
         moving = np.arange(len(node))

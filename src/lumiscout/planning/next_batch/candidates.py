@@ -17,16 +17,19 @@ from lumiscout.screening.candidates.analogues import Analogues, atlas_prototypes
 from lumiscout.screening.candidates.batch import Basis, Batch, Task, formula_inputs, with_groups
 from lumiscout.screening.candidates.family_source import BUILT_IN, Family, load_analogues
 
-SHARES, MAX_PAIRS = (0.25, 0.5, 0.75), 1000
+SHARES = (0.25, 0.5, 0.75)
+MAX_PAIRS = 1000
 _DECIMALS = 4
 
 
 def between(hosts: tuple[str, ...]) -> pd.DataFrame:
     """`host` and `origin` of the solid solutions of each two that differ only by like elements."""
     compositions = to_compositions(hosts)
-    amounts, groups = compositions.dense(compositions.amounts), pd.Series(pattern_keys(compositions))
+    amounts = compositions.dense(compositions.amounts)
+    groups = pd.Series(pattern_keys(compositions))
     pairs = (pair for rows in groups.groupby(groups).indices.values() for pair in combinations(rows, 2))
-    mixed, origins = [np.zeros((0, amounts.shape[1]))], []
+    mixed = [np.zeros((0, amounts.shape[1]))]
+    origins = []
     for one, other in islice(pairs, MAX_PAIRS):
         in_ones_unit = amounts[other] * amounts[one].sum() / amounts[other].sum()
         mixed += [(1 - share) * amounts[[one]] + share * in_ones_unit for share in SHARES]

@@ -59,7 +59,8 @@ def _within(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 def _scores_after(outlook: Outlook, rows: np.ndarray) -> np.ndarray:
     """Every score after each result of each of these rows, of shape (results, rows, hosts)."""
     link = outlook.correlation[rows]
-    moved, left = _RESULTS[:, None, None] * link, np.sqrt(np.maximum(1 - link**2, _LEAST_LEFT))
+    moved = _RESULTS[:, None, None] * link
+    left = np.sqrt(np.maximum(1 - link**2, _LEAST_LEFT))
     otherwise = np.minimum(outlook.score / np.maximum(_within(outlook.low, outlook.high), 1e-9), 1)
     after = otherwise * _within((outlook.low - moved) / left, (outlook.high - moved) / left)
     after[:, np.arange(len(rows)), rows] = 0
@@ -88,7 +89,9 @@ def _bears_on(outlook: Outlook, row: int, most: int = 3, least_swing: float = 0.
 
 def choose_batch(outlook: Outlook, size: int) -> list[Pick]:
     """One after the other, each for its score and its lesson, less what it shares with the earlier ones."""
-    teaches, likeness, rows = lessons(outlook), np.zeros(len(outlook.score)), list[int]()
+    teaches = lessons(outlook)
+    likeness = np.zeros(len(outlook.score))
+    rows = list[int]()
     limits = [(keys, 1) for keys in outlook.twins]
     limits += [(keys, ceil(size * _SHARE_OF_A_KIND)) for keys in outlook.kinds]
     for _ in range(min(size, len(likeness))):

@@ -14,7 +14,8 @@ from lumiscout.prediction.features import Features
 from lumiscout.prediction.lab.model import LabModel
 from lumiscout.screening.structure_types import shape_keys
 
-MAX_WEIGHED, MOST_OF_A_PATTERN = 600, 8
+MAX_WEIGHED = 600
+MOST_OF_A_PATTERN = 8
 _FAR = 50.0  # standard deviations
 _EDGE = 1e-6
 

@@ -63,7 +63,8 @@ def _peaks(rows: HostRows, peak: Quantity, is_named: bool) -> tuple[LabTable, li
 def _tables(rows: HostRows, activator: Activator, target: str | None) -> tuple[list[LabTable], list[str]]:
     """The peaks, and then each other quantity of the activator that has a column and a shipped model."""
     named = {q for column in users_columns(rows.table) for q in column.quantities(learnable().values())}
-    labs, notes = dict[str, LabTable](), list[str]()
+    labs = dict[str, LabTable]()
+    notes = list[str]()
     if target:
         lab = measurements(rows, target)
         if lab.target not in activator.quantities or starting_model(lab.target) is None:

@@ -18,7 +18,8 @@ from lumiscout.planning.series.notation import Series
 MARK_COLUMNS = ["host", "quantity", "value", "low", "high", "finding", "evidence", "citation"]
 SAME_SHARE = 1e-3
 """A member's atomic fractions are the series' within this, which allows for 0.33 in place of 1/3."""
-_ITERATIONS, _PROBE = 5, 1e-2
+_ITERATIONS = 5
+_PROBE = 1e-2
 _DECIMALS = 4
 Places = dict[int, np.ndarray]
 """The point of each host on record that belongs to a series, by its key."""
@@ -42,19 +43,22 @@ def _closer(series: Series, points: np.ndarray, here: np.ndarray, wanted: np.nda
 
 def locate(members: Members, compositions: Compositions) -> np.ndarray:
     """The point of each composition, shape (compositions, axes), with NaN for those outside the series."""
-    series, nodes = members.series, members.hosts.compositions.dense()
+    series = members.series
+    nodes = members.hosts.compositions.dense()
     result = np.full((len(compositions), len(series.axes)), np.nan)
     foreign = ~nodes.any(axis=0) & (np.arange(nodes.shape[1]) > 0)
     rows = np.flatnonzero(~compositions.contains(foreign))
     if not len(rows):
         return result
-    wanted, present = compositions[rows].dense(), nodes[:, ~foreign]
+    wanted = compositions[rows].dense()
+    present = nodes[:, ~foreign]
     points = members.points[[np.square(present - own).sum(axis=1).argmin() for own in wanted[:, ~foreign]]]
     best = np.full(len(rows), SAME_SHARE)
     for _ in range(_ITERATIONS):
         here = _fractions(series, points)
         off = np.abs(here - wanted).max(axis=1)
-        result[rows[off < best]], best = points[off < best], np.minimum(off, best)
+        result[rows[off < best]] = points[off < best]
+        best = np.minimum(off, best)
         points = _closer(series, points, here, wanted)
     return result
 

@@ -22,7 +22,8 @@ from lumiscout.io.tables import Table, TableSource, read_table
 from lumiscout.planning.series.notation import Series
 from lumiscout.prediction.table import host_errors
 
-MAX_ROWS, MAX_HOSTS = 5000, 400
+MAX_ROWS = 5000
+MAX_HOSTS = 400
 SKIPPED_COLUMNS = ["line", "input", "error", "failed"]
 _ENDS = ["value", "low", "high"]
 
@@ -61,7 +62,8 @@ def _with_formulas(table: Table, column: str | None, series: Series) -> tuple[Ta
     if not set(series.axes) <= set(headers):
         return table, formula_column(table, column)
     column = formula_column(table, column) if column or table.find(*FORMULA_HEADERS) else None
-    texts, problems = table.texts(column) if column else [""] * len(table), dict(table.problems)
+    texts = table.texts(column) if column else [""] * len(table)
+    problems = dict(table.problems)
     numbers = {name: table.numbers(header) for name, header in headers.items()}
     for row, text in enumerate(texts):
         values = {name: own[row] for name, (own, _) in numbers.items() if np.isfinite(own[row])}
@@ -76,7 +78,10 @@ def _with_formulas(table: Table, column: str | None, series: Series) -> tuple[Ta
 
 
 def _read_cells(table: Table, activator: Activator) -> _Cells:
-    ends, unread, taken, is_headed = dict[str, np.ndarray](), dict[int, str](), dict[str, str](), True
+    ends = dict[str, np.ndarray]()
+    unread = dict[int, str]()
+    taken = dict[str, str]()
+    is_headed = True
     for column, meanings in given_columns(table)[0].items():
         for quantity in set(meanings) & set(activator.quantities):
             own, problems = read_uncertain(table, column, quantity)
@@ -86,7 +91,8 @@ def _read_cells(table: Table, activator: Activator) -> _Cells:
                 problems[row] = f"{column.header} and another column differ in the {quantity.label}"
             ends[quantity.kind] = np.where(np.isnan(own), earlier, own)
             ends[quantity.kind][:, list(problems)] = np.nan
-            unread, is_headed = problems | unread, is_headed and column.activator is not None
+            unread = problems | unread
+            is_headed = is_headed and column.activator is not None
             taken[column.header] = quantity.label
     return _Cells(ends, unread, taken, is_headed)
 
@@ -128,10 +134,15 @@ def _other_form(phosphor: Phosphor | None, polymorph: str) -> str:
 
 
 def _measured(rows: HostRows, series: Series, activator: Activator, polymorph: str) -> Measured:
-    table, hosts, cells = rows.table, rows.hosts, _read_cells(rows.table, activator)
+    table = rows.table
+    hosts = rows.hosts
+    cells = _read_cells(rows.table, activator)
     findings, worded = read_failures(table, "", activator.name)
-    faults, foreign = _faults(rows, series), _foreign(rows, activator, cells.is_headed)
-    keys, results, skipped = hosts.compositions.keys(), [], []
+    faults = _faults(rows, series)
+    foreign = _foreign(rows, activator, cells.is_headed)
+    keys = hosts.compositions.keys()
+    results = []
+    skipped = []
     for row, host in enumerate(np.searchsorted(hosts.source, np.arange(len(table))).tolist()):
         sample = {
             "host": hosts.formulas[host],

@@ -77,7 +77,8 @@ def _likeliest(members: Members, settings: Settings) -> Activator:
 
 def with_activator(members: Members, option: str | None, settings: Settings) -> tuple[Series, Activator]:
     """The one that is named, or else the first that is likely to form, and a series that names it."""
-    series, wanted = members.series, named_activator(option) if option else None
+    series = members.series
+    wanted = named_activator(option) if option else None
     ions = dict.fromkeys(str(ion) for member in members.hosts.phosphors.values() for ion in member.activators)
     together = asked(",".join(ions)).modelled
     modelled = [ion for name in ions for ion in asked(name).modelled if ion in together]

@@ -19,13 +19,15 @@ from lumiscout.chemistry.notation.ranges import MAX_VALUES, read_values
 from lumiscout.errors import UsageError
 
 VARIABLES = ("x", "y", "z")
-MAX_AXES, MAX_POINTS = 2, 20_000
+MAX_AXES = 2
+MAX_POINTS = 20_000
 USUAL_STEPS = 20
 Values: TypeAlias = str | float | Iterable[float] | None
 _EXAMPLE = "such as Sr2-xBaxSiO4:Eu2+ or (Y,Gd)3(Al,Ga)5O12:Ce3+"
 _LIST = re.compile(r"(?<=[(\[])[A-Z][A-Za-z0-9]*(?: ?, ?[A-Z][A-Za-z0-9]*)+(?=[)\]])")
 _TRIAL = 0.05  # a share at which an activator is still a dopant, and any other ion is part of the host
-_WIDEST, _DECIMALS = 128.0, 6
+_WIDEST = 128.0
+_DECIMALS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +130,8 @@ def _changes_host(series: Series, name: str) -> bool:
 
 def _whole_range(series: Series, name: str) -> list[float]:
     """From 0 to where an amount would turn negative."""
-    low, high = 0.0, _WIDEST
+    low = 0.0
+    high = _WIDEST
     if series.member(**{name: high}) or not series.member(**{name: _TRIAL}):
         raise UsageError(f"give the values of {name}, as in --{name} 0:1:0.1")
     while high - low > 0.1 ** (_DECIMALS + 2):

@@ -21,7 +21,8 @@ class _AlongSeries(Neighbourhood):
 
     def __init__(self, known: Ions, own: np.ndarray, length: float) -> None:
         super().__init__(known)
-        self._own, self._length = own, length
+        self._own = own
+        self._length = length
 
     def pairs(self, hosts: Ions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         host, known, closeness = super().pairs(hosts)
@@ -32,10 +33,8 @@ class _AlongSeries(Neighbourhood):
         own_host, own = np.nonzero(along > 0)
         host = np.concatenate([host[others], own_host])
         known = np.concatenate([known[others], self._own[own]])
-        closeness, order = (
-            np.concatenate([closeness[others], along[own_host, own]]),
-            np.argsort(host, kind="stable"),
-        )
+        closeness = np.concatenate([closeness[others], along[own_host, own]])
+        order = np.argsort(host, kind="stable")
         return host[order], known[order], closeness[order]
 
 

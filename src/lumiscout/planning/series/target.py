@@ -40,7 +40,8 @@ def read_target(target: float | str | tuple[float, float]) -> Target:
         low, high = read_window(target)
     except UsageError as error:
         raise UsageError(str(error).replace("the peak", "the target")) from None
-    middle, half = (low + high) / 2, (high - low) / 2
+    middle = (low + high) / 2
+    half = (high - low) / 2
     is_single = np.isclose(half, PEAK_TOLERANCE_NM) and f"{low:g}" not in str(target)
     return Target(middle) if is_single else Target(middle, max(half, TOLERANCE_NM))
 
@@ -62,12 +63,15 @@ def crossings(series: Series, points: np.ndarray, peaks: np.ndarray, at: Peaks, 
     pairs = pairs[np.prod(peaks[pairs] - target.nm, axis=1) <= 0]
     if not len(pairs):
         return points[:0]
-    ends, misses, rows = points[pairs], peaks[pairs] - target.nm, np.arange(len(pairs))
+    ends = points[pairs]
+    misses = peaks[pairs] - target.nm
+    rows = np.arange(len(pairs))
     for _ in range(_HALVINGS):
         middle = ends.mean(axis=1)
         miss = at(middle) - target.nm
         side = (miss * misses[:, 0] <= 0).astype(int)
-        ends[rows, side], misses[rows, side] = middle, miss
+        ends[rows, side] = middle
+        misses[rows, side] = miss
     share = np.abs(misses[:, :1]) / np.maximum(np.abs(misses).sum(axis=1, keepdims=True), 1e-9)
     found = (ends[:, 0] + share * (ends[:, 1] - ends[:, 0]))[np.isfinite(share[:, 0])]
     low, high = series.limits
@@ -83,11 +87,13 @@ def plausible_range(curve: np.ndarray, match: float, nm: float) -> tuple[float, 
     room = np.minimum(nm - low, high - nm)
 
     def end(outward: np.ndarray) -> float:
-        last, last_room = match, max(float(np.interp(match, x, room)), 0)
+        last = match
+        last_room = max(float(np.interp(match, x, room)), 0)
         for row in outward:
             if room[row] < 0:
                 return last + (x[row] - last) * last_room / (last_room - room[row])
-            last, last_room = x[row], room[row]
+            last = x[row]
+            last_room = room[row]
         return last
 
     return end(np.flatnonzero(x < match)[::-1]), end(np.flatnonzero(x > match))

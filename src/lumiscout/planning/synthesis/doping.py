@@ -50,7 +50,8 @@ class _Doping:
 
     def take(self, site: tuple[str, ...], amount: float) -> None:
         """Take so much from a site: first what was left free, then from its cations in proportion."""
-        free, present = sum(self.room[c] for c in site), sum(self.amounts[c] for c in site)
+        free = sum(self.room[c] for c in site)
+        present = sum(self.amounts[c] for c in site)
         if amount - free > present + TINY:
             raise InputError(f"the dopants need more {' and '.join(site)} than the formula has")
         for cation in site:
@@ -64,16 +65,20 @@ class _Doping:
 
     def add(self, dopant: Dopant, percent: float) -> None:
         """A dopant from behind the colon."""
-        element, options = dopant.element, self.open_to(dopant.element)
+        element = dopant.element
+        options = self.open_to(dopant.element)
         roomy = [cation for cation in options if self.room[cation] > TINY]
         site = self.lattice.site_of((roomy or options)[0]) if options else ()
         size = self.lattice.total(site or self.lattice.cations)
-        free, stated = sum(self.room[cation] for cation in site), dopant.amount or 0
+        free = sum(self.room[cation] for cation in site)
+        stated = dopant.amount or 0
         why = ""
         if not dopant.unit and free > TINY:
-            amount, why = free, ", which fills the deficit in the formula"
+            amount = free
+            why = ", which fills the deficit in the formula"
         elif not dopant.unit:
-            amount, why = size * percent / 100, ", by default"
+            amount = size * percent / 100
+            why = ", by default"
         elif dopant.unit == OF_SITE and not isclose(stated, free, rel_tol=_ROUNDING):
             amount = size * stated
         else:
@@ -96,7 +101,8 @@ class _Doping:
 
     def compensate(self, way: str) -> str:
         """Cancel the net charge with an element or with vacancies. Says how, or "" if that cannot be."""
-        net, unlike = self.net, self._dopants_sites()
+        net = self.net
+        unlike = self._dopants_sites()
         self.room = dict.fromkeys(self.room, 0.0)
         if way == VACANCIES:
             if net < 0 or not unlike:
@@ -177,7 +183,8 @@ def _settle_charges(doping: _Doping, dopants: tuple[Dopant, ...]) -> None:
     if "Mn" in options and "Mn" not in stated and ("Ce" in options or doping.charges.get("Eu") == 2):
         options["Mn"], doping.charges["Mn"] = (2, 4), 2  # Mn4+ would not survive their firing
     for element in (element for element in options if element not in stated):
-        usual, n = doping.charges[element], doping.amounts.get(element, 0)
+        usual = doping.charges[element]
+        n = doping.amounts.get(element, 0)
         neutral = (q for q in options[element] if n and abs(doping.net + n * (q - usual)) < _ROUNDING * n)
         doping.charges[element] = next(neutral, usual)
         doping.notes += [
@@ -190,7 +197,8 @@ def _settle_charges(doping: _Doping, dopants: tuple[Dopant, ...]) -> None:
 def _place_written(doping: _Doping, dopants: tuple[Dopant, ...]) -> None:
     """Dopants that stand in the formula keep their amounts."""
     for dopant in (dopant for dopant in dopants if dopant.element in doping.amounts):
-        element, lattice = dopant.element, doping.lattice
+        element = dopant.element
+        lattice = doping.lattice
         options = doping.open_to(element)
         short = [cation for cation in options if doping.amounts[cation] < lattice.amounts[cation] - TINY]
         site = doping.sites[element] = lattice.site_of((short or options)[0]) if options else ()

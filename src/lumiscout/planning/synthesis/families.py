@@ -21,7 +21,8 @@ class Family:
     reducing_gas: str = ""
 
 
-AIR, FORMING_GAS = "air", "5% H2 in N2"
+AIR = "air"
+FORMING_GAS = "5% H2 in N2"
 _CHECK = "Regrind, check by powder diffraction, and fire again until the pattern stops changing."
 _GLOVEBOX = "Weigh and grind in a glovebox, with O2 and H2O below 1 ppm."
 _AMPOULE = "evacuated, sealed ampoule"

@@ -54,7 +54,8 @@ def _clash(target: Target, wanted: list[str]) -> tuple[str, ...]:
 
 
 def _for_oxide(target: Target) -> Atmosphere:
-    reduced, oxidised = reduced_ions(target), _oxidised_ions(target)
+    reduced = reduced_ions(target)
+    oxidised = _oxidised_ions(target)
     # Hydrogen turns a sulfate into a sulfide.
     fragile = [s for s in target.cations if s in REDUCED_BY_HYDROGEN | {"S"} and s not in reduced]
     shy = [s for s in target.cations if s in DARKENED_BY_HYDROGEN] + fragile + oxidised

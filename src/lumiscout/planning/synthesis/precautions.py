@@ -146,12 +146,14 @@ def losses(route: Route, temperature_c: float) -> str:
 
 def hazards(route: Route, sources: list[Reagent]) -> list[str]:
     """Of a route and all that is weighed for it, the gravest first."""
-    reaction, family = route.reaction, route.custom
+    reaction = route.reaction
+    family = route.custom
     elements = {symbol for source in sources for symbol in source.solids}
     has_nitrate = any(source.nitrate for source in sources)
     has_fuel = any(s.ammonium or ({"C", "H"} <= set(s.amounts) and "CO3" not in s.formula) for s in sources)
     metals = _named(sources, _is_reactive_metal)
-    nitrides, sulfides = _named(sources, _is_reactive_nitride), _named(sources, _is_chalcogenide)
+    nitrides = _named(sources, _is_reactive_nitride)
+    sulfides = _named(sources, _is_chalcogenide)
     oxidisers = _named(
         sources, lambda s: s.nitrate or s.formula in ("BaO2", "SrO2", "Na2O2", "Li2O2", "CrO3")
     )

@@ -84,7 +84,8 @@ def react(
     solution, _, rank, _ = np.linalg.lstsq(matrix, needed)
     if rank < len(columns) or np.abs(matrix @ solution - needed).max() > _EXACT * needed.max():
         return None
-    taken, spare = solution[: len(wanted)], -solution[len(wanted) :]
+    taken = solution[: len(wanted)]
+    spare = -solution[len(wanted) :]
     if taken.min() < -TINY or spare.min(initial=0) < -TINY:
         return None
     moles = {source: n for source, n in zip(wanted, taken.tolist(), strict=True) if n > TINY}

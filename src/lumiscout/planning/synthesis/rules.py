@@ -55,7 +55,8 @@ def _shared_out(target: Target, cations: tuple[str, ...]) -> Sources:
         for anion in sorted(left, key=lambda anion: anion == "O"):
             if (taken := min(charge, left[anion])) > TINY:
                 sources.append(_source(target, cation, anion))
-                charge, left[anion] = charge - taken, left[anion] - taken
+                charge = charge - taken
+                left[anion] = left[anion] - taken
     return tuple(sources)
 
 

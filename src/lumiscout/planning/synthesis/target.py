@@ -80,7 +80,8 @@ def members(text: str) -> Iterator[Phosphor]:
     """
     parse(text)  # its errors have hints
     body, definitions = take_definitions(normalise(text))
-    ions, variables = definitions.ions, definitions.variables
+    ions = definitions.ions
+    variables = definitions.variables
     if prod(map(len, ions.values())) * prod(map(len, variables.values())) > MAX_MEMBERS:
         raise NotationError(f"a notation may stand for {MAX_MEMBERS} samples: split its lists")
     seen = set()

@@ -14,7 +14,9 @@ from lumiscout.planning.synthesis.target import molar_mass
 
 Names = str | Iterable[str]
 Percents = float | Names | Mapping[str, float]
-HOST, DOPANT, FLUX = "host", "dopant", "flux"
+HOST = "host"
+DOPANT = "dopant"
+FLUX = "flux"
 MAX_ENTRIES = 20
 _EVERY = ""
 _LEAST_PURITY = 1
@@ -112,11 +114,13 @@ class Bench:
         return list(map(reagent, self.flux))
 
     def weigh(self, reaction: Reaction, grams: float) -> list[Portion]:
-        product, portions = reaction.product, []
+        product = reaction.product
+        portions = []
         mmol = 1000 * grams / molar_mass(product.amounts)
         for source, moles in reaction.weighed.items():
             role = HOST if source.solids.isdisjoint(product.dopants) else DOPANT
-            purity, excess = _percent(self.purity, source, 100), _percent(self.excess, source, 0)
+            purity = _percent(self.purity, source, 100)
+            excess = _percent(self.excess, source, 0)
             portions.append(Portion(source, role, mmol * moles * (1 + excess / 100), purity, excess))
         fluxes = {} if product.family is FROM_HF else self.flux
         for source, share in zip(map(reagent, fluxes), fluxes.values(), strict=True):

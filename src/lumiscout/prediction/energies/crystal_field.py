@@ -16,13 +16,15 @@ def term_kind(term: str) -> str:
 
 
 def field_columns(assessment: Assessment) -> Columns:
-    columns, estimates = Columns(), assessment.estimates
+    columns = Columns()
+    estimates = assessment.estimates
     for activator in map(ACTIVATORS.__getitem__, assessment.verdicts):
         if (field := activator.field) is None:
             continue
         for name in (field.t2, field.t1, field.e, field.ratio):
             columns |= estimates[name].columns(name)
-        (dq, b), line = field.parameters(estimates), estimates[field.e]
+        (dq, b) = field.parameters(estimates)
+        line = estimates[field.e]
         c = racah_c(dq.value, b.ends, PER_CM_NM / line.ends)  # highest for a low B and a short line
         racah = replace(b.with_ends(c), origin=np.minimum(b.origin, line.origin))
         for kind, estimate in {"dq_cm1": dq, "b_cm1": b, "c_cm1": racah}.items():

@@ -28,7 +28,8 @@ class EdgeModel:
         self, ions: Ions, pbe_gap: Uncertain, eu2_4f: np.ndarray, redshift: np.ndarray
     ) -> tuple[Uncertain, Uncertain]:
         """The Eu3+ charge-transfer energy and the mobility gap."""
-        hosts, ones = bonding(ions), np.ones(len(ions))
+        hosts = bonding(ions)
+        ones = np.ones(len(ions))
         (vbm, cbm), moved = (
             band_edges(self.weights, hosts, gap, eu2_4f, redshift)
             for gap in (pbe_gap.value, pbe_gap.value + pbe_gap.sigma)

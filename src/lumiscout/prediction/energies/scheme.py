@@ -76,7 +76,8 @@ class Scheme:
         energies = {"vbm_ev": self.vbm, "cbm_ev": self.cbm}
         for activator in ACTIVATORS.values():
             if activator.has_levels and activator.name in self.activators:
-                ground, excited = self.level_4f(activator.name), self.level_5d(activator.name)
+                ground = self.level_4f(activator.name)
+                excited = self.level_5d(activator.name)
                 energies |= {
                     activator.column("level_4f_ev"): ground,
                     activator.column("level_5d_ev"): excited,
@@ -88,7 +89,8 @@ class Scheme:
 
     def parameters(self) -> dict[str, Uncertain]:
         """The charge-transfer and exciton energies that the band edges imply."""
-        ct, exciton = self.u.apply(eu2_level) - self.vbm, (self.cbm - self.vbm).apply(exciton_energy)
+        ct = self.u.apply(eu2_level) - self.vbm
+        exciton = (self.cbm - self.vbm).apply(exciton_energy)
         return {"ct_ev": ct, "exciton_ev": exciton}
 
     def exciton_level(self) -> Uncertain:
@@ -130,10 +132,8 @@ class Scheme:
 
 
 def _edges_from(vbm: int, cbm: int, pbe_gap: int, ct: int, exciton: int) -> str:
-    by_ct, by_exciton = (
-        f"from the {ORIGIN_NAMES[ct]} charge transfer",
-        f"from the {ORIGIN_NAMES[exciton]} exciton",
-    )
+    by_ct = f"from the {ORIGIN_NAMES[ct]} charge transfer"
+    by_exciton = f"from the {ORIGIN_NAMES[exciton]} exciton"
     lower = [(vbm, "given"), (ct, by_ct), (cbm and exciton, f"{by_exciton} and edge"), (True, "estimated")]
     upper = [(cbm, "given"), (exciton, by_exciton), (pbe_gap, _BY_PBE), (True, "estimated")]
     valence, conduction = (next(text for applies, text in ways if applies) for ways in (lower, upper))
@@ -166,7 +166,8 @@ def _with_known(
     scale: Callable[[np.ndarray], np.ndarray],
 ) -> tuple[Uncertain, np.ndarray]:
     """An estimated energy drawn toward or replaced by known ones, and how far, from 0 to 1."""
-    is_known, strength = known.origin != Origin.MODEL, np.zeros(1)
+    is_known = known.origin != Origin.MODEL
+    strength = np.zeros(1)
     if pull := pulls.get(name):
         energy = energy.towards(
             _uncertain(name, known.with_ends(pull.known), scale), pull.strength, pull.certainty
@@ -210,15 +211,18 @@ def level_scheme(
 
     calibrated_on = eu2_level(predicted["u_ev"].value), CE3_FREE_5D1 - predicted["ce3_5d1_ev"].value
     ct, gap = edges.predict(features.ions, lattice_gap, *calibrated_on)
-    known_ct, exciton = _known(estimates, "ct_ev"), _known(estimates, "exciton_ev")
-    has_ct, has_exciton = known_ct.origin != Origin.MODEL, exciton.origin != Origin.MODEL
+    known_ct = _known(estimates, "ct_ev")
+    exciton = _known(estimates, "exciton_ev")
+    has_ct = known_ct.origin != Origin.MODEL
+    has_exciton = exciton.origin != Origin.MODEL
     ct, ct_is_firm = _with_known(ct, "ct_ev", known_ct, pulls or {}, np.asarray)
     known_gap, _ = _with_known(gap, "exciton_ev", exciton, pulls or {}, mobility_gap)
     # A gap on record says nothing of where it lies, so each edge gives way by its own uncertainty.
     share = edges.valence_spread**2 / max(edges.valence_spread**2 + edges.conduction_spread**2, 1e-9)
     floats = share * (1 - ct_is_firm) * (exciton.origin != Origin.GIVEN)
     estimated = coulomb.apply(eu2_level) - ct - (known_gap - gap).apply(lambda excess: floats * excess)
-    vbm, gap = estimated.overruled(given["vbm_ev"]), known_gap
+    vbm = estimated.overruled(given["vbm_ev"])
+    gap = known_gap
     from_above = Uncertain(given["cbm_ev"]) - gap
     too_close = given["cbm_ev"] - vbm.value < gap.value / 2
     hangs = ~given.has("vbm_ev") & ~has_ct & given.has("cbm_ev") & (has_exciton | too_close)
@@ -231,7 +235,8 @@ def level_scheme(
         # Edges that were aligned on an estimate share that estimate's error.
         pinned = np.array([_OWN_PIN in text for text in given.origins], dtype=bool) & given.has("vbm_ev")
         pin = Uncertain(np.zeros(1), {"pin": estimated.sigma * pinned})
-        vbm, cbm = vbm + pin, cbm + pin
+        vbm = vbm + pin
+        cbm = cbm + pin
         lower, upper = np.where(pinned, Origin.MODEL, [lower, upper])
     origins = {"vbm_ev": lower, "cbm_ev": upper}
     return Scheme(

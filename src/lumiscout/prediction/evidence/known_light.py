@@ -46,7 +46,8 @@ def heeding(
     """`own_edges` marks the hosts whose conduction band the user gave, which a proof does not overrule."""
     if not light.origin.any():
         return verdicts
-    dark, disputed = light.finding == DARK, light.finding == DISPUTED
+    dark = light.finding == DARK
+    disputed = light.finding == DISPUTED
     emits = (light.finding != "") & ~dark
 
     def at_least(kind: str) -> np.ndarray:
@@ -54,10 +55,8 @@ def heeding(
         return known[name].value >= PROOFS[kind] if name in known else np.zeros(len(dark), bool)
 
     settled = emits & ~disputed & ~own_edges
-    proven, scintillates = (
-        settled & np.any(list(map(at_least, PROOFS)), axis=0),
-        settled & at_least(LIGHT_YIELD.kind),
-    )
+    proven = settled & np.any(list(map(at_least, PROOFS)), axis=0)
+    scintillates = settled & at_least(LIGHT_YIELD.kind)
     # Which hosts each verdict is ruled out for. Poor hole capture concerns scintillation only.
     fourth = scintillates if activator.captures_holes else emits
     ruled_out = {PROMISING: dark | disputed, MARGINAL: dark | proven, QUENCHED: emits}
@@ -76,7 +75,8 @@ def heeding(
         for row in np.flatnonzero(light.origin):
             usual = "known to emit well" if proven[row] else "known to emit"
             link = ", although by the estimates" if overruled[row] else ";"
-            finding, origin = FINDINGS.get(light.finding[row], usual), ORIGIN_NAMES[light.origin[row]]
+            finding = FINDINGS.get(light.finding[row], usual)
+            origin = ORIGIN_NAMES[light.origin[row]]
             texts[row] = f"{finding} ({origin}){link} {texts[row]}"
         return texts
 
@@ -93,15 +93,15 @@ def heeding_neighbours(
     """The `unknown` hosts' chances, drawn toward what they would be in the known compounds near them."""
     if activator.name not in neighbours.light:
         return verdicts
-    pairs, light = neighbours.pairs, neighbours.light[activator.name]
-    host, counts = pairs.host, (light.origin != Origin.MODEL) & unknown[pairs.host]
+    pairs = neighbours.pairs
+    light = neighbours.light[activator.name]
+    host = pairs.host
+    counts = (light.origin != Origin.MODEL) & unknown[pairs.host]
     by_pair = Verdicts(
         verdicts.labels[host], {name: own[host] for name, own in verdicts.chances.items()}, verdicts.reasons
     )
-    heeded, (shares, strength, _) = (
-        heeding(by_pair, activator, light, neighbours.known, own_edges[host]),
-        pairs.weights(counts),
-    )
+    heeded = heeding(by_pair, activator, light, neighbours.known, own_edges[host])
+    (shares, strength, _) = pairs.weights(counts)
     dark = counts & (light.finding == DARK)
     shares = pairs.enclosed(shares, by=dark)
     chances = {
@@ -114,17 +114,16 @@ def heeding_neighbours(
         alike & (strength * pairs.summed(shares * alike) >= ALL_BUT)[host]
         for alike in (differs & dark, differs & ~dark)
     ]
-    deciding, labels = np.flatnonzero(np.any([very_near, *among], axis=0)), verdicts.labels.copy()
+    deciding = np.flatnonzero(np.any([very_near, *among], axis=0))
+    labels = verdicts.labels.copy()
     deciding = deciding[np.lexsort((shares[deciding], very_near[deciding]))]  # a host's last one counts
     labels[host[deciding]] = heeded.labels[deciding]
 
     def reasons() -> np.ndarray:
         texts = verdicts.reasons()
         for row, pair in dict(zip(host[deciding], deciding, strict=True)).items():
-            finding, origin = (
-                FINDINGS.get(light.finding[pair], "known to emit"),
-                ORIGIN_NAMES[light.origin[pair]],
-            )
+            finding = FINDINGS.get(light.finding[pair], "known to emit")
+            origin = ORIGIN_NAMES[light.origin[pair]]
             place = "very near a host" if very_near[pair] else "among hosts"
             texts[row] = f"{place} {finding} ({origin}), although by the estimates {texts[row]}"
         return texts

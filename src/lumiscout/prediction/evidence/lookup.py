@@ -44,10 +44,12 @@ def _phosphors(
     state: tuple[str, ...], ions: tuple[str, ...]
 ) -> tuple[np.ndarray, Arrays, np.ndarray, np.ndarray, np.ndarray]:
     """Of the hosts that have a cited peak: keys, scaler, points, labels, and which are of one series."""
-    rows, evidence = on_record(), load_evidence()
+    rows = on_record()
+    evidence = load_evidence()
     peaks = {ACTIVATORS[name].emission.name: name for name in ions}
     cited = rows[(rows.evidence.to_numpy() == CITED) & rows.quantity.isin(peaks)].drop_duplicates("key")
-    hosts, labels = [], []
+    hosts = []
+    labels = []
     for key, host in zip(cited.key.tolist(), cited.host.tolist(), strict=True):
         own = [
             f"{peaks[name]} {chosen.value:.0f} nm"
@@ -97,10 +99,8 @@ def similar_hosts(features: Features, ions: tuple[str, ...]) -> np.ndarray:
     if not any(ACTIVATORS[name].emission.sources for name in ions):
         return np.full(len(features), "", object)
     known, scaler, points, labels, kin = _phosphors(data_state(PUBLIC), ions)
-    keys, distances = (
-        features.ions.compositions.keys(),
-        square_distances_to(points, _points(features, scaler, ions)),
-    )
+    keys = features.ions.compositions.keys()
+    distances = square_distances_to(points, _points(features, scaler, ions))
     own = np.flatnonzero(load_evidence().has(keys))
     distances[own] += np.where(keys[own, None] == known, np.inf, 0)
     similar = []

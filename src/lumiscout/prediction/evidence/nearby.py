@@ -43,9 +43,11 @@ class Pairs:
         if not n_later.any():
             return
         for part in np.array_split(np.arange(len(rows)), 1 + n_later.sum() // _COUPLES_AT_A_TIME):
-            first, sizes = np.repeat(part, n_later[part]), n_later[part]
+            first = np.repeat(part, n_later[part])
+            sizes = n_later[part]
             second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-            one, other = rows[first], rows[second]
+            one = rows[first]
+            other = rows[second]
             far, near = np.where(self.distance[one] > self.distance[other], [one, other], [other, one])
             yield far, near, self.apart[self.compound[far], self.compound[near]]
 

@@ -24,7 +24,8 @@ def on_record(evidence: Evidence, keys: np.ndarray, given: Given) -> tuple[Estim
     polymorphs = given.polymorphs or [""] * len(keys)
     values, light = evidence.look_up(keys, polymorphs)
     if given.sites and DENSITY.name in values:
-        ratio, (least, most) = given[DENSITY.name] / values[DENSITY.name].value, SAME_FORM_DENSITY
+        ratio = given[DENSITY.name] / values[DENSITY.name].value
+        (least, most) = SAME_FORM_DENSITY
         values, light = evidence.look_up(np.where((ratio < least) | (ratio > most), 0, keys), polymorphs)
     return compatible(values, given), light
 
@@ -55,8 +56,10 @@ def _distances(
     hosts: Compositions, compounds: Compositions, host: np.ndarray, compound: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """In atomic fractions: within each pair, and from each compound to each other."""
-    known, fractions = compounds.dense(), hosts.fractions[host]
-    squares, shared = np.square(known).sum(axis=1), known[compound[:, None], hosts.z[host]]
+    known = compounds.dense()
+    fractions = hosts.fractions[host]
+    squares = np.square(known).sum(axis=1)
+    shared = known[compound[:, None], hosts.z[host]]
     within = squares[compound] + np.einsum("ps,ps->p", fractions, fractions - 2 * shared)
     between = squares[:, None] + squares - 2 * known @ known.T
     return np.sqrt(np.maximum(within, 0)), np.sqrt(np.maximum(between, 0))
@@ -68,7 +71,8 @@ def neighbours_of(evidence: Evidence, ions: Ions, keys: np.ndarray, given: Given
     other = known_keys[known] != keys[host]
     if not other.any():
         return None
-    host, known = host[other], known[other]
+    host = host[other]
+    known = known[other]
     rows, compound = np.unique(known, return_inverse=True)
     values, light = on_record(evidence, known_keys[known], given.take(host))
     distances = _distances(ions.compositions, neighbourhood.known.compositions[rows], host, compound)

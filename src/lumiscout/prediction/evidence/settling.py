@@ -19,7 +19,8 @@ Estimates = dict[str, Estimate]
 
 def known_values(on_record: Estimates, given: Given) -> Estimates:
     """What is on record, with the user's values in its place. NaN where neither says anything."""
-    known, exact = dict(on_record), dict(given.values)
+    known = dict(on_record)
+    exact = dict(given.values)
     if exact:
         exact |= {"u_ev": given.u, "ce3_5d1_ev": CE3_FREE_5D1 - given.redshift}
     for name, values in exact.items():
@@ -28,10 +29,12 @@ def known_values(on_record: Estimates, given: Given) -> Estimates:
     for activator in ACTIVATORS.values():
         if activator.valence and (peak := known.get(activator.column("emission_nm"))):
             chance = np.array([KNOWN_VALENCE.get(origin, np.nan) for origin in Origin])[peak.origin]
-            name, shown = activator.valence.name, Estimate.known(chance, chance, chance, peak.origin)
+            name = activator.valence.name
+            shown = Estimate.known(chance, chance, chance, peak.origin)
             known[name] = known[name].overruled(shown) if name in known else shown
         if (field := activator.field) and {field.t2, field.t1} <= known.keys():
-            from_bands, stated = field.strength(known), known.get(field.ratio)
+            from_bands = field.strength(known)
+            stated = known.get(field.ratio)
             ratio = known[field.t2].value / known[field.t1].value
             from_bands = from_bands.without((ratio < BAND_RATIOS[0]) | (ratio > BAND_RATIOS[1]))
             if stated:
@@ -47,7 +50,8 @@ def settle(
     activators: Collection[str] = (),
 ) -> Estimates:
     """The predictions, drawn toward or replaced by known values, and what follows for the `activators`."""
-    result, pulls = dict(known), pulls or {}
+    result = dict(known)
+    pulls = pulls or {}
 
     def settled(name: str, estimate: Estimate) -> Estimate:
         if name in pulls:
@@ -60,7 +64,8 @@ def settle(
     result |= {name: settled(name, estimate) for name, estimate in predicted.items()}
     for name, estimate in predicted.items():
         if estimate.basis is not None and name in QUANTITIES:
-            scale, moved_by = QUANTITIES[name].scale, result[QUANTITIES[name].below].value - estimate.basis
+            scale = QUANTITIES[name].scale
+            moved_by = result[QUANTITIES[name].below].value - estimate.basis
             following = scale.undo(scale.apply(result[name].ends) + moved_by)
             result[name] = _part_way(result[name], following, 1 - firmness(name))
     for activator in ACTIVATORS.values():
@@ -81,8 +86,10 @@ def _in_order(
     activator: Activator, estimates: Estimates, firm_band: np.ndarray, firm_peak: np.ndarray
 ) -> Estimates:
     """Emission lies below excitation. The better-known of the two stays, and a known value always does."""
-    excitation, emission = activator.excitation, activator.emission
-    band, peak = estimates[excitation.name], estimates[emission.name]
+    excitation = activator.excitation
+    emission = activator.emission
+    band = estimates[excitation.name]
+    peak = estimates[emission.name]
     band_gives_way = (1 - firm_band) * (1 if excitation.optional else firm_peak)
 
     lowest = emission.scale.apply(np.array([peak.value, peak.value, peak.high])) + MIN_STOKES_SHIFT_EV

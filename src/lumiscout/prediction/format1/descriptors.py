@@ -45,9 +45,13 @@ def without_4f(ions: Ions) -> Ions:
 
 def descriptors(ions: Ions) -> dict[str, np.ndarray]:
     """The features by name, each of shape (hosts,)."""
-    tables, species, charges = kind_tables(), ions.species, ions.charges
-    cations, anions = ions.cations, ions.anions
-    chi, radius = element_property("electronegativity")[ions.z], ions.get("radius")
+    tables = kind_tables()
+    species = ions.species
+    charges = ions.charges
+    cations = ions.cations
+    anions = ions.anions
+    chi = element_property("electronegativity")[ions.z]
+    radius = ions.get("radius")
     n_anions = np.maximum(anions.sum(axis=1), 1e-12)
     equivalents = cations * charges
     equivalents = equivalents / np.maximum(equivalents.sum(axis=1, keepdims=True), 1e-12)
@@ -62,7 +66,8 @@ def descriptors(ions: Ions) -> dict[str, np.ndarray]:
     ligands = shares + 3 * free
     ligands /= np.maximum(ligands.sum(axis=1, keepdims=True), 1e-12)
     kinds = by_kind(equivalents, species, tables["cation"])
-    chi_cation, chi_anion = weighted_mean(chi, equivalents), weighted_mean(chi, anions)
+    chi_cation = weighted_mean(chi, equivalents)
+    chi_anion = weighted_mean(chi, anions)
     softness = weighted_mean(element_property("polarizability")[ions.z], anions)
     anion_charge = -weighted_mean(charges, anions)
     acceptor = ions.get("acceptor_ev") / np.maximum(charges, 1)

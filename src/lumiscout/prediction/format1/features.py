@@ -44,7 +44,9 @@ class FeatureSets:
     """`sets["ionic", "learned"]` is those sets side by side, shape (hosts, features)."""
 
     def __init__(self, ions: Ions, network: Arrays) -> None:
-        self.ions, self.network, self.lattice = ions, network, without_4f(ions)
+        self.ions = ions
+        self.network = network
+        self.lattice = without_4f(ions)
         self._sets = _sets_of(self.lattice, network)
 
     def __getitem__(self, names: Iterable[str]) -> np.ndarray:
@@ -54,10 +56,8 @@ class FeatureSets:
 
     def _published(self, name: str) -> np.ndarray:
         real = self._sets if self.lattice is self.ions else _sets_of(self.ions, self.network)
-        gap, density = (
-            np.maximum(self._sets["learned"][:, 0], 0),
-            density_of(self.ions, real["learned"][:, 1]),
-        )
+        gap = np.maximum(self._sets["learned"][:, 0], 0)
+        density = density_of(self.ions, real["learned"][:, 1])
         return published_features(_PUBLISHED[name], self.ions, gap, density)
 
     @cached_property

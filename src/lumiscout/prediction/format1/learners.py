@@ -28,12 +28,16 @@ def read_out(network: Arrays, hidden: np.ndarray) -> np.ndarray:
 
 
 def _forest(arrays: Arrays, X: np.ndarray) -> np.ndarray:
-    left, feature = arrays["left"].astype(np.intp), arrays["feature"].astype(np.intp)
-    roots, threshold = arrays["roots"], arrays["threshold"]
-    result, step = np.empty(len(X)), max(_BLOCK // len(roots), 1)
+    left = arrays["left"].astype(np.intp)
+    feature = arrays["feature"].astype(np.intp)
+    roots = arrays["roots"]
+    threshold = arrays["threshold"]
+    result = np.empty(len(X))
+    step = max(_BLOCK // len(roots), 1)
     for start in range(0, len(X), step):
         block = X[start : start + step].astype(np.float32)
-        cells, offset = block.ravel(), np.arange(len(block)) * block.shape[1]
+        cells = block.ravel()
+        offset = np.arange(len(block)) * block.shape[1]
         node = np.repeat(roots[:, None], len(block), axis=1)
         for _ in range(min(int(arrays["depth"][0]), _MAX_DEPTH)):
             cell = feature.take(node, mode="clip")

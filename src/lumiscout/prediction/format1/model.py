@@ -32,7 +32,8 @@ class Format1Model(Model):
             values = predict_member(
                 member["kind"], part(f"member{index}", self.arrays), sets[member["features"]]
             )
-            columns, shares = list(map(names.index, member["weights"])), list(member["weights"].values())
+            columns = list(map(names.index, member["weights"]))
+            shares = list(member["weights"].values())
             weight[columns] += shares
             total[:, columns] += values * shares
             square[:, columns] += values**2 * shares
@@ -40,11 +41,9 @@ class Format1Model(Model):
         return mean, np.sqrt(np.maximum(square / weight - mean**2, 0))
 
     def predict(self, features: Features, wanted: Callable[[Quantity], bool] = bool) -> dict[str, Estimate]:
-        sets, domain, result = (
-            FeatureSets(features.ions, self.network.arrays),
-            part("domain", self.arrays),
-            {},
-        )
+        sets = FeatureSets(features.ions, self.network.arrays)
+        domain = part("domain", self.arrays)
+        result = {}
         means, disagreements = self._members(sets)
         distances = square_distances(
             domain["support"], scaled(domain, sets["ionic", "learned"]).astype(np.float32)
@@ -52,7 +51,8 @@ class Format1Model(Model):
         for index, target in enumerate(self.targets):
             if target.auxiliary or not wanted(target):
                 continue
-            own, mean = part(f"target{index}", self.arrays), means[:, index]
+            own = part(f"target{index}", self.arrays)
+            mean = means[:, index]
             nearest = distances[domain["measured"][:, index]].min(axis=0)
             novelty = np.sqrt(np.maximum(nearest - _ROUNDING, 0), dtype=float)
             centre = mean * self.arrays["y_scale"][index] + self.arrays["y_mean"][index]

@@ -21,7 +21,8 @@ _SAME = 0.02  # steps
 
 def with_conditions(inputs: Inputs, models: Sequence[Model]) -> tuple[Given, tuple[str, ...]]:
     """The given values with the conditions that the labs' models can use, and remarks on their columns."""
-    conditions, remarks = {}, []
+    conditions = {}
+    remarks = []
     for name in dict.fromkeys(model.notebook.activator for model in models if isinstance(model, LabModel)):
         activator = ACTIVATORS.get(name) or leading_activator()
         read = read_conditions(inputs.hosts, activator, inputs.table, inputs.used)
@@ -57,7 +58,8 @@ def _measured(model: LabModel, keys: np.ndarray, forms: np.ndarray, steps: np.nd
 
 def as_made(model: LabModel, estimate: Estimate, features: Features, given: Given) -> Estimate:
     """The settled estimate at the given conditions. One from the literature or the user's table stays."""
-    notebook, keys = model.notebook, features.ions.compositions.keys()
+    notebook = model.notebook
+    keys = features.ions.compositions.keys()
     if notebook.activator not in given.conditions:
         return estimate
     steps = notebook.steps(given.conditions[notebook.activator])
@@ -69,7 +71,8 @@ def as_made(model: LabModel, estimate: Estimate, features: Features, given: Give
     is_labs = (estimate.origin == Origin.GIVEN) & (position >= 0)
     unstated = np.where(is_labs[:, None], notebook.own_steps[typical.index][position], 0)
     steps = np.where(np.isnan(steps), unstated, steps)
-    asked, forms = model.at(features, steps), np.array(given.polymorphs or [""] * len(keys), dtype=object)
+    asked = model.at(features, steps)
+    forms = np.array(given.polymorphs or [""] * len(keys), dtype=object)
     moved = _moved(model, estimate, model.at(features), asked)
     own = asked.overruled(_measured(model, keys, forms, steps))
     for other, rows in ((moved, is_asked & (estimate.origin == Origin.MODEL)), (own, is_asked & is_labs)):

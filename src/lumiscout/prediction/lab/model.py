@@ -66,7 +66,8 @@ class LabModel(Model):
 
     @cached_property
     def correction(self) -> Correction:
-        own, worked = part(LAB, self.arrays), self._worked
+        own = part(LAB, self.arrays)
+        worked = self._worked
         return Correction(self._learned[worked], own["errors"][worked], own["doubt"][worked], own["sizes"])
 
     def places(self, features: Features) -> Places:
@@ -74,7 +75,8 @@ class LabModel(Model):
 
     def start(self, features: Features) -> tuple[Estimate, np.ndarray, np.ndarray]:
         """Before the correction: the estimate, and its centre and half width on the learned scale."""
-        features, index = self.own_features(features), self.targets.index(self.target)
+        features = self.own_features(features)
+        index = self.targets.index(self.target)
         raw = self.raw(features, lambda target: not target.auxiliary)
         return self.estimate(index, raw, features), self.centre(index, raw), self.half(index, raw, features)
 
@@ -89,7 +91,8 @@ class LabModel(Model):
         estimate, centre, half = self.start(features)
         if not self._worked.any() or (steps is None and not self.corrects):
             return estimate
-        new, far = self.samples(features, half, steps), estimate.far
+        new = self.samples(features, half, steps)
+        far = estimate.far
         if self.corrects:
             error, spread = self.correction.predict(new)
             half = Z90 * self.unit * spread
@@ -106,7 +109,8 @@ class LabModel(Model):
 
     @cached_property
     def _blame(self) -> np.ndarray:
-        steps, places = self._learned.conditions, self._learned.places
+        steps = self._learned.conditions
+        places = self._learned.places
         alike = correlation(places, places) * nearness(steps[:, None], steps).prod(axis=2)
         usual = nearness(steps, 0).prod(axis=1)
         return usual * np.linalg.solve(alike + _FLUKE * np.eye(len(steps)), 1.0 * ~self._worked)

@@ -64,7 +64,8 @@ class Notebook:
         """As `train` takes it."""
         samples = self.samples
         hosts = samples.host.mask(samples.polymorph != "", samples.polymorph + "-" + samples.host)
-        values, half = samples.value, (samples.high - samples.low) / 2
+        values = samples.value
+        half = (samples.high - samples.low) / 2
         if (half > 0).any() or not self.has_value.all():
             uncertain = [f"{value:.7g} ± {own:.4f}" for value, own in zip(values, half, strict=True)]
             values = values.astype(object).mask(half > 0, uncertain).where(self.has_value, samples.finding)

@@ -17,8 +17,11 @@ from lumiscout.prediction.lab.model import LabModel
 from lumiscout.prediction.lab.notebook import COLUMNS, MAX_SAMPLES
 from lumiscout.prediction.model import Model
 
-RESULT, NOTE, RISK = "lab_result", "lab_note", "lab_failure_risk"
-WORKED, FOUND = "worked", "your lab found"
+RESULT = "lab_result"
+NOTE = "lab_note"
+RISK = "lab_failure_risk"
+WORKED = "worked"
+FOUND = "your lab found"
 
 
 def is_looked_up(model: LabModel) -> bool:
@@ -73,7 +76,8 @@ class LabResults:
 
     def risk(self, features: Features, activator: str | None = None) -> np.ndarray:
         """`LabModel.risk` with one activator or any. It is 1 if a host failed, and 0 if it worked."""
-        keys, risk = features.ions.compositions.keys(), np.zeros(len(features))
+        keys = features.ions.compositions.keys()
+        risk = np.zeros(len(features))
         for model in self.models:
             if activator is None or model.notebook.activator in ("", activator):
                 worked = np.isin(keys, model.notebook.samples.key[model.notebook.has_value])
@@ -82,7 +86,8 @@ class LabResults:
         return np.where(has_failed, 1, risk)
 
     def columns(self, features: Features) -> dict[str, np.ndarray]:
-        keys, notes = features.ions.compositions.keys(), dict[int, list[str]]()
+        keys = features.ions.compositions.keys()
+        notes = dict[int, list[str]]()
         for row in self.failures[self.failures.key.isin(keys)].to_dict("records"):
             how = f" ({described(row)})" if described(row) else ""
             notes.setdefault(row["key"], []).append(failure_in_words(row["finding"], row["activator"]) + how)
@@ -95,7 +100,8 @@ class LabResults:
         }
 
     def _evidence_rows(self, with_values: bool) -> list[pd.DataFrame]:
-        frames, unlit = [], self.failures[self.failures.finding != IMPURE]
+        frames = []
+        unlit = self.failures[self.failures.finding != IMPURE]
         for name, activator in ACTIVATORS.items():
             own = unlit[unlit.activator == name]
             frames.append(_as_evidence(own, name, finding=DARK))

@@ -34,21 +34,18 @@ _HEADER = (
 
 def _site_columns(assessment: Assessment) -> Columns:
     assert assessment.sites is not None
-    sites, columns = assessment.sites, Columns()
+    sites = assessment.sites
+    columns = Columns()
     rows = sites.sites.row.to_numpy()
     for name, own in sites.estimates.items():
         # The sites keep their distances from each other, around the host's value.
         of_host = assessment.estimates[name].value
         columns |= own.with_ends(own.ends + (of_host - sites.mean_of(own.value, of_host))[rows]).columns(name)
     # The host's peak is shared out by the sites' Ce3+ redshifts, of which Eu2+ has a fixed part.
-    redshift, typical = (
-        CE3_FREE_5D1 - columns["ce3_5d1_ev"],
-        CE3_FREE_5D1 - assessment.estimates["ce3_5d1_ev"].value[rows],
-    )
-    shift, peak = (
-        energy_5d("Eu2+", redshift) - energy_5d("Eu2+", typical),
-        assessment.estimates["eu2_emission_nm"].take(rows),
-    )
+    redshift = CE3_FREE_5D1 - columns["ce3_5d1_ev"]
+    typical = CE3_FREE_5D1 - assessment.estimates["ce3_5d1_ev"].value[rows]
+    shift = energy_5d("Eu2+", redshift) - energy_5d("Eu2+", typical)
+    peak = assessment.estimates["eu2_emission_nm"].take(rows)
     columns |= peak.with_ends(HC_EV_NM / (HC_EV_NM / peak.ends + shift)).columns("eu2_emission_nm")
     u, level = (
         Uncertain(columns[name], {name: (columns[f"{name}_high"] - columns[f"{name}_low"]) / (2 * Z90)})
@@ -77,8 +74,11 @@ def _of_small_ions(inputs: Inputs) -> dict[int, pd.DataFrame]:
 
 def site_table(inputs: Inputs, settings: Settings) -> pd.DataFrame:
     """The sites of each structure. An input with none keeps one row, with the reason in `error`."""
-    hosts, given, ions = inputs.hosts, inputs.given, balance(inputs.hosts.compositions)
-    settings, refused = replace(settings, activators=default_activators()), host_errors(hosts, ions)
+    hosts = inputs.hosts
+    given = inputs.given
+    ions = balance(inputs.hosts.compositions)
+    settings = replace(settings, activators=default_activators())
+    refused = host_errors(hosts, ions)
     small = {row: sites for row, sites in _of_small_ions(inputs).items() if len(sites) and row not in refused}
     siteless = {
         row: _NO_SITE if source in inputs.crystals else _NO_STRUCTURE

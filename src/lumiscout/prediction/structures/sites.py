@@ -63,7 +63,8 @@ class SiteEstimates:
 
     def mean_of(self, values: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
         """For each host, the mean over its likely sites if it has any."""
-        rows, weights = self.sites.row.to_numpy(dtype=np.intp), self.weights
+        rows = self.sites.row.to_numpy(dtype=np.intp)
+        weights = self.weights
         has_site = np.bincount(rows, weights, len(otherwise)) > 0
         return np.where(has_site, np.bincount(rows, weights * values, len(otherwise)), otherwise)
 

@@ -11,7 +11,8 @@ LIGANDS = 6
 
 
 def six_fold(features: Features, given: Given) -> SixFold:
-    share, names = features.six_fold.copy(), np.full(features.ions.z.shape, "", object)
+    share = features.six_fold.copy()
+    names = np.full(features.ions.z.shape, "", object)
     for row, crystal in enumerate(given.crystals):
         if crystal is None:
             continue

@@ -16,11 +16,15 @@ from lumiscout.physics.estimate import Origin
 from lumiscout.report.html.document import Picture, environment
 from lumiscout.report.sources import WORDS
 
-_WIDTH, _LEFT, _RIGHT = 560, 22, 538
+_WIDTH = 560
+_LEFT = 22
+_RIGHT = 538
 _LABEL_ROOM = 780
 """The letters of a band's name and source that fit on its line, times their size."""
-_CIE_ORIGIN, _CIE_SCALE = np.array([48, 352]), 380
-_WHITE, _TAG_GAP = (0.3127, 0.329), 21
+_CIE_ORIGIN = np.array([48, 352])
+_CIE_SCALE = 380
+_WHITE = (0.3127, 0.329)
+_TAG_GAP = 21
 _MARKED_NM = (480, 520, 540, 560, 580, 600, 620)
 
 
@@ -65,7 +69,8 @@ def _spectrum() -> list[tuple[int, str]]:
 def band_picture(emitters: Sequence[Emitter]) -> Picture:
     """One row for each emitter: its band, and the range of its peak."""
     ends = np.array([(e.low, e.high, 0.85 * e.peak, 1.18 * e.peak) for e in emitters])
-    start, stop = 50 * (min(np.min(ends), 350) // 50), 50 * -(-max(np.max(ends), 750) // 50)
+    start = 50 * (min(np.min(ends), 350) // 50)
+    stop = 50 * -(-max(np.max(ends), 750) // 50)
     step = np.clip(290 / len(emitters), 74, 250)
 
     def x(nm: Any) -> Any:
@@ -73,7 +78,8 @@ def band_picture(emitters: Sequence[Emitter]) -> Picture:
 
     rows = []
     for number, emitter in enumerate(emitters):
-        top, base = 26 + number * step, 26 + (number + 1) * step
+        top = 26 + number * step
+        base = 26 + (number + 1) * step
         near = HC_EV_NM / (
             HC_EV_NM / emitter.peak + np.linspace(-2, 2, 41) * emitter.width_ev
         )  # so that a line shows
@@ -137,7 +143,8 @@ def _apart(points: Sequence[Sequence[float]]) -> list[np.ndarray]:
 
 def cie_picture(emitters: Sequence[Emitter]) -> Picture:
     """The chromaticity of each visible band, with the path that it takes as the peak crosses its range."""
-    marks, places = [], []
+    marks = []
+    places = []
     for emitter in emitters:
         if VISIBLE_NM[0] <= emitter.peak < VISIBLE_NM[1]:
             x, y = emitter.band(emitter.peak).chromaticity()

@@ -43,13 +43,16 @@ _SHARES = ("probability", "forming_chance", "photofraction", "share", "site_weig
 _DECIMALS = {"nm": 0, "K": 0, "photons/MeV": 0, "ns": 0, "eV": 2, "g/cm³": 2, "cm": 2}
 Link = Callable[[str, str, str], str]
 """The address of a row's page, from its host, its activators and the input that gave it."""
-_SHORT_INPUT, _SHORT_TEXT, _MEDIUM_TEXT = 14, 24, 40
+_SHORT_INPUT = 14
+_SHORT_TEXT = 24
+_MEDIUM_TEXT = 40
 
 
 def badge(verdict: str) -> Markup:
     """A verdict in words and with a mark, so that its colour adds nothing that must be seen."""
     hopeful = [activator.hopeful for activator in ACTIVATORS.values() if verdict in activator.hopeful]
-    kind, mark = ("poor", "✕")
+    kind = "poor"
+    mark = "✕"
     if hopeful:
         kind, mark = ("good", "✓") if verdict == hopeful[0][0] else ("fair", "~")
     words = chemistry(spelt_out(verdict))
@@ -109,7 +112,8 @@ class Grid:
 
     @cached_property
     def _shown(self) -> list[str]:
-        frame, names = self.frame.head(MAX_ROWS), dict.fromkeys(self.columns or self.frame.columns)
+        frame = self.frame.head(MAX_ROWS)
+        names = dict.fromkeys(self.columns or self.frame.columns)
         stems = {str(name).rpartition("_")[0] for name in names if str(name).endswith(("_low", "_high"))}
         ends = {f"{stem}{end}" for stem in filter(self._has_interval, stems) for end in ("_low", "_high")}
         names = {name: None for name in names if name in frame and name not in {*ends, *self._under()}}

@@ -49,7 +49,8 @@ from lumiscout.report.tanabe_sugano import tanabe_sugano_sketch
 from lumiscout.report.traps import codopant_statements
 
 MAX_COMPARED = 12
-_OWN_IN_FRONT, _OWN_SHOWN = 2, 8
+_OWN_IN_FRONT = 2
+_OWN_SHOWN = 8
 _LINE_EV = 0.02
 _SIMILAR = re.compile(r"(\S+) \(([^()]* nm)\)")
 
@@ -67,16 +68,17 @@ class Card:
 
 
 def _emitter(row: Row, activator: Activator, label: str = "", mark: str = "") -> Emitter | None:
-    name, width = activator.emission.name, activator.column(WIDTH.kind)
+    name = activator.emission.name
+    width = activator.column(WIDTH.kind)
     if not shines(row, activator) or pd.isna(row[name]):
         return None
-    peak, (source, spread) = (
-        (row[name], row[f"{name}_low"], row[f"{name}_high"]),
-        sentences.source_of(row, name),
-    )
-    band, words = band_of(row, activator), "width assumed"
+    peak = (row[name], row[f"{name}_low"], row[f"{name}_high"])
+    (source, spread) = sentences.source_of(row, name)
+    band = band_of(row, activator)
+    words = "width assumed"
     if is_line(row, activator):
-        band, words = Band(band.peak_nm, _LINE_EV), "a line"
+        band = Band(band.peak_nm, _LINE_EV)
+        words = "a line"
     elif pd.notna(row.get(width)):
         words = f"{row[width]:.0f} nm wide ({sentences.source_of(row, width)[0]})"
     return Emitter(
@@ -190,10 +192,8 @@ def _numbered(rows: Sequence[Row], ranks: Sequence[int]) -> list[tuple[int, int,
 
 def colour_pictures(rows: Sequence[Row], ranks: Sequence[int] = ()) -> list[Picture]:
     """The bands and the CIE diagram: of every activator in one host, or of the first in each of several."""
-    emitters, names = (
-        [],
-        told_apart([row["host"] for row in rows], [str(row.get("input", "")) for row in rows]),
-    )
+    emitters = []
+    names = told_apart([row["host"] for row in rows], [str(row.get("input", "")) for row in rows])
     for place, number, row in _numbered(rows, ranks):
         ions = shown_activators(row)
         if len(rows) == 1:
@@ -227,7 +227,8 @@ def detail_sections(
 def overview(frame: pd.DataFrame) -> Grid:
     """The user's own columns and the main answers."""
     own = [*frame.columns[: frame.columns.get_loc("input")]][:_OWN_SHOWN]
-    front, answers = own[:_OWN_IN_FRONT], host_columns(frame)
+    front = own[:_OWN_IN_FRONT]
+    answers = host_columns(frame)
     if any(frame[name].astype(str).equals(frame.input.astype(str)) for name in front):
         answers = [name for name in answers if name != "input"]
     columns = [*front, *answers, *own[_OWN_IN_FRONT:], "error"]
@@ -258,7 +259,8 @@ def hosts_view(
     evidence = evidence_of(frame)
     if sites is not None:  # they are those of the modelled ions
         sites = sites[sites.input.isin(frame.input[unmodelled(frame) == ""])]
-    rows, per_site = rows_of(frame.head(MAX_COMPARED)), site_section(sites, len(frame) > 1)
+    rows = rows_of(frame.head(MAX_COMPARED))
+    per_site = site_section(sites, len(frame) > 1)
     if len(frame) == 1 and not rows[0]["error"]:
         (row,) = rows
         content = host_content(row, evidence, levels) | {"sites": per_site}

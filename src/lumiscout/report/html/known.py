@@ -18,7 +18,8 @@ def known_view(table: pd.DataFrame) -> View:
     table = table.astype(object).fillna("")
     numbers = pd.to_numeric(table.value, errors="coerce")  # a file's cells are all text
     table = table.assign(value=numbers.astype(object).where(numbers.notna(), table.value))
-    rows, failed = table[table.error == ""], table[table.error != ""]
+    rows = table[table.error == ""]
+    failed = table[table.error != ""]
     warnings = [
         f"Cannot read “{host}”: {error}" for host, error in zip(failed.host, failed.error, strict=True)
     ]
@@ -26,7 +27,10 @@ def known_view(table: pd.DataFrame) -> View:
         return View(
             "Nothing on record", "Nothing fits that, which does not prove it unreported.", (), warnings
         )
-    summary, kinds, hosts, sections = phosphors(rows), shown_kinds(rows), rows.host.unique(), []
+    summary = phosphors(rows)
+    kinds = shown_kinds(rows)
+    hosts = rows.host.unique()
+    sections = []
     if len(with_widths(summary)) > 1:
         description = "Emission peak against band width; filled points are cited, hollow ones model-labelled"
         sections.append(

@@ -46,7 +46,8 @@ def _site(address: str) -> str:
 
 def citation(text: str) -> Markup:
     """A citation in which each DOI and each http(s) address is a link."""
-    parts, end = [], 0
+    parts = []
+    end = 0
     for match in _LINK.finditer(text):
         shown = match[0].rstrip(".,;")
         address = shown if match["url"] else f"https://doi.org/{quote(shown, safe='/()')}"

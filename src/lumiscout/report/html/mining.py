@@ -105,7 +105,8 @@ def _counts_grid(result: Mined) -> Grid:
         papers[row.host, row.activator].append(row)
     ranked = sorted(papers.items(), key=lambda item: -len(item[1]))
     table = pd.DataFrame([(*pair, len(own)) for pair, own in ranked], columns=["host", "activator", "papers"])
-    most, quotes = _quota(table.papers.to_numpy()[:MAX_ROWS]), []
+    most = _quota(table.papers.to_numpy()[:MAX_ROWS])
+    quotes = []
     for _, own in ranked[:MAX_ROWS]:
         summary = f"The first {most} papers" if len(own) > most else counted(len(own), "paper")
         listed = Markup().join(map(_paper, own[:most]))
@@ -143,7 +144,8 @@ def mined_view(result: Mined) -> View:
     sections = []
     if len(result.values):
         sections += [check_section(result), Section("Values", _VALUES_LEAD, grid=values_grid(result.values))]
-    off_topic, left_out = result.off_topic_papers, "Papers that are off topic"
+    off_topic = result.off_topic_papers
+    left_out = "Papers that are off topic"
     if len(off_topic) < result.off_topic:
         left_out = f"The first of {result.off_topic:,} papers that are off topic"
     sections += [

@@ -16,7 +16,8 @@ _HEADINGS = {name: (name.capitalize(), "") for name in ("sample", "samples", "te
 
 def recipe_view(frame: pd.DataFrame) -> View:
     frame = frame.fillna(dict.fromkeys(frame.select_dtypes(exclude="number"), ""))
-    samples, found = overview(frame), sheets(frame)
+    samples = overview(frame)
+    found = sheets(frame)
     if not found:
         return View("No recipe", warnings=failures(frame))
     sections = [Section("", template="sheet", content={"sheet": sheet, "mined": MINED}) for sheet in found]

@@ -130,7 +130,8 @@ def _literature(result: Any) -> pd.DataFrame | None:
 
 
 def view_of(result: Any, model: Models = (), hosts: Any = None) -> View:
-    view, table = _view(result, model, hosts), _noted(result)
+    view = _view(result, model, hosts)
+    table = _noted(result)
     view = with_literature(view, _literature(result), model)
     return replace(view, remarks=table.attrs.get("remarks", ())) if isinstance(table, pd.DataFrame) else view
 

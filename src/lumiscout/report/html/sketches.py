@@ -10,8 +10,14 @@ from numpy.typing import ArrayLike
 from lumiscout.report.html.document import Picture, environment
 from lumiscout.report.sketch import CAPTION_SIZE, KEY_COLUMNS, Area, Label, Line, Sketch
 
-_WIDTH, _LEFT, _RIGHT, _HEIGHT = 460, 46, 422, 280
-_TITLE, _KEY_ROW, _CAPTION_ROW, _AXIS_ROW = 24, 12, 11, 16
+_WIDTH = 460
+_LEFT = 46
+_RIGHT = 422
+_HEIGHT = 280
+_TITLE = 24
+_KEY_ROW = 12
+_CAPTION_ROW = 11
+_AXIS_ROW = 16
 _MARKERS = {
     "o": "m-{r} 0a{r} {r} 0 1 0 {d} 0a{r} {r} 0 1 0 -{d} 0",
     "s": "m-{r} -{r}h{d}v{d}h-{d}z",
@@ -59,14 +65,16 @@ class _Frame:
         return ["" if isnan(a + b) else f"{self.x(a)} {self.y(b)}" for a, b in pairs]
 
     def outline(self, area: Area) -> str:
-        there, back = self.points(area.x, area.low), self.points(area.x, area.high)
+        there = self.points(area.x, area.low)
+        back = self.points(area.x, area.high)
         return _path(list(filter(None, [*there, *reversed(back)])))
 
 
 def sketch_picture(name: str, description: str, sketch: Sketch) -> Picture:
     key_rows = -(-len(sketch.keys) // KEY_COLUMNS)
     frame = _Frame(sketch, _TITLE + _KEY_ROW * key_rows + 4)
-    bottom, captions = frame.top + _HEIGHT, sketch.caption.splitlines()
+    bottom = frame.top + _HEIGHT
+    captions = sketch.caption.splitlines()
     below = bottom + _AXIS_ROW * (2 if sketch.x_label else 1)
     svg = (
         environment()

@@ -15,7 +15,8 @@ _LEAD = (
 
 
 def suggestions_view(result: Suggestions) -> View:
-    sections, warnings = list[Section](), list[str]()
+    sections = list[Section]()
+    warnings = list[str]()
     if len(result.shortlist):
         recipes = recipe_view(result.recipes)
         about = "The peak of each sample, against the wish and your peaks so far"

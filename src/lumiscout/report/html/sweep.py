@@ -24,7 +24,9 @@ def sweep_picture(result: Sweep) -> Picture:
 
 
 def _grid(result: Sweep, rows: pd.DataFrame, name: str) -> Grid:
-    axes, quantities, own = result.series.axes, shown_quantities(result), result.activator.column
+    axes = result.series.axes
+    quantities = shown_quantities(result)
+    own = result.activator.column
     headings = {quantity.name: (short_label(quantity), quantity.unit) for quantity in quantities}
     columns = [*axes, "host", *headings, own("colour"), own("verdict"), "error"]
     headings |= {axis: (axis, "") for axis in axes}

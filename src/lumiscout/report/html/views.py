@@ -37,7 +37,8 @@ from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.training.train import Training
 
-MAX_DETAILED, MAX_COLOURED = 30, 5
+MAX_DETAILED = 30
+MAX_COLOURED = 5
 _ABOUT = {
     "origin": "candidate from",
     "competing_phases": "competing phases",
@@ -158,9 +159,11 @@ def stored_view(run: StoredRun) -> View:
 
 
 def explanation_view(result: Explanation) -> View:
-    table, unit = result.table, result.table.target.unit
+    table = result.table
+    unit = result.table.target.unit
     figure = Picture.drawn("ecc", "The values, the fit, and each species' ECC", lambda: ecc_figure(result))
-    spread, errors = _in_unit(unit, "ecc", "median", "q25", "q75"), _in_unit(unit, "mae", "rmse")
+    spread = _in_unit(unit, "ecc", "median", "q25", "q75")
+    errors = _in_unit(unit, "mae", "rmse")
     fits = _in_unit(unit, "fitted", "held_out", value="Measured")
     fits |= _in_unit(unit, held_out_system="System held out", others_mean="Mean of the others")
     sections = [
@@ -188,7 +191,8 @@ def why_picture(why: HostExplanation) -> Picture:
 
 
 def why_view(why: HostExplanation) -> View:
-    unit, label = why.target.unit, why.target.label
+    unit = why.target.unit
+    label = why.target.label
     measured = "" if why.measured is None else f" Measured: {why.measured:.4g} {unit}."
     lead = f"The linear model gives {why.prediction:.4g} {unit}; its usual error is {why.error:.3g} {unit}."
     parts = Grid(why.frame, name="parts", headings=_in_unit(unit, "ecc", "contribution"))
@@ -200,7 +204,8 @@ def why_view(why: HostExplanation) -> View:
 
 def training_view(result: Training) -> View:
     unit = result.target.unit
-    draw, about = partial(training_figure, result), "Held-out against measured values"
+    draw = partial(training_figure, result)
+    about = "Held-out against measured values"
     figures = [Picture.drawn("training", about, draw)] if len(result.predictions) else []
     scores = Grid(result.scores, name="scores", headings=_in_unit(unit, "mae", "rmse"))
     values = _in_unit(unit, "measured", predicted="Held out", shipped="Shipped model")

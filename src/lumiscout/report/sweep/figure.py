@@ -27,19 +27,24 @@ from lumiscout.report.sweep.parts import (
 )
 from lumiscout.report.sweep.words import MARGIN, MAX_TOLD, is_doubtful, shown_quantities
 
-_MAX_SMALL, _KEYS_IN_A_ROW = 4, 7
-_INTERVAL, _DOUBT = (BLUE, 0.16), (GREY, 0.16)
+_MAX_SMALL = 4
+_KEYS_IN_A_ROW = 7
+_INTERVAL = (BLUE, 0.16)
+_DOUBT = (GREY, 0.16)
 
 
 def _curve(axes: Axes, result: Sweep, quantity: Quantity) -> None:
-    (axis,), path, name = result.series.axes, result.path, quantity.name
+    (axis,) = result.series.axes
+    path = result.path
+    name = quantity.name
     x = path[axis].to_numpy()
     axes.fill_between(x, path[f"{name}_low"], path[f"{name}_high"], color=_INTERVAL, linewidth=0)
     axes.plot(x, path[name], color=BLUE, linewidth=1.6, label=name)
     for rows, style in marks_of(result, quantity):
         spread = [rows.value - rows.low, rows.high - rows.value]
         axes.errorbar(rows[axis], rows.value, spread, elinewidth=0.8, markersize=6, **style)
-    doubtful, whole_height = is_doubtful(path, result.activator), axes.get_xaxis_transform()
+    doubtful = is_doubtful(path, result.activator)
+    whole_height = axes.get_xaxis_transform()
     axes.fill_between(x, 0, doubtful, step="mid", color=_DOUBT, linewidth=0, zorder=0, transform=whole_height)
     if quantity.kind == MARGIN.kind:
         axes.axhline(0, color=INK, linewidth=0.6)
@@ -53,7 +58,8 @@ def _curve(axes: Axes, result: Sweep, quantity: Quantity) -> None:
 def _target(axes: Axes, result: Sweep) -> list[Artist]:
     if not result.target:
         return []
-    (axis,), name = result.series.axes, result.activator.emission.name
+    (axis,) = result.series.axes
+    name = result.activator.emission.name
     keys: list[Artist] = [
         axes.axhline(
             result.target.nm, color=GREEN, linewidth=1, linestyle="--", label=f"target, {result.target}"
@@ -67,7 +73,8 @@ def _target(axes: Axes, result: Sweep) -> list[Artist]:
 
 
 def _colour_path(axes: Axes, result: Sweep) -> None:
-    (axis,), points = result.series.axes, visible(result, result.path)
+    (axis,) = result.series.axes
+    points = visible(result, result.path)
     horseshoe(axes)
     axes.plot(*points.to_numpy().T, color=INK, linewidth=1.2)
     axes.plot(*visible(result, result.table).to_numpy().T, ".", color=INK, markersize=3)

@@ -28,7 +28,9 @@ from lumiscout.report.sweep.parts import (
 )
 from lumiscout.report.sweep.words import is_doubtful, shown_quantities
 
-_COLUMNS, _MAX_QUANTITIES, _MAX_LABELS = 3, 4, 20
+_COLUMNS = 3
+_MAX_QUANTITIES = 4
+_MAX_LABELS = 20
 _HATCH = "////"
 _BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8}
 
@@ -36,7 +38,8 @@ _BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8}
 def _on_grid(result: Sweep, values: pd.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The two variables' values, and a column of `result.path` with the first variable along its rows."""
     across, up = result.series.axes
-    x, y = result.series.values[across], result.series.values[up]
+    x = result.series.values[across]
+    y = result.series.values[up]
     grid = np.full((len(y), len(x)), np.nan)
     grid[y.searchsorted(result.path[up]), x.searchsorted(result.path[across])] = values
     return x, y, grid
@@ -58,7 +61,8 @@ def _map(axes: Axes, result: Sweep, values: pd.Series, label: str, colours: str)
 
 def _marks(axes: Axes, result: Sweep, quantity: Quantity) -> None:
     """Each with the value that counts there, unless they would crowd the map."""
-    names, middle = result.series.axes, result.series.limits.mean(axis=0)
+    names = result.series.axes
+    middle = result.series.limits.mean(axis=0)
     labels: dict[tuple[float, float], float] = {}
     for rows, style in marks_of(result, quantity):
         axes.plot(*rows[names].to_numpy().T, markersize=6, **style)
@@ -88,8 +92,10 @@ def _colours(axes: Axes, result: Sweep) -> None:
 
 def map_figure(result: Sweep) -> Figure:
     """The peak, how sure it is, and the other quantities. The target's line is on each."""
-    path, quantities = result.path, shown_quantities(result)[:_MAX_QUANTITIES]
-    peak, is_visible = quantities[0], has_colour(result)
+    path = result.path
+    quantities = shown_quantities(result)[:_MAX_QUANTITIES]
+    peak = quantities[0]
+    is_visible = has_colour(result)
     rows = -(-(len(quantities) + 1 + is_visible) // _COLUMNS)
     figure, _ = new_figure(11, 0.8 + 3.1 * rows, rows, _COLUMNS)
     first, second, *free = figure.axes

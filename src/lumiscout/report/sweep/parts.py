@@ -62,7 +62,8 @@ def failures(axes: Axes, result: Sweep, **placing: Any) -> list[Artist]:
     rows = result.marks[result.marks.finding != ""]
     if rows.empty:
         return []
-    x, y = rows[result.series.axes[0]], np.zeros(len(rows))
+    x = rows[result.series.axes[0]]
+    y = np.zeros(len(rows))
     if len(result.series.axes) > 1:
         y = rows[result.series.axes[1]].to_numpy()
     label = f"your samples: {', '.join(map(typeset, rows.finding.unique()))}"

@@ -16,7 +16,8 @@ MAX_TOLD = 3
 
 def shown_quantities(result: Sweep) -> list[Quantity]:
     """The peak, width and thermal margin, and whatever else of the activator is modelled and has values."""
-    activator, path = result.activator, result.path
+    activator = result.activator
+    path = result.path
     by_kind = {quantity.kind: quantity for quantity in activator.quantities}
     margin = MARGIN.of(activator.name) if activator.has_levels else None
     rest = [q for q in activator.quantities if q.model and not q.optional and q.scale is not Scale.share]
@@ -98,7 +99,8 @@ def is_doubtful(rows: pd.DataFrame, activator: Activator) -> pd.Series:
 
 
 def cautions(result: Sweep) -> list[str]:
-    path, lines = result.table[result.table.error == ""], list(result.warnings)
+    path = result.table[result.table.error == ""]
+    lines = list(result.warnings)
     if outside := int((~path.in_domain).sum()):
         first = path[~path.in_domain].iloc[0]
         lines.append(
@@ -119,7 +121,9 @@ def corners(result: Sweep) -> pd.DataFrame:
 def readable_marks(result: Sweep) -> pd.DataFrame:
     """With each quantity in words, and its value with its unit."""
     by_kind = {quantity.kind: quantity for quantity in result.activator.quantities}
-    marks, labels, values = result.marks, [], []
+    marks = result.marks
+    labels = []
+    values = []
     for row in marks.itertuples():
         labels.append("Outcome" if row.finding else short_label(by_kind[row.quantity]))
         values.append(row.finding or amount(row.value, by_kind[row.quantity]))

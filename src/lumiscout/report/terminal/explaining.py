@@ -7,7 +7,8 @@ from lumiscout.report.terminal.tables import plain, print_table
 
 
 def print_analysis(result: Explanation) -> None:
-    table, target = result.table, result.table.target
+    table = result.table
+    target = result.table.target
     unit = f" ({target.unit})" if target.unit and target.unit not in target.label else ""
     print(plain(f"{target.label}{unit} of {len(table.hosts):,} hosts in {table.name}"))
     print(

@@ -131,7 +131,8 @@ def _print_briefly(console: Console, row: Row, own: list[str]) -> None:
 
 
 def _print_fully(console: Console, row: Row, evidence: str) -> None:
-    lines, said = statements(row), {**row, **remarks(row)}
+    lines = statements(row)
+    said = {**row, **remarks(row)}
     more = {
         "Also on record": _also_on_record(said, evidence) if evidence != "none" else [],
         "Similar, cited": [] if said["statement"] else [row["similar_hosts"]],
@@ -142,7 +143,8 @@ def _print_fully(console: Console, row: Row, evidence: str) -> None:
 
 def _print_rows(frame: pd.DataFrame, columns: list[str]) -> str:
     """It returns the legend."""
-    targets, shown = own_targets(map(str, frame)), as_asked(frame.head(MAX_SHOWN_ROWS))
+    targets = own_targets(map(str, frame))
+    shown = as_asked(frame.head(MAX_SHOWN_ROWS))
     digits = {
         name: QUANTITIES[name].digits if name in QUANTITIES else 2 for name in columns if name not in targets
     }
@@ -169,7 +171,8 @@ def print_predictions(frame: pd.DataFrame, details: bool = False) -> None:
     if len(frame) > (MAX_SHOWN_ROWS if details else MAX_CARDS):
         print_overview(frame, [*host_columns(frame), "error"], _LEFT_OUT)
         return
-    console, own = new_console(), added_columns(frame)
+    console = new_console()
+    own = added_columns(frame)
     for row in frame.to_dict("records"):
         if row["error"]:
             print_card(console, row, {})

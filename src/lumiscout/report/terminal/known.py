@@ -11,7 +11,8 @@ from lumiscout.report.terminal.tables import indented, new_console, plain, print
 
 
 def _record(rows: pd.DataFrame) -> Table:
-    table, last = Table.grid("", "", "", Column(overflow="fold", ratio=1), padding=(0, 2), expand=True), ""
+    table = Table.grid("", "", "", Column(overflow="fold", ratio=1), padding=(0, 2), expand=True)
+    last = ""
     for line in record(rows):
         value = f"{line.value} in {line.phase}" if line.phase else line.value
         source = Text("\n").join(
@@ -27,7 +28,8 @@ def _overview(rows: pd.DataFrame) -> pd.DataFrame:
     table = phosphors(rows)
     shown = table[PHOSPHOR].rename(columns=title)
     for kind in shown_kinds(rows):
-        (label, unit), cells = kind_heading(kind), zip(table[kind], table[f"{kind}_from"], strict=True)
+        (label, unit) = kind_heading(kind)
+        cells = zip(table[kind], table[f"{kind}_from"], strict=True)
         shown[f"{label} ({unit})" if unit else label] = [
             "" if pd.isna(value) else reported(value) + ("" if source == CITED else "*")
             for value, source in cells
@@ -37,7 +39,8 @@ def _overview(rows: pd.DataFrame) -> pd.DataFrame:
 
 def print_known(table: pd.DataFrame) -> None:
     """The record of each host or, if there are many, a line for each phosphor."""
-    console, rows = new_console(), table[table.error == ""]
+    console = new_console()
+    rows = table[table.error == ""]
     if rows.host.nunique() > MAX_RECORDS:
         print_table(_overview(rows))
         print("* is model-labelled, and the rest is cited. Name a host for its citations.")

@@ -48,7 +48,8 @@ def print_levels(result: Levels, ion: str | None = None, details: bool = False) 
         remark = "Energies against vacuum. --output FILE gives every ion, with its range."
         print_overview(result.hosts, level_columns(result.hosts, () if details else ions), remark)
         return
-    console, (row,) = new_console(), result.hosts.to_dict("records")
+    console = new_console()
+    (row,) = result.hosts.to_dict("records")
     if row["error"]:
         print_card(console, row, {})
     elif own := result.field_ion():

@@ -43,7 +43,8 @@ def print_disagreements(table: pd.DataFrame, most: int = MAX_SHOWN_ROWS, stderr:
 
 
 def _print_grouped(rows: pd.DataFrame, name: Callable[[Any], str], line: Callable[[Any], str]) -> None:
-    console, groups = new_console(), dict[str, list[Any]]()
+    console = new_console()
+    groups = dict[str, list[Any]]()
     for row in rows.head(MAX_SHOWN_ROWS).itertuples():
         groups.setdefault(name(row), []).append(row)
     for heading, own in groups.items():

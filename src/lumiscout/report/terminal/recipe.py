@@ -36,7 +36,8 @@ def _details(sheet: Sheet) -> Table:
 
 
 def print_recipes(frame: pd.DataFrame) -> None:
-    console, found = new_console(), sheets(frame)
+    console = new_console()
+    found = sheets(frame)
     for sheet in found[:MAX_SHEETS]:
         console.print(Text.assemble(plain(sheet.title, "bold"), "  ", plain(sheet.lead, "dim")))
         for warning in sheet.warnings:

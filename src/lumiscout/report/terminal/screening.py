@@ -25,8 +25,11 @@ from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.screening.step4_describe import percent
 
-MAX_STORED_SHOWN, MAX_FAILED_SHOWN, MAX_LEFT_OUT_SHOWN = 30, 10, 50
-_EXAMPLES_WIDTH, _PIPE_WIDTH = 44, 200
+MAX_STORED_SHOWN = 30
+MAX_FAILED_SHOWN = 10
+MAX_LEFT_OUT_SHOWN = 50
+_EXAMPLES_WIDTH = 44
+_PIPE_WIDTH = 200
 _WRITERS: dict[str, Callable[[Any], str]] = {
     "score": "{:.2g}".format,
     "probability": percent,
@@ -52,7 +55,8 @@ def funnel_text(result: Screening | StoredRun) -> str:
 
 def _values(rows: pd.DataFrame, quantity: Quantity) -> list[str]:
     """Each with the sign of its source; a predicted peak has its interval."""
-    name, cells = quantity.name, []
+    name = quantity.name
+    cells = []
     for row, sign in zip(rows.to_dict("records"), signs(rows, name), strict=True):
         cell = "" if pd.isna(row[name]) else f"{row[name]:,.{quantity.digits}f}{sign}"
         if cell and quantity is EMISSION and not sign:
@@ -109,7 +113,8 @@ def print_shortlist(shortlist: pd.DataFrame, details: bool, is_batch: bool = Fal
     """One table, what to heed in it and, with `details`, the reasons for each host."""
     if shortlist.empty:
         return
-    listed, console = shortlist_of(shortlist, is_batch), new_console(_PIPE_WIDTH)
+    listed = shortlist_of(shortlist, is_batch)
+    console = new_console(_PIPE_WIDTH)
     rows = listed.frame.head(MAX_SHOWN_ROWS)
     console.print(_fitted(console, listed, _cells(listed, rows)))
     console = new_console()

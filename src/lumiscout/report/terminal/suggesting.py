@@ -13,7 +13,8 @@ def print_suggestions(result: Suggestions, details: bool = False) -> None:
     """The batch as a table, then each sample's recipe, and each hazard once with the samples that have it."""
     print_shortlist(result.shortlist, details, is_batch=True)
     if len(result.shortlist):
-        console, recipes = new_console(), Table.grid("", Column(overflow="fold"), padding=(0, 2))
+        console = new_console()
+        recipes = Table.grid("", Column(overflow="fold"), padding=(0, 2))
         for row in result.shortlist.itertuples():
             recipes.add_row(f"{row.rank:>2}", plain(row.recipe))
         console.print("\nRecipes", style="bold")

@@ -13,7 +13,8 @@ _MAX_MATCHES = 12
 
 
 def _cells(rows: pd.DataFrame, quantity: Quantity, with_range: bool) -> list[str]:
-    form, name = f"{{:z.{quantity.digits}f}}".format, quantity.name
+    form = f"{{:z.{quantity.digits}f}}".format
+    name = quantity.name
     cells = []
     for (value, low, high), source in zip(
         rows[[name, f"{name}_low", f"{name}_high"]].to_numpy(), marks(rows, name), strict=True
@@ -25,7 +26,8 @@ def _cells(rows: pd.DataFrame, quantity: Quantity, with_range: bool) -> list[str
 
 
 def _overview(result: Sweep, rows: pd.DataFrame) -> pd.DataFrame:
-    activator, shown = result.activator, rows[[*result.series.axes, "host"]].copy()
+    activator = result.activator
+    shown = rows[[*result.series.axes, "host"]].copy()
     for quantity in shown_quantities(result):
         heading = f"{short_label(quantity)} ({quantity.unit})" if quantity.unit else short_label(quantity)
         shown[heading] = _cells(rows, quantity, quantity is activator.emission)
@@ -38,7 +40,8 @@ def _overview(result: Sweep, rows: pd.DataFrame) -> pd.DataFrame:
 
 def print_sweep(result: Sweep) -> None:
     """A series in full; of a map, its corners and the best matches."""
-    series, console = result.series, new_console()
+    series = result.series
+    console = new_console()
     if len(series.axes) == 1:
         print_table(_overview(result, result.table), series.text)
     else:

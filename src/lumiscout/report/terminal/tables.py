@@ -61,7 +61,8 @@ def with_sources(frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
 
 def print_table(frame: pd.DataFrame, title: str | None = None, total: int = 0) -> None:
     """Print the first rows of a table, of `total` if it was cut, leaving out columns that are empty."""
-    shown, total = frame.head(MAX_SHOWN_ROWS), total or len(frame)
+    shown = frame.head(MAX_SHOWN_ROWS)
+    total = total or len(frame)
     if len(shown):
         shown = shown.loc[:, (shown.notna() & shown.astype(str).ne("")).any()]
     table = Table(title=plain(title) if title else None, title_justify="left", box=box.SIMPLE_HEAD)

@@ -17,7 +17,8 @@ from lumiscout.screening.candidates.batch import with_groups
 from lumiscout.screening.candidates.substitution import HOST_IONS, of_host_ions, substitutions
 from lumiscout.screening.structure_types import structure_types
 
-ATLAS, CRYSTAL = "atlas", "known crystal"
+ATLAS = "atlas"
+CRYSTAL = "known crystal"
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,7 +84,9 @@ def formula_inputs(hosts: Sequence[str]) -> Inputs:
 
 
 def _bracketed(match: re.Match[str]) -> str:
-    centre, count, oxygen = match[1], int(match[2]), int(match[3])
+    centre = match[1]
+    count = int(match[2])
+    oxygen = int(match[3])
     each = 3 if centre == "B" else 4
     return f"({centre}O{each}){count}" if oxygen == each * count else match[0]
 

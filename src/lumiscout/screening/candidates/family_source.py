@@ -26,7 +26,9 @@ from lumiscout.screening.candidates.families import FAMILIES, GROUPS
 from lumiscout.screening.candidates.members import built_in_members
 from lumiscout.screening.candidates.templates import Template
 
-ALL, BUILT_IN, ANALOGUES = "all", "built-in", "analogues"
+ALL = "all"
+BUILT_IN = "built-in"
+ANALOGUES = "analogues"
 CHUNK = 16_384
 _SEVERAL_NAMES = re.compile(r"[\w-]+(?:, ?[\w-]+)+")
 _WORD = re.compile(r"\s*([a-z]|[A-Z][a-z]{2}|$)")
@@ -50,7 +52,8 @@ def family_names() -> list[str]:
 
 def read_family(text: str) -> str | Template:
     """One of `family_names`, or else the user's own template."""
-    spelled, names = _spelled(text), family_names()
+    spelled = _spelled(text)
+    names = family_names()
     for name in (spelled, spelled.removesuffix("s")):
         if name in names:
             return name
@@ -64,7 +67,8 @@ def read_family(text: str) -> str | Template:
 
 
 def _load_members(members: pd.DataFrame) -> Batch:
-    inputs, origin = formula_inputs(members.host.tolist()), members.family + " family"
+    inputs = formula_inputs(members.host.tolist())
+    origin = members.family + " family"
     return Batch(
         inputs,
         origin.to_numpy(object),

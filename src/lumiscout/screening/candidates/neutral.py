@@ -49,7 +49,8 @@ def count_neutral(ions: Sequence[Ion], sizes: range, max_amount: int, limit: flo
 
     The count stops once it is past the limit.
     """
-    available, count = Counter(charge for _, charge in ions), 0
+    available = Counter(charge for _, charge in ions)
+    count = 0
     for charges in _patterns(ions, sizes):
         choices = prod(comb(available[charge], times) for charge, times in Counter(charges).items())
         count += len(neutral_amounts(charges, max_amount)) * choices
@@ -60,7 +61,8 @@ def count_neutral(ions: Sequence[Ion], sizes: range, max_amount: int, limit: flo
 
 def _element_sets(ions: Sequence[Ion], charges: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     """The sets that have each element once, and every anion more electronegative than every cation."""
-    pull, n_cations = element_property("electronegativity").tolist().__getitem__, sum(q > 0 for q in charges)
+    pull = element_property("electronegativity").tolist().__getitem__
+    n_cations = sum(q > 0 for q in charges)
     choices = [
         combinations([NUMBER[symbol] for symbol, own in ions if own == charge], charges.count(charge))
         for charge in dict.fromkeys(charges)
@@ -80,7 +82,8 @@ def _pieces(ions: Sequence[Ion], sizes: range, max_amount: int, rows: int) -> It
                 break
             z = np.array([first, *islice(sets, rows // len(amounts))], dtype=np.uint8)
             piece = np.zeros((len(z), len(amounts), 2, sizes[-1]), dtype=np.uint8)
-            piece[:, :, 0, : len(charges)], piece[:, :, 1, : len(charges)] = z[:, None], amounts
+            piece[:, :, 0, : len(charges)] = z[:, None]
+            piece[:, :, 1, : len(charges)] = amounts
             yield piece.reshape(-1, 2, sizes[-1])
 
 
@@ -92,11 +95,13 @@ def neutral_compositions(
     def batch(piece: np.ndarray) -> Compositions:
         return Compositions(piece[:, 0].astype(np.intp), piece[:, 1].astype(float))
 
-    held, count = [], 0
+    held = []
+    count = 0
     for piece in _pieces(ions, sizes, max_amount, rows):
         held.append(piece)
         if (count := count + len(piece)) >= rows:
-            whole, count = np.concatenate(held), count % rows
+            whole = np.concatenate(held)
+            count = count % rows
             yield from map(batch, np.split(whole[: len(whole) - count], len(whole) // rows))
             held = [whole[len(whole) - count :]]
     if count:

@@ -50,7 +50,8 @@ def _hull_columns(table: Table) -> list[str]:
 
 
 def _load_table(table: Table, column: str, activators: tuple[str, ...]) -> Batch:
-    hull, theoretical = np.full(len(table), np.nan), np.zeros(len(table), dtype=bool)
+    hull = np.full(len(table), np.nan)
+    theoretical = np.zeros(len(table), dtype=bool)
     if named := _hull_columns(table):
         hull, problems = read_column(table, Column.read(named[0]), _HULL_ENERGY)
         table = replace(table, problems=problems | table.problems)

@@ -94,7 +94,8 @@ def substitutions(prototypes: Ions) -> tuple[Compositions, np.ndarray]:
     """
     moves = _moves(prototypes)
     moves = moves[~pd.Index(_checksums(prototypes, moves)).duplicated()]
-    rows, swapped = moves.row.to_numpy(), moves[["old", "new", "old2", "new2"]].to_numpy()
+    rows = moves.row.to_numpy()
+    swapped = moves[["old", "new", "old2", "new2"]].to_numpy()
     z = np.hstack([prototypes.z[rows], swapped])
     amounts = np.hstack([prototypes.compositions.amounts[rows], np.outer(moves.amount, [-1, 1, -1, 1])])
     host, slot = np.nonzero(z)

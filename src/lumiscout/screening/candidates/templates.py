@@ -140,7 +140,8 @@ class Template:
 
     def _solid_solutions(self, members: Fillings) -> Iterator[str]:
         """Mixtures of two members that differ on one site, by ions of equal charge and similar size."""
-        charges, radii = members.charges(), members.radii(None)
+        charges = members.charges()
+        radii = members.radii(None)
         for index, site in enumerate(self.sites):
             for pick, ion in enumerate(site.ions):
                 ratio = radii[:, index] / ionic_radius(*ion)
@@ -163,7 +164,8 @@ class Template:
         terms.sort(key=lambda term: (kinds.index(term[0].kind), abs(term[1][1]), -ionic_radius(*term[1])))
         groups: dict[tuple[int, float], dict[str, float]] = {}
         outside = count(-1, -1)
-        run, last = (next(outside), 1.0), 0
+        run = (next(outside), 1.0)
+        last = 0
         for site, (symbol, _), amount in terms:
             if last and not site.group[0]:
                 run = (next(outside), 1.0)
@@ -236,7 +238,8 @@ def read_template(text: str) -> tuple[Site, ...]:
 
 
 def _sites(terms: list[tuple[str, str]], named: dict[str, tuple[Ion, ...]], text: str) -> tuple[Site, ...]:
-    sites, opened = list[Site](), None
+    sites = list[Site]()
+    opened = None
     for number, (name, written) in enumerate(terms, 1):
         amount = float(written or 1)
         if name in "([" and opened is None and not written:

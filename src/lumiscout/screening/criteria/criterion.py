@@ -73,10 +73,8 @@ class Prospects:
 
     @classmethod
     def of(cls, batch: Batch, reported: Reported) -> "Prospects":
-        ions, arrays = (
-            balance(batch.inputs.hosts.compositions),
-            (batch["hull_ev"], batch["basis"], batch["hypothetical"]),
-        )
+        ions = balance(batch.inputs.hosts.compositions)
+        arrays = (batch["hull_ev"], batch["basis"], batch["hypothetical"])
         return cls(ions, batch.inputs.given, *arrays, batch.speculative, reported)
 
     def __getitem__(self, rows: np.ndarray) -> "Prospects":

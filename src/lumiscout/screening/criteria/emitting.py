@@ -47,7 +47,8 @@ def _outside(trial: Trial, assessment: Assessment) -> np.ndarray:
 def _valence(trial: Trial, assessment: Assessment) -> Outcome | None:
     if trial.activator.valence is None:
         return None
-    valence, least = assessment.estimates[trial.activator.valence.name], _least_probability(trial.wish)
+    valence = assessment.estimates[trial.activator.valence.name]
+    least = _least_probability(trial.wish)
     in_verdict = set(trial.wish.verdict) & set(trial.activator.verdicts)  # whose chance has this one in it
     passes = None if least is None else valence.value >= least
     if passes is not None and trial.wish.min_eu2_probability is None:
@@ -57,12 +58,14 @@ def _valence(trial: Trial, assessment: Assessment) -> Outcome | None:
 
 def _verdict(trial: Trial, assessment: Assessment) -> Outcome | None:
     """An activator with no levels to judge by has to be able to emit by its own verdict."""
-    verdicts, named = assessment.verdicts[trial.activator.name], _named_verdicts(trial.wish)
+    verdicts = assessment.verdicts[trial.activator.name]
+    named = _named_verdicts(trial.wish)
     if not named and trial.activator.has_levels:
         return None
     accepted = [name for name in named or trial.activator.hopeful if name in verdicts.chances]
     passes = np.isin(verdicts.labels, accepted) if named or trial.wish.must_shine else None
-    chance, outside = verdicts.chance(*accepted), _outside(trial, assessment)
+    chance = verdicts.chance(*accepted)
+    outside = _outside(trial, assessment)
     if trial.activator.calibrated:
         return Outcome(passes, chance, outside)
     best = verdicts.chance(accepted[0]) if accepted else 0  # a marginal host counts half
@@ -73,7 +76,8 @@ def _levels(trial: Trial, assessment: Assessment) -> Outcome | None:
     if not trial.activator.has_levels:
         return None
     room = assessment.scheme.energies[trial.activator.column("5d_below_cbm_ev")]
-    verdicts, light = assessment.verdicts[trial.activator.name], assessment.light[trial.activator.name]
+    verdicts = assessment.verdicts[trial.activator.name]
+    light = assessment.light[trial.activator.name]
     emits = assessment.known_to_emit(trial.activator)
     lit = emits | ((room.value >= 0) & (verdicts.labels != trial.activator.dark) & (light.finding != DARK))
     bound = (room.chance_above(0) + room.chance_above(ROOM_EV)) / 2  # a marginal host counts half

@@ -11,7 +11,8 @@ from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Tria
 if TYPE_CHECKING:
     from lumiscout.screening.wish import Wish
 
-UNLIKELY, LEAST_CHANCE = "unlikely", 0.01
+UNLIKELY = "unlikely"
+LEAST_CHANCE = 0.01
 
 
 def _forms(trial: Trial, assessment: Assessment) -> Outcome:

@@ -5,11 +5,13 @@ import numpy as np
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.screening.criteria.criterion import Criterion, Outcome, Trial
 
-_SPARED, _WORTH_SAYING = "it does not fail as its like did in your lab", 0.95
+_SPARED = "it does not fail as its like did in your lab"
+_WORTH_SAYING = 0.95
 
 
 def _not_failed(trial: Trial, assessment: Assessment) -> Outcome | None:
-    lab, ion = assessment.lab, trial.activator.name
+    lab = assessment.lab
+    ion = trial.activator.name
     if lab is None:
         return None
     findings = lab.failed(trial.hosts.ions.compositions.keys(), ion)

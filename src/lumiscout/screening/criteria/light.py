@@ -34,7 +34,8 @@ def _peak_label(wish: "Wish") -> str:
 
 
 def _peak(trial: Trial, assessment: Assessment) -> Outcome:
-    emission, colour = trial.activator.emission, trial.wish.colour
+    emission = trial.activator.emission
+    colour = trial.wish.colour
     peak = assessment.estimates[emission.name]
     if not colour:
         return judged(peak, emission, *trial.wish.peak_nm)
@@ -78,12 +79,16 @@ def _before_edge(trial: Trial, assessment: Assessment) -> Outcome:
 
 
 def _chip(trial: Trial, assessment: Assessment) -> Outcome:
-    activator, photon = trial.activator, HC_EV_NM / trial.wish.chip_nm
-    band, peak = activator.excitation, assessment.estimates[activator.emission.name]
+    activator = trial.activator
+    photon = HC_EV_NM / trial.wish.chip_nm
+    band = activator.excitation
+    peak = assessment.estimates[activator.emission.name]
     if activator.excitation_plateau:
-        words, absorbs = "excited up to", _before_edge(trial, assessment)
+        words = "excited up to"
+        absorbs = _before_edge(trial, assessment)
     else:
-        words, absorbs = "excited at", _on_band(band, assessment.estimates[band.name], trial)
+        words = "excited at"
+        absorbs = _on_band(band, assessment.estimates[band.name], trial)
     emits = judged(peak, activator.emission, HC_EV_NM / (photon - MIN_STOKES_SHIFT_EV), None)
     absorbing = np.maximum(absorbs.probability, _known_bands(trial, assessment))
 

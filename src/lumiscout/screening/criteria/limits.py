@@ -24,11 +24,9 @@ HOPELESS = 0.05
 
 def shown(row: Row, name: str, digits: int, unit: str) -> str:
     """A value with its interval, and its source unless that is the model."""
-    low, high, origin = (
-        row.get(f"{name}_low", np.nan),
-        row.get(f"{name}_high", np.nan),
-        row.get(f"{name}_from"),
-    )
+    low = row.get(f"{name}_low", np.nan)
+    high = row.get(f"{name}_high", np.nan)
+    origin = row.get(f"{name}_from")
     remarks = [
         f"{low:z,.{digits}f} to {high:z,.{digits}f}" if low < high else "",
         "" if origin == "model" else origin,
@@ -86,7 +84,8 @@ def limits_on(name: str, quantity: Quantity, least: Option | None, most: Option 
 
     def chance(trial: Trial, assessment: Assessment) -> Outcome:
         estimate = value_of(assessment, column(trial.activator))
-        outcome, unknown = judged(estimate, quantity, *window(trial.wish)), np.isnan(estimate.value)
+        outcome = judged(estimate, quantity, *window(trial.wish))
+        unknown = np.isnan(estimate.value)
         if not unknown.any():
             return outcome
         share = _share_within(trial.evidence.values(column(trial.activator)), *window(trial.wish))
@@ -121,7 +120,8 @@ def limits_on(name: str, quantity: Quantity, least: Option | None, most: Option 
 
 
 def _option(name: str, label: str, quantity: Quantity, implies: Activator, prominent: bool = False) -> Option:
-    unit, limits = quantity.unit, quantity.limits
+    unit = quantity.unit
+    limits = quantity.limits
     return Option(name, float, label, f"In {unit}.", unit, limits, implies=implies.name, prominent=prominent)
 
 

@@ -10,7 +10,8 @@ from lumiscout.prediction.assessment import Assessment
 from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
 from lumiscout.screening.criteria.limits import shown, value_of
 
-NO_SITE, NO_SITE_WEIGHT = "no-site", 0.2
+NO_SITE = "no-site"
+NO_SITE_WEIGHT = 0.2
 HYGROSCOPIC_WEIGHT = 0.3
 """For the phosphor of an LED, which is not canned as a scintillator is."""
 BRIGHT_PH_MEV, FAST_NS, GOOD_ABSORBER_CM = 60_000, 20, 1.1

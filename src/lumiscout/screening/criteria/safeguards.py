@@ -16,7 +16,8 @@ from lumiscout.screening.criteria.rules import has_any
 
 RADIOACTIVE = ("Tc", "Pm", *SYMBOLS[NUMBER["Po"] :])
 TOXIC = ("Be", "As", "Cd", "Os", "Hg", "Tl", "Pb")
-EXTRAPOLATED, IN_DOMAIN = "extrapolated", "inside the models' domains"
+EXTRAPOLATED = "extrapolated"
+IN_DOMAIN = "inside the models' domains"
 _SMALL_RADIUS = 0.70  # Å
 
 
@@ -36,7 +37,8 @@ def reactive(ions: Ions, wanted: Collection[str] = ()) -> np.ndarray:
     )
     acid_salt = oxygen < 4 * sulfur - 1e-9  # fluorosulfates and pyrosulfates
     # Small cations that the hard anions cannot saturate form AlCl4-, SiCl4 or PF6-.
-    small, soft = (ions.get("radius") < _SMALL_RADIUS) & (ions.charges >= 3), ions.are("Cl- Br- I-")
+    small = (ions.get("radius") < _SMALL_RADIUS) & (ions.charges >= 3)
+    soft = ions.are("Cl- Br- I-")
     unsaturated = (ions.charges * ions.fractions * (small | ((ions.charges < 0) & ~soft))).sum(axis=1) > 1e-9
     fluorophosphate = has("F-") & (oxygen + nitrogen < 3.5 * phosphorus - 1e-9)
     return fragile | volatile | redox | acid_salt | (unsaturated & soft.any(axis=1)) | fluorophosphate
@@ -49,7 +51,8 @@ def _wanted(trial: Trial) -> set[str]:
 
 def _unless_it_emits(trial: Trial, suspect: np.ndarray) -> np.ndarray:
     """Whether each host passes. A rule of thumb gives way to light that has been seen."""
-    rows, passes = np.flatnonzero(suspect), ~suspect
+    rows = np.flatnonzero(suspect)
+    passes = ~suspect
     given = trial.hosts.given.take(rows)
     values, found = on_record(trial.evidence, trial.hosts.ions.compositions[rows].keys(), given)
     light = with_given(

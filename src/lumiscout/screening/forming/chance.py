@@ -18,7 +18,8 @@ from lumiscout.screening.forming.features import forming_features, with_host_ion
 from lumiscout.screening.structure_types import shape_keys
 
 FILE = Path(__file__).with_name("forming.lsm")
-N_FOLDS, N_LAYERS = 10, 3
+N_FOLDS = 10
+N_LAYERS = 3
 FEWEST, MOST = 3, 5
 """The records are counted apart for up to three elements, four, and five or more."""
 HULL_STEPS_EV = (0.001, 0.01, 0.025, 0.05, 0.1)
@@ -39,7 +40,8 @@ def logistic(log_odds: np.ndarray) -> np.ndarray:
 
 def network_scores(networks: Arrays, X: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """The mean output of each row's fold. Weights have the shape (folds, members, inputs, outputs)."""
-    scores, X = np.empty(len(X)), ((X - networks["x_mean"]) / networks["x_scale"]).clip(-8, 8)
+    scores = np.empty(len(X))
+    X = ((X - networks["x_mean"]) / networks["x_scale"]).clip(-8, 8)
     for fold in np.unique(folds):
         hidden = X[folds == fold]
         for layer in range(N_LAYERS):

@@ -27,7 +27,8 @@ def lowest_mixture(phases: Compositions, energies: np.ndarray, target: np.ndarra
 
 def _known_phases() -> tuple[Compositions, np.ndarray]:
     """The compounds with a formation energy that have been made, and that energy."""
-    phases, listed = formation_energies(), catalogue()
+    phases = formation_energies()
+    listed = catalogue()
     phases = phases[phases.key.isin(listed.key[listed.status == MADE])]
     return in_lowest_terms(to_compositions(phases.host)), phases.formation_ev.to_numpy()
 
@@ -40,7 +41,8 @@ def competing_phases(hosts: Compositions) -> list[str]:
     if not len(hosts) or not is_fetched(FORMATION):
         return [""] * len(hosts)
     phases, energies = _known_phases()
-    keys, names = phases.keys(), []
+    keys = phases.keys()
+    names = []
     for target, key in zip(hosts.dense(), hosts.keys(), strict=True):
         rows = np.flatnonzero(((target[phases.z] > 0) | (phases.z == 0)).all(axis=1) & (keys != key))
         shares = lowest_mixture(phases[rows], energies[rows], target) if len(rows) else np.empty(0)

@@ -33,7 +33,8 @@ from lumiscout.screening.candidates.neutral import neutral_amounts
 from lumiscout.screening.candidates.substitution import MAX_ELEMENTS, of_host_ions
 
 DATA = (*CATALOGUES, *PUBLIC, *RECIPES, "permittivity")
-MAX_AMOUNT, DRAWN_PER_SYSTEM = 8, 2
+MAX_AMOUNT = 8
+DRAWN_PER_SYSTEM = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,11 @@ def record_lists() -> dict[str, pd.DataFrame]:
 
 def _drawn(analogues: Ions) -> tuple[Compositions, np.ndarray]:
     """A few of the neutral compositions of each set of ions, and how many each one stands for."""
-    random, systems = np.random.default_rng(0), analogues.compositions.system_keys()
-    z, amounts, weights = [], [], []
+    random = np.random.default_rng(0)
+    systems = analogues.compositions.system_keys()
+    z = []
+    amounts = []
+    weights = []
     for row in np.unique(systems, return_index=True)[1]:
         slots = np.argsort(-analogues.charges[row], kind="stable")
         slots = slots[analogues.z[row, slots] > 0]
@@ -90,7 +94,8 @@ def gather_examples() -> Examples:
 
     A composition may come under several bases.
     """
-    lists, members = record_lists(), built_in_members()
+    lists = record_lists()
+    members = built_in_members()
     *_, of_atlas, of_crystals, twice = generations(atlas_prototypes(), crystal_prototypes())
     first = joined([of_atlas, of_crystals]).distinct(members.key)
     there_and_back = twice.compositions.keys() == to_compositions(twice.about.prototype).keys()

@@ -35,7 +35,8 @@ def _stand_in() -> np.ndarray:
 def with_host_ions(ions: Ions) -> Ions:
     """The same hosts with a stand-in for any other ion: La for Ce3+, Sr for Eu2+."""
     host, slot = np.nonzero(ions.z)
-    z, amounts = _stand_in()[ions.species[host, slot]], ions.compositions.amounts[host, slot]
+    z = _stand_in()[ions.species[host, slot]]
+    amounts = ions.compositions.amounts[host, slot]
     return balance(Compositions.from_terms(len(ions), host, z, amounts))
 
 
@@ -48,7 +49,8 @@ def _per(top: np.ndarray, bottom: np.ndarray, most: float) -> np.ndarray:
 
 
 def _proportions(ions: Ions) -> list[np.ndarray]:
-    cations, anions = ions.cations, ions.anions
+    cations = ions.cations
+    anions = ions.anions
     hundredths = np.rint(100 * ions.compositions.amounts).astype(int)
     atoms = hundredths.sum(axis=1) / np.maximum(np.gcd.reduce(hundredths, axis=1), 1)  # in lowest terms
     formers = cations * (ions.get("radius") < _FORMER_RADIUS) * (ions.charges >= 3)
@@ -65,8 +67,11 @@ def _proportions(ions: Ions) -> list[np.ndarray]:
 
 
 def _sizes_and_charges(ions: Ions) -> list[np.ndarray]:
-    radius, ratio, charge = ions.get("radius"), radius_ratios(ions), ions.charges
-    pull, cations = element_property("electronegativity")[ions.z], ions.cations
+    radius = ions.get("radius")
+    ratio = radius_ratios(ions)
+    charge = ions.charges
+    pull = element_property("electronegativity")[ions.z]
+    cations = ions.cations
     columns = [weighted_mean(charge / np.maximum(radius, 0.1), cations * charge)]
     for weights in (cations, ions.anions):
         columns += [
@@ -82,7 +87,8 @@ def _sizes_and_charges(ions: Ions) -> list[np.ndarray]:
 
 def _single_cations(ions: Ions) -> list[np.ndarray]:
     """The largest and the smallest cations, and how near in size two of one charge, or of two, come."""
-    is_cation, ratio = ions.cations > 0, radius_ratios(ions)
+    is_cation = ions.cations > 0
+    ratio = radius_ratios(ions)
     share = ions.cations / ions.anions.sum(axis=1, keepdims=True)
     described = (ratio, ions.charges, share, element_property("electronegativity")[ions.z])
     columns = []

@@ -15,8 +15,13 @@ from lumiscout.screening.forming.chance import (
 from lumiscout.screening.forming.examples import Examples
 from lumiscout.screening.forming.features import forming_features, with_host_ions
 
-WIDTHS, MEMBERS, EPOCHS, BATCH = (96, 48), 3, 30, 256
-RATE, PENALTY, DROPOUT = 3e-3, 0.05, 0.15
+WIDTHS = (96, 48)
+MEMBERS = 3
+EPOCHS = 30
+BATCH = 256
+RATE = 3e-3
+PENALTY = 0.05
+DROPOUT = 0.15
 FAMILY_REPEATS = 6
 SHARE_PER_EPOCH = {Basis.ANALOGUE: 0.4, Basis.SECOND_ANALOGUE: 0.1, Basis.COMPOSITION: 0.15}
 """Of the candidates that are not on record, which far outnumber the others."""
@@ -55,7 +60,8 @@ def repeats_per_epoch(examples: Examples) -> np.ndarray:
 
 def fit_networks(examples: Examples, X: np.ndarray, folds: np.ndarray) -> Arrays:
     """For each fold, networks that were fitted on the others."""
-    repeats, recorded = repeats_per_epoch(examples), examples.recorded
+    repeats = repeats_per_epoch(examples)
+    recorded = examples.recorded
     arrays = {
         "x_mean": X.mean(axis=0, dtype=float).astype(np.float32),
         "x_scale": (X.std(axis=0, dtype=float) + 0.05).astype(np.float32),
@@ -88,7 +94,8 @@ def missing_per_recorded(first: pd.Series, second: pd.Series) -> float:
 def _calibration(examples: Examples, scores: np.ndarray) -> Arrays:
     from sklearn.linear_model import LogisticRegression
 
-    rows, recorded = examples.rows, examples.recorded
+    rows = examples.rows
+    recorded = examples.recorded
     lines = [
         LogisticRegression(C=1e6, tol=1e-9).fit(scores[own, None], recorded[own], rows.weight[own])
         for own in (rows.basis == basis for basis in Basis)
@@ -111,6 +118,7 @@ def _calibration(examples: Examples, scores: np.ndarray) -> Arrays:
 def fit_forming(examples: Examples) -> Arrays:
     """The arrays of a `FormingModel`."""
     ions = with_host_ions(examples.ions)
-    X, folds = forming_features(ions), folds_of(ions)
+    X = forming_features(ions)
+    folds = folds_of(ions)
     networks = fit_networks(examples, X, folds)
     return networks | _calibration(examples, network_scores(networks, X, folds))
