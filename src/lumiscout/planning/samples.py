@@ -58,7 +58,7 @@ def _doped(phosphor: Phosphor, row: _Row, fallback: tuple[Dopant, ...]) -> Phosp
         for place in same:
             own = dopants[place]
             stated = own if own.unit else ion
-            dopants[place] = Dopant(own.element, own.charge or ion.charge, stated.amount, stated.unit)
+            dopants[place] = replace(stated, charge=own.charge or ion.charge, site=own.site or ion.site)
         if not same and (row.activators or not phosphor.activators):
             dopants.append(ion)
     if dopants and not isnan(row.percent) and not dopants[0].unit:

@@ -1,4 +1,4 @@
-"""The grammar of what stands beside the colon: `Eu2+`, `0.02Eu2+,Dy3+`, `Ce (1 mol%)`, `Sm2+/3+`."""
+"""The grammar of what stands beside the colon: `Eu2+`, `0.02Eu2+,Dy3+`, `Ce (1 mol%)`, `Sm2+/3+`, `Cr3+@Ga`."""
 
 import re
 from collections.abc import Mapping
@@ -17,6 +17,7 @@ DOPANT = re.compile(
     rf"(?P<symbol>{_SYMBOL})(?![a-v])"
     rf"(?: ?(?P<inner>0\.[0-9]+?|[{VARIABLES}])(?= ?[1-6] ?\+))?"
     rf"(?: ?(?P<charges>{_CHARGE}(?: ?[/,] ?[1-6]\+)*))?"
+    rf"(?: ?@ ?(?P<site>{_SYMBOL})(?:[1-6]?\+)?(?![A-Za-z0-9]))?"
     rf"(?: ?\(? ?(?P<after>{_AMOUNT})(?P<after_percent>{_PERCENT})?"
     rf"(?! ?[A-Z]|[0-9]|\.[0-9]|(?<=[{VARIABLES}])[a-z]))?"
 )
@@ -48,7 +49,8 @@ def read_dopant(match: re.Match[str], values: Mapping[str, float]) -> list[Dopan
     charges = _charges(match["charges"])
     if charges == [None] and match["after"] in ("2", "3") and not percent:
         charges, amount, unit = [int(match["after"])], 0, ""  # Eu3 has lost its plus sign
-    return [Dopant(match["symbol"], charge, amount / len(charges) or None, unit) for charge in charges]
+    share = amount / len(charges) or None
+    return [Dopant(match["symbol"], charge, share, unit, site=match["site"] or "") for charge in charges]
 
 
 def parse_dopants(text: str, start: int, end: int, values: Mapping[str, float]) -> list[Dopant]:
@@ -56,6 +58,10 @@ def parse_dopants(text: str, start: int, end: int, values: Mapping[str, float]) 
     dopants = []
     at = _skip(text, start, end)
     while at < end:
+        if text[at] == "@":
+            raise NotationError(
+                "@ stands between a dopant and the element that it replaces: Cr3+@Ga", text, at
+            )
         match = DOPANT.match(text, at, end)
         if match is None or (text[match.end() : end][:1].isalnum() and text[match.end() - 1] != "+"):
             word = re.match(r"[A-Za-z0-9]+|.", text[at:end])

@@ -66,6 +66,13 @@ class Dopant:
     amount: float | None = None
     unit: str = field(default="", compare=False, repr=False)
     """Of an amount beside the colon, be it 0: `PER_FORMULA`, `OF_SITE` or `BY_WEIGHT`."""
+    site: str = ""
+    """The element that it replaces, if the user has set that, as in `Cr3+@Ga`."""
+
+    @property
+    def at_site(self) -> str:
+        """The ion, followed by its site if the user has set one: "Cr3+@Ga"."""
+        return f"{self}@{self.site}" if self.site else str(self)
 
     def __str__(self) -> str:
         return self.element + {None: "", 1: "+"}.get(self.charge, f"{self.charge}+")

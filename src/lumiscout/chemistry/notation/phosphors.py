@@ -62,7 +62,8 @@ class Phosphor:
     """The amounts before the colon, with nothing folded."""
 
     def __str__(self) -> str:
-        return f"{self.host}:{','.join(map(str, self.activators))}" if self.activators else self.host
+        dopants = ",".join(dopant.at_site for dopant in self.activators)
+        return f"{self.host}:{dopants}" if dopants else self.host
 
 
 def normalise(text: str) -> str:
