@@ -13,7 +13,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
 
 from lumiscout.chemistry.features import element_statistics
-from lumiscout.learning.validation import group_folds, in_last_fifth
+from lumiscout.learning.validation import families_of, group_folds, in_last_fifth
 from lumiscout.screening.candidates.batch import Basis
 from lumiscout.screening.forming.chance import (
     FEWEST,
@@ -24,24 +24,14 @@ from lumiscout.screening.forming.chance import (
     logistic,
     network_scores,
 )
-from lumiscout.screening.forming.examples import Examples, gather_examples
 from lumiscout.screening.forming.features import forming_features, with_host_ions
-from lumiscout.screening.forming.fitting import fit_networks, missing_per_recorded, repeats_per_epoch
+from rebuilding.forming.examples import FormingExamples, gather_examples
+from rebuilding.forming.fitting import fit_networks, missing_per_recorded, repeats_per_epoch
 
 RESAMPLES = 100
-ALIKE = {"Ca": "Sr Ba", "Na": "K Rb Cs", "Y": "La Gd Lu", "Cl": "Br I"}
 
 
-def family_folds(systems: np.ndarray) -> np.ndarray:
-    stand_in = {symbol: first for first, others in ALIKE.items() for symbol in others.split()}
-    families = ["-".join(sorted({stand_in.get(s, s) for s in system.split("-")})) for system in systems]
-    folds = np.empty(len(systems), np.intp)
-    for number, (_, held_out) in enumerate(group_folds(families, N_FOLDS)):
-        folds[held_out] = number
-    return folds
-
-
-def trees(examples: Examples, folds: np.ndarray, trained: np.ndarray) -> np.ndarray:
+def trees(examples: FormingExamples, folds: np.ndarray, trained: np.ndarray) -> np.ndarray:
     """Untuned extra trees on element statistics."""
     X = element_statistics(examples.ions.compositions).astype(np.float32)
     scores = np.empty(len(folds))
@@ -111,7 +101,9 @@ def main() -> None:
     basis = examples.rows.basis.to_numpy()
     if by_family:
         X = forming_features(ions)
-        folds = family_folds(systems)
+        folds = np.empty(len(systems), np.intp)
+        for number, (_, held_out) in enumerate(group_folds(families_of(systems), N_FOLDS)):
+            folds[held_out] = number
         scores = {"lumiscout": network_scores(fit_networks(examples, X, folds), X, folds)}
     else:
         folds = folds_of(ions)

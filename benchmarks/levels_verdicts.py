@@ -16,8 +16,8 @@ from lumiscout.datasets.materials import load_mp_known
 from lumiscout.io.executor import Executor
 from lumiscout.report.figures import save_figure
 from lumiscout.report.stacked_diagram import stacked_diagram
-from lumiscout.training.edge_evidence import load_edge_evidence
-from lumiscout.training.edge_scoring import held_out_edges
+from rebuilding.edges.evidence import load_edge_evidence
+from rebuilding.edges.scoring import held_out_edges
 
 KNOWN_ELPASOLITES = [
     *("Cs2NaCeCl6", "Cs2NaGdCl6", "Cs2LiGdCl6", "Cs2LiLaCl6", "Cs2LiYCl6", "Cs2NaYCl6", "Rb2LiYCl6"),

@@ -8,8 +8,8 @@ from lumiscout.datasets.registry import data_path, entry
 from lumiscout.io.files import write_bytes
 from lumiscout.learning.model_file import pack
 from lumiscout.screening.forming.chance import FILE
-from lumiscout.screening.forming.examples import DATA, gather_examples
-from lumiscout.screening.forming.fitting import fit_forming
+from rebuilding.forming.examples import DATA, gather_examples
+from rebuilding.forming.fitting import fit_forming
 
 
 def main() -> None:

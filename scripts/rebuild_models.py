@@ -30,13 +30,15 @@ from lumiscout.learning.validation import in_last_fifth
 from lumiscout.prediction.bulk import BULK_TARGETS
 from lumiscout.prediction.energies.edges import FILE_NAME, EdgeModel
 from lumiscout.prediction.shipped import FOLDER, SUFFIX, bulk_model, estimate, features_of
-from lumiscout.training import edge_evidence, site_fitting, syllabus
-from lumiscout.training.bulk_fitting import fit_bulk
-from lumiscout.training.edge_fitting import fit_weights
-from lumiscout.training.edge_scoring import edge_scores, held_out_edges
 from lumiscout.training.examples import data_hashes, gather, public_tables
 from lumiscout.training.method import fit_lumiscout
-from lumiscout.training.scoring import held_out_predictions, summarise
+from rebuilding.bulk import examples as bulk_examples
+from rebuilding.bulk.fitting import fit_bulk
+from rebuilding.edges import evidence as edge_evidence
+from rebuilding.edges.fitting import fit_weights
+from rebuilding.edges.scoring import edge_scores, held_out_edges
+from rebuilding.scoring import held_out_predictions, summarise
+from rebuilding.sites import fitting as site_fitting
 
 HELD_OUT = Path(__file__).parents[1] / "build" / "held-out"
 _FILES = dict.fromkeys(q.model for q in QUANTITIES.values() if q.model and q.name not in BULK_TARGETS)
@@ -60,7 +62,7 @@ def bulk(structures: Path | None, executor: Executor) -> None:
     with progress_bar("bulk") as progress:
         model, predictions = fit_bulk(*load_structures(structures, executor), executor, progress)
     info = {
-        "data": hashes(syllabus.SOURCES) | {"structures": PUBLIC.sha256},
+        "data": hashes(bulk_examples.SOURCES) | {"structures": PUBLIC.sha256},
         "scores": keep("bulk", predictions),
     }
     write_bytes(

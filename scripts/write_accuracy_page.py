@@ -16,7 +16,7 @@ from lumiscout.prediction.shipped import bulk_model, shipped_model, shipped_mode
 from lumiscout.report.figures import new_figure
 from lumiscout.report.parity import parity_plot
 from lumiscout.report.training import reliability_plot
-from lumiscout.training.scoring import BY_FAMILY, BY_SYSTEM, LAST_FIFTH, summarise
+from rebuilding.scoring import BY_FAMILY, BY_SYSTEM, LAST_FIFTH, summarise
 
 ROOT = Path(__file__).parents[1]
 HELD_OUT = ROOT / "build" / "held-out"

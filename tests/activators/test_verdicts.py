@@ -8,8 +8,8 @@ from lumiscout.chemistry.ions import balance
 from lumiscout.prediction.assessment import Settings, assess
 from lumiscout.prediction.energies.edges import shipped_edges
 from lumiscout.prediction.shipped import estimate, features_of
-from lumiscout.training.edge_evidence import load_edge_evidence
-from lumiscout.training.edge_fitting import fit_weights
+from rebuilding.edges.evidence import load_edge_evidence
+from rebuilding.edges.fitting import fit_weights
 
 
 def predicted(hosts):

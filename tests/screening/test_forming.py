@@ -12,10 +12,10 @@ from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.ions import balance
 from lumiscout.screening.candidates.batch import UNSTATED, Basis
 from lumiscout.screening.candidates.members import built_in_members
-from lumiscout.screening.forming import fitting
 from lumiscout.screening.forming.chance import FILE, forming_model, network_scores
 from lumiscout.screening.forming.competitors import competing_phases, lowest_mixture
-from lumiscout.screening.forming.examples import Examples
+from rebuilding.forming import fitting
+from rebuilding.forming.examples import FormingExamples
 
 REAL = "KSrPO4 Sr2MgSi2O7 Cs2NaYCl6 BaZrO3 Ca3Sc2Si3O12 SrGa2S4 LiYF4 Ba2YNbO6 Sr2Si5N8"
 MADE_UP = "Sr7Si3Al2O16 Ca5Al7N8F7 K5Sr3Y2Cl17 Ba3ZrP2S4F13 Li7La5Si3O17 Mg7B5N9Cl2"
@@ -57,7 +57,7 @@ def test_a_folds_networks_learn_from_the_other_folds_only(monkeypatch):
     X, folds = np.random.default_rng(0).normal(size=(600, 3)).astype(np.float32), np.arange(600) % 2
     recorded = (X[:, 0] > 0) == (folds == 0)  # the two folds follow opposite rules
     rows = pd.DataFrame({"key": range(600), "basis": Basis.FAMILY, "crystals": recorded})
-    examples = Examples(None, rows.assign(papers=False, recalled=False))
+    examples = FormingExamples(None, rows.assign(papers=False, recalled=False))
     scores = network_scores(fitting.fit_networks(examples, X, folds), X, folds)
     assert roc_auc_score(recorded, scores) < 0.05
 

@@ -1,138 +1,21 @@
-"""Scoring on held-out chemistry, beside the published method, plain trees and the mean."""
-
-from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+"""The scores that suit a quantity."""
 
 import numpy as np
-import pandas as pd
 
 from lumiscout.activators.quantity import Scale
 from lumiscout.activators.registry import QUANTITIES
-from lumiscout.chemistry.descriptors import ANION_FAMILIES
-from lumiscout.chemistry.features import element_statistics
-from lumiscout.io.executor import Executor
-from lumiscout.io.progress import Progress, silent
-from lumiscout.learning.validation import (
-    families_of,
-    group_folds,
-    in_last_fifth,
-    regression_scores,
-    valence_scores,
-    votes_of,
-)
-from lumiscout.physics.estimate import Estimate
-from lumiscout.prediction.evidence.settling import settle
-from lumiscout.training.examples import Examples
-from lumiscout.training.method import fit_lumiscout
-from lumiscout.training.published import fit_published
-
-BY_SYSTEM = "by system"
-BY_FAMILY = "by family"
-LAST_FIFTH = "last fifth"
-SEEDS = (0, 1, 2)
-BASELINES = ("published", "trees", "formula", "mean")
+from lumiscout.learning.validation import regression_scores, valence_scores
 
 
-class Fold(NamedTuple):
-    split: str
-    seed: int
-    number: int
-    train: np.ndarray
-    test: np.ndarray
-
-
-def _is_share(target: str) -> bool:
+def is_share(target: str) -> bool:
+    """Tell whether a quantity is a share between 0 and 1, such as the share of Eu that is divalent."""
     return target in QUANTITIES and QUANTITIES[target].scale is Scale.share
 
 
 def scores_of(
     target: str, measured: np.ndarray, predicted: np.ndarray, votes: np.ndarray | None = None
 ) -> dict[str, float]:
-    return (valence_scores if _is_share(target) else regression_scores)(measured, predicted, votes)
-
-
-def scoring_folds(systems: np.ndarray, seeds: Sequence[int] = SEEDS) -> list[Fold]:
-    """Ten folds by system and by family for each seed, and the last fifth from the other four."""
-    folds = [
-        Fold(split, seed, number, *rows)
-        for split, groups in ((BY_SYSTEM, systems), (BY_FAMILY, families_of(systems)))
-        for seed in seeds
-        for number, rows in enumerate(group_folds(groups, seed=seed))
-    ]
-    last = in_last_fifth(systems)
-    return [*folds, Fold(LAST_FIFTH, 0, 0, np.flatnonzero(~last), np.flatnonzero(last))]
-
-
-def _baselines(train: Examples, test: Examples) -> dict[str, np.ndarray | float]:
-    """For one target, from the very rows that lumiscout has."""
-    from sklearn.ensemble import ExtraTreesRegressor
-
-    known, new = (element_statistics(own.features.ions.compositions) for own in (train, test))
-    values = train.values[:, 0]
-    measured = train.scored[:, 0]
-    return {
-        "published": fit_published(train).raw(test.features).centres[:, 0],
-        "trees": ExtraTreesRegressor(random_state=0).fit(known, values).predict(new),
-        "mean": np.average(values[measured], weights=votes_of(train.systems[measured])),
-    }
-
-
-def held_out_estimates(examples: Examples, fold: Fold) -> dict[str, Estimate]:
-    """Everything that is learned from labels, settings and intervals too, is learned on the training side."""
-    return settle(fit_lumiscout(examples.take(fold.train)).predict(examples.features.take(fold.test)), {})
-
-
-def _score_fold(examples: Examples, fold: Fold) -> pd.DataFrame:
-    train = examples.take(fold.train)
-    test = examples.take(fold.test)
-    estimates = held_out_estimates(examples, fold)
-    labels = {
-        "host": test.hosts,
-        "system": test.systems,
-        "family": np.array(ANION_FAMILIES)[test.features.family],
-    }
-    frames = []
-    for index, target in enumerate(examples.targets):
-        if estimate := estimates.get(target.name):
-            columns = dict(zip(("predicted", "low", "high"), estimate.ends, strict=True))
-            frame = pd.DataFrame(labels | columns | _baselines(train.only(target.name), test))
-            frames.append(
-                frame.assign(measured=test.values[:, index], target=target.name)[test.scored[:, index]]
-            )
-    return pd.concat(frames).assign(split=fold.split, seed=fold.seed, fold=fold.number)
-
-
-def held_out_predictions(examples: Examples, executor: Executor, progress: Progress = silent) -> pd.DataFrame:
-    """A row per first-hand measurement, split and seed. A held-out system is out of every target at once."""
-    folds = scoring_folds(examples.systems)
-    frames = []
-    for frame in executor.map(partial(_score_fold, examples), folds):
-        frames.append(frame)
-        progress(len(frames), len(folds))
-    return pd.concat(frames, ignore_index=True)
-
-
-def _summary(target: str, rows: pd.DataFrame) -> dict[str, float]:
-    votes = votes_of(rows.system)
-    measured = rows.measured
-    scores = {"hosts": rows.host.nunique(), "systems": rows.system.nunique()}
-    for column in ("predicted", *BASELINES):
-        if column in rows and rows[column].notna().all():
-            prefix = "" if column == "predicted" else f"{column}_"
-            scores |= {
-                prefix + name: value
-                for name, value in scores_of(target, measured, rows[column], votes).items()
-            }
-    errors = (measured - (rows.predicted >= 0.5) if _is_share(target) else measured - rows.predicted).abs()
-    scores["standard_error"] = errors.groupby(rows.system).mean().sem()
-    scores["coverage"] = np.average(measured.between(rows.low, rows.high), weights=votes)
-    return {name: round(float(score), 4) for name, score in scores.items()}
-
-
-def summarise(predictions: pd.DataFrame) -> dict[str, dict[str, dict[str, float]]]:
-    """Scores by target and split, with one vote per chemical system and the seeds pooled."""
-    summary: dict[str, dict[str, dict[str, float]]] = {}
-    for (target, split), rows in predictions.groupby(["target", "split"], sort=False):
-        summary.setdefault(target, {})[split] = _summary(target, rows)
-    return summary
+    """Score a share as a classification, and any other quantity as a regression. `votes` are weights."""
+    if is_share(target):
+        return valence_scores(measured, predicted, votes)
+    return regression_scores(measured, predicted, votes)

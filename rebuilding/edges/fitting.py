@@ -14,7 +14,7 @@ from lumiscout.prediction.energies.edges import EdgeModel
 from lumiscout.prediction.energies.scheme import Scheme, level_scheme
 from lumiscout.prediction.evidence.settling import Estimates
 from lumiscout.prediction.features import Features
-from lumiscout.training.edge_evidence import BARRIERS
+from rebuilding.edges.evidence import BARRIERS
 
 PRIORS = {
     "ct": (5.1, 0.05),

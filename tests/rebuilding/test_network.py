@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.metrics import r2_score
 
-from lumiscout.learning.network import Lessons, Syllabus, fit_network
+from rebuilding.bulk.network import HeadTargets, TrainingSet, fit_network
 
 
 def test_both_heads_learn_from_rows_with_missing_values():
@@ -13,8 +13,10 @@ def test_both_heads_learn_from_rows_with_missing_values():
     host = np.arange(1200).repeat(2)
     bulk, site = np.column_stack([np.abs(X[:, 0]), 10 + X[:, 1]]), cations * X[host, 2:]
     patchy = np.where(random.random(bulk.shape) < 0.3, np.nan, bulk)
-    lessons = Lessons(patchy, np.ones(bulk.shape)), cations, Lessons(site, np.ones(site.shape))
-    network = fit_network(Syllabus(X, *lessons, np.arange(2400).reshape(-1, 2)), np.arange(1024), epochs=25)
+    targets = HeadTargets(patchy, np.ones(bulk.shape)), cations, HeadTargets(site, np.ones(site.shape))
+    network = fit_network(
+        TrainingSet(X, *targets, np.arange(2400).reshape(-1, 2)), np.arange(1024), epochs=25
+    )
 
     trunk = network.trunk(X)
     of_hosts = network.read_out("host", network.last_layer("host", trunk)).mean(axis=0)

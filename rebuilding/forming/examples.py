@@ -38,7 +38,7 @@ DRAWN_PER_SYSTEM = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class FormingExamples:
     """`rows` has `key`, `basis`, `family`, a drawn one's `weight`, `hull_ev`, and the `record_lists`."""
 
     ions: Ions
@@ -89,7 +89,7 @@ def _drawn(analogues: Ions) -> tuple[Compositions, np.ndarray]:
     )
 
 
-def gather_examples() -> Examples:
+def gather_examples() -> FormingExamples:
     """Every family member and analogue, a draw from the analogues' systems, and all else on record.
 
     A composition may come under several bases.
@@ -126,4 +126,4 @@ def gather_examples() -> Examples:
     )
     rows["hull_ev"] = rows.key.map(catalogue().set_index("key").e_above_hull_ev)
     flags = {name: rows.key.isin(listed.key) for name, listed in lists.items()}
-    return Examples(balance(stacked([part[0] for part in parts])), rows.assign(**flags))
+    return FormingExamples(balance(stacked([part[0] for part in parts])), rows.assign(**flags))

@@ -12,8 +12,8 @@ from lumiscout.screening.forming.chance import (
     folds_of,
     network_scores,
 )
-from lumiscout.screening.forming.examples import Examples
 from lumiscout.screening.forming.features import forming_features, with_host_ions
+from rebuilding.forming.examples import FormingExamples
 
 WIDTHS = (96, 48)
 MEMBERS = 3
@@ -52,13 +52,13 @@ def _fit_member(X: np.ndarray, y: np.ndarray, repeats: np.ndarray, seed: int) ->
     return [np.mean(arrays, axis=0) for arrays in zip(*late, strict=True)]
 
 
-def repeats_per_epoch(examples: Examples) -> np.ndarray:
+def repeats_per_epoch(examples: FormingExamples) -> np.ndarray:
     rows = examples.rows
     shares = np.where(examples.recorded, 1, rows.basis.map(SHARE_PER_EPOCH).fillna(0))
     return np.where(rows.basis == Basis.FAMILY, FAMILY_REPEATS, shares) * ~rows.key.duplicated().to_numpy()
 
 
-def fit_networks(examples: Examples, X: np.ndarray, folds: np.ndarray) -> Arrays:
+def fit_networks(examples: FormingExamples, X: np.ndarray, folds: np.ndarray) -> Arrays:
     """For each fold, networks that were fitted on the others."""
     repeats = repeats_per_epoch(examples)
     recorded = examples.recorded
@@ -91,7 +91,7 @@ def missing_per_recorded(first: pd.Series, second: pd.Series) -> float:
     return unseen / (first | second).sum()
 
 
-def _calibration(examples: Examples, scores: np.ndarray) -> Arrays:
+def _calibration(examples: FormingExamples, scores: np.ndarray) -> Arrays:
     from sklearn.linear_model import LogisticRegression
 
     rows = examples.rows
@@ -115,7 +115,7 @@ def _calibration(examples: Examples, scores: np.ndarray) -> Arrays:
     }
 
 
-def fit_forming(examples: Examples) -> Arrays:
+def fit_forming(examples: FormingExamples) -> Arrays:
     """The arrays of a `FormingModel`."""
     ions = with_host_ions(examples.ions)
     X = forming_features(ions)

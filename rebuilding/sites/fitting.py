@@ -14,7 +14,6 @@ from lumiscout.chemistry.crystals.sites import MAX_CHARGE, MIN_RADIUS
 from lumiscout.chemistry.ions import balance
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.computed import cation_radii
-from lumiscout.datasets.site_matching import matching_sites, with_cations, with_crystals
 from lumiscout.datasets.spectra import load_ce_centroid
 from lumiscout.io.executor import Executor
 from lumiscout.learning.network import Network
@@ -24,7 +23,8 @@ from lumiscout.prediction.features import Features
 from lumiscout.prediction.structures.sites import SITE_TARGETS, estimate_sites, with_sites
 from lumiscout.training.examples import Examples, gather
 from lumiscout.training.method import fit_lumiscout
-from lumiscout.training.scoring import SEEDS
+from rebuilding.scoring import SEEDS
+from rebuilding.sites.matching import matching_sites, with_cations, with_crystals
 
 
 def large_sites(sites: pd.DataFrame) -> pd.DataFrame:

@@ -22,10 +22,10 @@ from lumiscout.prediction.evidence.settling import Estimates, settle
 from lumiscout.prediction.features import Features
 from lumiscout.prediction.shipped import bulk_model, features_of
 from lumiscout.prediction.structures.six_fold import six_fold
-from lumiscout.training.edge_evidence import BARRIERS
-from lumiscout.training.edge_fitting import counterparts, fit_spreads, fit_weights, scheme_of
 from lumiscout.training.examples import Examples, gather, learned_together, public_tables
 from lumiscout.training.method import fit_lumiscout
+from rebuilding.edges.evidence import BARRIERS
+from rebuilding.edges.fitting import counterparts, fit_spreads, fit_weights, scheme_of
 
 _BEHIND_THE_VERDICTS = ("eu2_emission_nm", "ce3_5d1_ev", "eu2_probability")
 CHANCE_BINS = (0, 0.25, 0.5, 0.75, 1)

@@ -11,14 +11,15 @@ from lumiscout.io.executor import Executor
 from lumiscout.io.progress import Progress
 from lumiscout.learning.intervals import fit_intervals, half_width
 from lumiscout.learning.model_file import Arrays, nest
-from lumiscout.learning.network import Network, Syllabus, fit_network
+from lumiscout.learning.network import Network
 from lumiscout.learning.validation import group_folds
 from lumiscout.prediction.bulk import BULK_QUANTITIES, BulkModel, bulk_scales, bulk_signs
 from lumiscout.prediction.features import Features, shown_bulk
 from lumiscout.prediction.model import with_interval
 from lumiscout.training.fitting import with_like_lanthanides
-from lumiscout.training.scoring import BY_SYSTEM
-from lumiscout.training.syllabus import computed_table, syllabus_of
+from rebuilding.bulk.examples import computed_table, training_set_of
+from rebuilding.bulk.network import TrainingSet, fit_network
+from rebuilding.scoring import BY_SYSTEM
 
 EPOCHS = 150
 FOLDS = 5
@@ -26,10 +27,10 @@ _MIN_HOSTS_PER_ION = 3
 _REACH_QUANTILE = 0.999
 
 
-def _fit(syllabus: Syllabus, rows: np.ndarray) -> Network:
+def _fit(training_set: TrainingSet, rows: np.ndarray) -> Network:
     """A known crystal counts twice, since its sites matter most to the optical models."""
-    crystals = rows[(syllabus.site_of[rows] >= 0).any(axis=1)]
-    return fit_network(syllabus, np.concatenate([rows, crystals]), EPOCHS)
+    crystals = rows[(training_set.site_of[rows] >= 0).any(axis=1)]
+    return fit_network(training_set, np.concatenate([rows, crystals]), EPOCHS)
 
 
 def fit_bulk(
@@ -41,11 +42,11 @@ def fit_bulk(
     calibrated on the other folds' errors.
     """
     table, ions = computed_table(crystals)
-    syllabus = syllabus_of(table, ions, sites)
+    training_set = training_set_of(table, ions, sites)
     folds = group_folds(table.system.map(_with_one_lanthanide), FOLDS)
     networks = []
     for network in executor.map(
-        partial(_fit, syllabus), [np.arange(len(table)), *(train for train, _ in folds)]
+        partial(_fit, training_set), [np.arange(len(table)), *(train for train, _ in folds)]
     ):
         networks.append(network)
         progress(len(networks), FOLDS + 1)
@@ -54,7 +55,7 @@ def fit_bulk(
     fold = np.repeat(np.arange(FOLDS), list(map(len, held_out)))
     table = table.iloc[order]
     ions = ions[order]
-    truth = shown_bulk(ions, syllabus.hosts.Y[order])
+    truth = shown_bulk(ions, training_set.hosts.Y[order])
     bulk, doubt, family = (
         np.concatenate([getattr(own, name) for own in held_out]) for name in ("bulk", "doubt", "family")
     )

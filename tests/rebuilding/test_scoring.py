@@ -10,7 +10,7 @@ from lumiscout.datasets.measurements import load_measurements
 from lumiscout.learning.validation import families_of
 from lumiscout.prediction.shipped import bulk_model
 from lumiscout.training.examples import gather, learned_together, public_tables
-from lumiscout.training.scoring import BY_FAMILY, held_out_estimates, scoring_folds
+from rebuilding.scoring import BY_FAMILY, held_out_estimates, scoring_folds
 
 ROOT = Path(__file__).parents[2]
 

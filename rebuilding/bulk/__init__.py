@@ -1,0 +1,1 @@
+"""The network of computed properties, such as the gap and the density."""

@@ -1,0 +1,1 @@
+"""The model of Ce3+ on each site of a known crystal."""
