@@ -1,4 +1,4 @@
-"""The grammar of what stands beside the colon: `Eu2+`, `0.02Eu2+,Dy3+`, `Ce (1 mol%)`, `Sm2+/3+`, `Cr3+@Ga`."""
+"""The grammar of what stands beside the colon: `0.02Eu2+,Dy3+`, `Ce (1 mol%)`, `Sm2+/3+`, `Cr3+@Ga`."""
 
 import re
 from collections.abc import Mapping
