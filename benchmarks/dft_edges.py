@@ -14,8 +14,8 @@ import lumiscout
 from lumiscout.abinitio.settings import Machine
 from lumiscout.abinitio.sources import read_run
 from lumiscout.datasets.registry import cache_folder, data_path
-from lumiscout.report.figures import save_figure
-from lumiscout.report.stacked_diagram import stacked_diagram
+from lumiscout.report.figures.stacked_diagram import stacked_diagram
+from lumiscout.report.figures.style import save_figure
 
 FOLDER = cache_folder() / "benchmark-dft"
 ROCK_SALT = 225, [[0, 0, 0], [0.5, 0.5, 0.5]]

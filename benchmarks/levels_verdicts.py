@@ -14,8 +14,8 @@ import lumiscout
 from lumiscout.activators.cerium import CERIUM
 from lumiscout.datasets.materials import load_mp_known
 from lumiscout.io.executor import Executor
-from lumiscout.report.figures import save_figure
-from lumiscout.report.stacked_diagram import stacked_diagram
+from lumiscout.report.figures.stacked_diagram import stacked_diagram
+from lumiscout.report.figures.style import save_figure
 from rebuilding.edges.evidence import load_edge_evidence
 from rebuilding.edges.scoring import held_out_edges
 

@@ -13,9 +13,9 @@ from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.prediction.bulk import BULK_TARGETS
 from lumiscout.prediction.energies.edges import shipped_edges
 from lumiscout.prediction.shipped import bulk_model, shipped_model, shipped_models
-from lumiscout.report.figures import new_figure
-from lumiscout.report.parity import parity_plot
-from lumiscout.report.training import reliability_plot
+from lumiscout.report.figures.parity import parity_plot
+from lumiscout.report.figures.style import new_figure
+from lumiscout.report.figures.training import reliability_plot
 from rebuilding.scoring import BY_FAMILY, BY_SYSTEM, LAST_FIFTH, summarise
 
 ROOT = Path(__file__).parents[1]

@@ -23,7 +23,7 @@ _HOMES = {
     "recipe": "planning.recipe",
     "screen": "screening.screen",
     "serve": "web.server",
-    "show": "report.html.show",
+    "show": "report.show",
     "sweep": "planning.sweep",
     "suggest": "planning.suggest",
     "train": "training.train",

@@ -10,7 +10,7 @@ import lumiscout
 from lumiscout.errors import LumiscoutError
 from lumiscout.planning.series.notation import read_series
 from lumiscout.report.sweep.figure import sweep_figure
-from lumiscout.report.sweep.words import answer
+from lumiscout.report.words.sweep import answer
 
 SILICATE, PEAK, HC = "Sr2-xBaxSiO4:Eu2+", "eu2_emission_nm", 1239.841984
 

@@ -8,7 +8,7 @@ from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.series import pattern_keys
 from lumiscout.report.html.hosts import overview
-from lumiscout.report.wording import worded
+from lumiscout.report.words.wording import worded
 
 PHOSPHORS = {"Sr3Si2O7:Eu": "Eu2+", "YAG:Ce": "Ce3+", "LiInSi2O6:Cr": "Cr3+", "K2TiF6:Mn": "Mn4+"}
 

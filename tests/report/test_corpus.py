@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from lumiscout.errors import InputError
-from lumiscout.report.corpus import corpus_figure
-from lumiscout.report.figures import figure_bytes
+from lumiscout.report.figures.corpus import corpus_figure
+from lumiscout.report.figures.style import figure_bytes
 from lumiscout.report.importance import importance_figure
 
 

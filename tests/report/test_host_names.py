@@ -5,11 +5,11 @@ import pytest
 from lxml import etree
 
 import lumiscout
-from lumiscout.report.figures import shortened
-from lumiscout.report.host_names import told_apart
+from lumiscout.report.figures.sketch import Label, Line, Sketch
+from lumiscout.report.figures.stacked_diagram import stacked_diagram
+from lumiscout.report.figures.style import shortened
 from lumiscout.report.html.sketches import sketch_picture
-from lumiscout.report.sketch import Label, Line, Sketch
-from lumiscout.report.stacked_diagram import stacked_diagram
+from lumiscout.report.words.host_names import told_apart
 
 
 def test_polymorphs_and_files_are_told_apart():

@@ -6,8 +6,8 @@ import pytest
 from lxml import html
 
 import lumiscout
-from lumiscout.report.known import phosphors, with_widths
-from lumiscout.report.known_chart import known_chart
+from lumiscout.report.figures.known_chart import known_chart
+from lumiscout.report.words.known import phosphors, with_widths
 
 
 def test_a_phosphors_line_has_the_values_of_predict():

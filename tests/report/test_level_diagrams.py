@@ -2,8 +2,8 @@ import pytest
 
 import lumiscout
 from lumiscout.errors import InputError
+from lumiscout.report.figures.stacked_diagram import stacked_diagram
 from lumiscout.report.level_diagram import level_diagram
-from lumiscout.report.stacked_diagram import stacked_diagram
 
 
 def curves(figure):

@@ -2,8 +2,8 @@ import pytest
 
 import lumiscout
 from lumiscout.errors import UsageError
-from lumiscout.report.screening import screening_figure
-from lumiscout.report.shortlist import shortlist_of
+from lumiscout.report.figures.screening import screening_figure
+from lumiscout.report.words.shortlist import shortlist_of
 from lumiscout.screening.criteria.registry import CRITERIA
 from lumiscout.screening.wish import Wish
 

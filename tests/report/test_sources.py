@@ -7,10 +7,10 @@ import pytest
 from lxml import html
 
 import lumiscout
+from lumiscout.report.figures.screening import screening_figure
+from lumiscout.report.figures.stacked_diagram import stacked_diagram
 from lumiscout.report.level_diagram import level_diagram, prediction_figure
-from lumiscout.report.screening import screening_figure
-from lumiscout.report.sentences import statements
-from lumiscout.report.stacked_diagram import stacked_diagram
+from lumiscout.report.words.sentences import statements
 
 ALL_GIVEN = {"u": 6.8, "redshift": 3.41, "ct": 5.42, "exciton": 7.1}
 

@@ -8,8 +8,8 @@ import lumiscout
 from lumiscout.errors import InputError
 from lumiscout.io.files import Upload
 from lumiscout.prediction.model import load_model
-from lumiscout.report.parity import outliers
-from lumiscout.report.training import training_figure
+from lumiscout.report.figures.parity import outliers
+from lumiscout.report.figures.training import training_figure
 
 PEAK = "eu2_emission_nm"
 MADE = ["Sr2MgSi2O7", "BaAl2S4", "Ca5(PO4)3Cl", "BaSi2O2N2", "KSrPO4"]

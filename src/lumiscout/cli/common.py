@@ -94,7 +94,7 @@ def say(*messages: str) -> None:
 
 
 def write_figure(figure: Figure, path: Path) -> None:
-    from lumiscout.report.figures import save_figure
+    from lumiscout.report.figures.style import save_figure
 
     save_figure(figure, path)
     say(f"Wrote the figure to {path}")
@@ -104,7 +104,7 @@ def report_of(result: object, model: Sequence[Path] = (), hosts: object = None) 
     """What `emit` takes as `html`. Figures and templates load only if a report is written."""
 
     def build() -> str:
-        from lumiscout.report.html.show import show
+        from lumiscout.report.show import show
 
         return show(result, model=model, hosts=hosts).html
 

@@ -108,7 +108,7 @@ def dft(
 def _draw(aligned: "pd.DataFrame", path: Path) -> None:
     from lumiscout.cli.levels import write_diagram
     from lumiscout.prediction.levels import levels
-    from lumiscout.report.stacked_diagram import stacked_diagram
+    from lumiscout.report.figures.stacked_diagram import stacked_diagram
 
     if aligned.empty:
         say(f"No host is aligned, so {path} was not written.")

@@ -93,7 +93,7 @@ def explain(
     for warning in why.warnings if why else ():
         say(f"Warning: {warning}.")
     if plot:
-        from lumiscout.report.ecc import ecc_figure, host_figure
+        from lumiscout.report.figures.ecc import ecc_figure, host_figure
 
         write_figure(host_figure(why) if why else ecc_figure(result, figure), plot)
 

@@ -67,7 +67,7 @@ def known(
 
     emit(table, format, output, view=view, html=report_of(table))
     if plot:
-        from lumiscout.report.known_chart import known_chart
+        from lumiscout.report.figures.known_chart import known_chart
 
         write_figure(known_chart(table), plot)
     finish(table)

@@ -184,7 +184,7 @@ def mine(
         check_first(table if activator or host else result, format, output)
     emit(table, format, output, view=lambda: _print(table, listing), html=report_of(result))
     if plot:
-        from lumiscout.report.corpus import corpus_figure
+        from lumiscout.report.figures.corpus import corpus_figure
 
         write_figure(corpus_figure(result.counts), plot)
     if len(result.skipped):

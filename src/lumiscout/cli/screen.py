@@ -116,7 +116,7 @@ class RunOptions:
 
 
 def _draw(result: Any, own: RunOptions) -> None:
-    from lumiscout.report.screening import screening_figure, shortlist_diagram
+    from lumiscout.report.figures.screening import screening_figure, shortlist_diagram
 
     if own.plot:
         write_figure(screening_figure(result), own.plot)

@@ -81,7 +81,7 @@ def suggest(**options: Any) -> None:
         sheets={RECIPES_SHEET: result.recipes},
     )
     if own.plot:
-        from lumiscout.report.suggesting import batch_figure
+        from lumiscout.report.figures.suggesting import batch_figure
 
         write_figure(batch_figure(result), own.plot)
     say_skipped(result.skipped, "Not learned from")

@@ -59,8 +59,8 @@ def sweep(
 ) -> None:
     """Peak, width, colour and thermal margin along a solid solution, and where it meets a target."""
     from lumiscout.planning.sweep import sweep as run
-    from lumiscout.report.columns import capital
-    from lumiscout.report.sweep.words import answer, cautions
+    from lumiscout.report.words.columns import capital
+    from lumiscout.report.words.sweep import answer, cautions
 
     with progress_bar("Sweeping") as progress:
         result = run(

@@ -114,7 +114,7 @@ def train(
     if result.literature is not None:
         check_first(result.literature, format, output)
     if plot:
-        from lumiscout.report.training import training_figure
+        from lumiscout.report.figures.training import training_figure
 
         write_figure(training_figure(result), plot)
     emit(result.predictions if test else result.scores, format, output, html=report_of(result))

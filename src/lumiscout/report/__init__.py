@@ -1,1 +1,4 @@
-"""Figures, and the words and columns that `html` and `terminal` share."""
+"""Results for a reader: `words`, `figures`, and views that `html` and `terminal` draw.
+
+`level_diagram`, `importance` and `sweep` are figures too. Users import them from here.
+"""

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from lumiscout.report.figures import BLUE, INK, RED, literal, new_figure
+from lumiscout.report.figures.style import BLUE, INK, RED, literal, new_figure
 
 
 def importance_figure(coefficients: pd.Series, top: int = 20) -> Figure:

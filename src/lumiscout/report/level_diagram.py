@@ -16,13 +16,9 @@ from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.asked import asked, unmodelled_in
 from lumiscout.prediction.levels import Levels, levels
 from lumiscout.prediction.table import evidence_of
-from lumiscout.report.as_asked import Row, as_written, with_polymorph
-from lumiscout.report.figures import BLUE, GREEN, RED, typeset
-from lumiscout.report.named_ions import named_marks
-from lumiscout.report.sentences import PARAMETERS, source_of
-from lumiscout.report.sketch import DASHED, DOTTED, Area, Label, Line, Mark, Sketch, as_figure
-from lumiscout.report.sources import is_measured, origins
-from lumiscout.report.stacked_diagram import (
+from lumiscout.report.figures.named_ions import named_marks
+from lumiscout.report.figures.sketch import DASHED, DOTTED, Area, Label, Line, Mark, Sketch, as_figure
+from lumiscout.report.figures.stacked_diagram import (
     CONDUCTION,
     ENERGY_LABEL,
     USUAL_ION,
@@ -30,7 +26,11 @@ from lumiscout.report.stacked_diagram import (
     source_keys,
     stacked_diagram,
 )
-from lumiscout.report.tanabe_sugano import MAX_MARKED, tanabe_sugano_diagram
+from lumiscout.report.figures.style import BLUE, GREEN, RED, typeset
+from lumiscout.report.figures.tanabe_sugano import MAX_MARKED, tanabe_sugano_diagram
+from lumiscout.report.words.as_asked import Row, as_written, with_polymorph
+from lumiscout.report.words.sentences import PARAMETERS, source_of
+from lumiscout.report.words.sources import is_measured, origins
 
 _SYMBOLS = dict(zip(PARAMETERS, ("U", "D", "Charge transfer", "Exciton"), strict=True))
 _NUMBERS = [

@@ -9,8 +9,8 @@ from lumiscout.activators.registry import QUANTITIES
 from lumiscout.io.output import Sheets
 from lumiscout.io.sheets import SHORT_SHEET, source_header
 from lumiscout.physics.estimate import ORIGIN_NAMES
-from lumiscout.report.as_asked import activators_in, as_asked
-from lumiscout.report.columns import (
+from lumiscout.report.words.as_asked import activators_in, as_asked
+from lumiscout.report.words.columns import (
     ENDS,
     heading,
     host_columns,
@@ -20,9 +20,9 @@ from lumiscout.report.columns import (
     spelt_out,
     with_unit,
 )
-from lumiscout.report.shortlist import shortlist_of
-from lumiscout.report.sources import WORDS, origins
-from lumiscout.report.wording import worded
+from lumiscout.report.words.shortlist import shortlist_of
+from lumiscout.report.words.sources import WORDS, origins
+from lumiscout.report.words.wording import worded
 
 Headings = Mapping[str, tuple[str, str]]
 _OWN_SHOWN = 8

@@ -13,8 +13,7 @@ from lumiscout.errors import InputError
 from lumiscout.explaining.explain_host import explain_host
 from lumiscout.io.output import table_bytes
 from lumiscout.planning.recipe import recipe as make_recipe
-from lumiscout.report.as_asked import leading_statements, shown_activators
-from lumiscout.report.columns import spelt_out
+from lumiscout.report.figures.stacked_diagram import USUAL_ION
 from lumiscout.report.html.document import Picture, View, standalone
 from lumiscout.report.html.hosts import (
     MAX_COMPARED,
@@ -22,10 +21,11 @@ from lumiscout.report.html.hosts import (
     level_picture,
     stacked_section,
 )
-from lumiscout.report.html.show import view_of
 from lumiscout.report.html.views import why_picture
 from lumiscout.report.html.why import why_of
-from lumiscout.report.stacked_diagram import USUAL_ION
+from lumiscout.report.show import view_of
+from lumiscout.report.words.as_asked import leading_statements, shown_activators
+from lumiscout.report.words.columns import spelt_out
 from lumiscout.report.workbook import with_summary
 from lumiscout.web import queries
 from lumiscout.web.answers import look_up, read_structures

@@ -14,10 +14,10 @@ from lumiscout.inputs.literature import literature_of, read_literature
 from lumiscout.prediction.asked import asked
 from lumiscout.prediction.levels import Levels
 from lumiscout.prediction.table import noting
-from lumiscout.report.as_asked import activators_in
 from lumiscout.report.html.document import View
 from lumiscout.report.html.hosts import MAX_COMPARED, hosts_view
 from lumiscout.report.html.mining import with_literature
+from lumiscout.report.words.as_asked import activators_in
 from lumiscout.web.answers import Answers, check_structures
 from lumiscout.web.links import formula_address, structure_address, with_evidence
 from lumiscout.web.queries import Given, HostQuery

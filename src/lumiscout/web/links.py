@@ -2,8 +2,8 @@
 
 from urllib.parse import urlencode
 
-from lumiscout.report.as_asked import with_polymorph
 from lumiscout.report.html.grid import Link
+from lumiscout.report.words.as_asked import with_polymorph
 from lumiscout.web.uploads import narrowed
 
 

@@ -14,7 +14,7 @@ from lumiscout.errors import InputError, LumiscoutError
 from lumiscout.io.files import Upload
 from lumiscout.planning.sweep import Sweep, sweep
 from lumiscout.report.html.document import fragment
-from lumiscout.report.html.show import view_of
+from lumiscout.report.show import view_of
 from lumiscout.web import queries
 from lumiscout.web.api import Rows, table_response
 from lumiscout.web.links import formula_address, with_evidence

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from lumiscout.report.html.document import View
-from lumiscout.report.wording import worded
+from lumiscout.report.words.wording import worded
 from lumiscout.screening.criteria.registry import wish_options
 
 DATA_SETS = {

@@ -19,7 +19,7 @@ from lumiscout.errors import LumiscoutError
 from lumiscout.io.progress import Progress
 from lumiscout.report.html.document import fragment, standalone
 from lumiscout.report.html.grid import Link
-from lumiscout.report.html.show import view_of
+from lumiscout.report.show import view_of
 from lumiscout.web.limits import check_candidates
 from lumiscout.web.wording import plain_view
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 
-from lumiscout.report.columns import heading
 from lumiscout.report.html.markup import chemistry, citation
+from lumiscout.report.words.columns import heading
 
 
 @pytest.mark.parametrize(

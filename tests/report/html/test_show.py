@@ -13,7 +13,7 @@ from lxml import etree, html
 
 import lumiscout
 from lumiscout.report.html import grid
-from lumiscout.report.known import record
+from lumiscout.report.words.known import record
 
 EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
 STORED = Path(__file__).parents[2] / "stored"

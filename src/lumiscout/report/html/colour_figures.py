@@ -14,7 +14,7 @@ from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.physics.colour import BAND_WIDTH_EV, VISIBLE_NM, Band, screen_colour, spectral_locus, swatch
 from lumiscout.physics.estimate import Origin
 from lumiscout.report.html.document import Picture, environment
-from lumiscout.report.sources import WORDS
+from lumiscout.report.words.sources import WORDS
 
 _WIDTH = 560
 _LEFT = 22

@@ -19,11 +19,11 @@ from lumiscout import __version__
 from lumiscout.errors import InputError
 from lumiscout.io.output import table_bytes
 from lumiscout.io.texts import counted
-from lumiscout.report.columns import capital
-from lumiscout.report.figures import figure_bytes
+from lumiscout.report.figures.style import figure_bytes
 from lumiscout.report.html import grid, markup
 from lumiscout.report.html.grid import Grid, Link
-from lumiscout.report.wording import worded
+from lumiscout.report.words.columns import capital
+from lumiscout.report.words.wording import worded
 
 MAX_CELLS = 25_000_000
 _DRAWING = threading.Lock()  # Matplotlib's fonts and its mathtext parser are shared between figures

@@ -14,10 +14,10 @@ from markupsafe import Markup, escape
 
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.physics.colour import swatch
-from lumiscout.report.columns import heading, spelt_out
 from lumiscout.report.html.markup import chemistry, citation
-from lumiscout.report.sources import marks
-from lumiscout.report.wording import worded
+from lumiscout.report.words.columns import heading, spelt_out
+from lumiscout.report.words.sources import marks
+from lumiscout.report.words.wording import worded
 
 MAX_ROWS = 10_000
 """Rows that a table shows. Its download has all."""

@@ -17,8 +17,17 @@ from lumiscout.physics.colour import Band
 from lumiscout.prediction.known import known
 from lumiscout.prediction.levels import Levels
 from lumiscout.prediction.table import evidence_of
-from lumiscout.report import sentences
-from lumiscout.report.as_asked import (
+from lumiscout.report.figures.stacked_diagram import PER_ROW, USUAL_ION, stacked_diagram
+from lumiscout.report.figures.tanabe_sugano import tanabe_sugano_sketch
+from lumiscout.report.html.colour_figures import Emitter, band_picture, cie_picture
+from lumiscout.report.html.document import Picture, Section, View
+from lumiscout.report.html.grid import Grid
+from lumiscout.report.html.sketches import sketch_picture
+from lumiscout.report.html.traps import Traps
+from lumiscout.report.html.why import why_content
+from lumiscout.report.level_diagram import level_sketch
+from lumiscout.report.words import sentences
+from lumiscout.report.words.as_asked import (
     Row,
     as_asked,
     band_of,
@@ -31,22 +40,13 @@ from lumiscout.report.as_asked import (
     shown_activators,
     unmodelled,
 )
-from lumiscout.report.at_a_glance import Glance, citations, glance
-from lumiscout.report.columns import host_columns, site_columns
-from lumiscout.report.host_names import told_apart
-from lumiscout.report.html.colour_figures import Emitter, band_picture, cie_picture
-from lumiscout.report.html.document import Picture, Section, View
-from lumiscout.report.html.grid import Grid
-from lumiscout.report.html.sketches import sketch_picture
-from lumiscout.report.html.traps import Traps
-from lumiscout.report.html.why import why_content
-from lumiscout.report.known import Line, record
-from lumiscout.report.level_diagram import level_sketch
-from lumiscout.report.sentences import Statement
-from lumiscout.report.sources import CARD_LEGEND, TABLE_LEGEND
-from lumiscout.report.stacked_diagram import PER_ROW, USUAL_ION, stacked_diagram
-from lumiscout.report.tanabe_sugano import tanabe_sugano_sketch
-from lumiscout.report.traps import codopant_statements
+from lumiscout.report.words.at_a_glance import Glance, citations, glance
+from lumiscout.report.words.columns import host_columns, site_columns
+from lumiscout.report.words.host_names import told_apart
+from lumiscout.report.words.known import Line, record
+from lumiscout.report.words.sentences import Statement
+from lumiscout.report.words.sources import CARD_LEGEND, TABLE_LEGEND
+from lumiscout.report.words.traps import codopant_statements
 
 MAX_COMPARED = 12
 _OWN_IN_FRONT = 2

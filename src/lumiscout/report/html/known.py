@@ -3,11 +3,19 @@
 import pandas as pd
 
 from lumiscout.io.texts import counted
-from lumiscout.report.columns import kind_heading
+from lumiscout.report.figures.known_chart import known_chart
 from lumiscout.report.html.document import Picture, Section, View
 from lumiscout.report.html.grid import Grid
-from lumiscout.report.known import CAVEAT, MAX_RECORDS, PHOSPHOR, phosphors, record, shown_kinds, with_widths
-from lumiscout.report.known_chart import known_chart
+from lumiscout.report.words.columns import kind_heading
+from lumiscout.report.words.known import (
+    CAVEAT,
+    MAX_RECORDS,
+    PHOSPHOR,
+    phosphors,
+    record,
+    shown_kinds,
+    with_widths,
+)
 
 MAX_LISTED = 2000
 """More values than this are in the download alone."""

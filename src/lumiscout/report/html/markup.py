@@ -8,7 +8,7 @@ from urllib.parse import quote
 from markupsafe import Markup, escape
 
 from lumiscout.chemistry.elements import NUMBER
-from lumiscout.report.figures import typeset
+from lumiscout.report.figures.style import typeset
 
 _FORMULA = re.compile(r"(?<![\w./])[(\[]*[A-Z](?:[\w()\[\]]|\.\d)*[+-]?(?!\w)|(?<=\d)H2O\b")
 _SITE = re.compile(r"[A-Z][a-z]?\d+ \(")

@@ -12,11 +12,11 @@ from markupsafe import Markup
 from lumiscout.io.texts import counted
 from lumiscout.mining.mine import Mined
 from lumiscout.prediction.disagreements import disagreements
-from lumiscout.report.corpus import corpus_figure
+from lumiscout.report.figures.corpus import corpus_figure
 from lumiscout.report.html.document import Picture, Section, View, folded
 from lumiscout.report.html.grid import MAX_ROWS, Grid, Link
 from lumiscout.report.html.markup import chemistry, citation
-from lumiscout.report.mining import AGREED, CHECK_FIRST, amount, label, other_side
+from lumiscout.report.words.mining import AGREED, CHECK_FIRST, amount, label, other_side
 
 MAX_QUOTED, MAX_QUOTED_EACH = 20_000, 200
 """The papers that are quoted under all counts, and under one. The download of papers has the rest."""

@@ -5,7 +5,7 @@ import pandas as pd
 from lumiscout.io.texts import counted
 from lumiscout.report.html.document import Section, View
 from lumiscout.report.html.grid import Grid
-from lumiscout.report.recipe import CAVEAT, MINED, failures, overview, sheets, totals
+from lumiscout.report.words.recipe import CAVEAT, MINED, failures, overview, sheets, totals
 
 _HEADINGS = {name: (name.capitalize(), "") for name in ("sample", "samples", "temperature", "atmosphere")} | {
     "product": ("Product", ""),

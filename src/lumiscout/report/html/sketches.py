@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from lumiscout.report.figures.sketch import CAPTION_SIZE, KEY_COLUMNS, Area, Label, Line, Sketch
 from lumiscout.report.html.document import Picture, environment
-from lumiscout.report.sketch import CAPTION_SIZE, KEY_COLUMNS, Area, Label, Line, Sketch
 
 _WIDTH = 460
 _LEFT = 46

@@ -3,10 +3,10 @@
 from functools import partial
 
 from lumiscout.planning.suggest import Suggestions
+from lumiscout.report.figures.suggesting import batch_figure
 from lumiscout.report.html.document import Picture, Section, View, folded
 from lumiscout.report.html.recipe import recipe_view
 from lumiscout.report.html.views import funnel_grid, shortlist_section
-from lumiscout.report.suggesting import batch_figure
 
 _LEAD = (
     "Each is chosen for its chance of meeting the wish and for what its result would teach, and is unlike "

@@ -6,9 +6,9 @@ from lumiscout.planning.sweep import Sweep
 from lumiscout.report.html.document import Picture, Section, View, folded
 from lumiscout.report.html.grid import Grid
 from lumiscout.report.html.hosts import failures
-from lumiscout.report.sources import TABLE_LEGEND
 from lumiscout.report.sweep.figure import sweep_figure
-from lumiscout.report.sweep.words import (
+from lumiscout.report.words.sources import TABLE_LEGEND
+from lumiscout.report.words.sweep import (
     answer,
     cautions,
     corners,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from lumiscout.prediction.levels import Levels
 from lumiscout.report.html.document import Section
 from lumiscout.report.html.grid import Grid
-from lumiscout.report.traps import CAVEAT, codopants, traps_of
+from lumiscout.report.words.traps import CAVEAT, codopants, traps_of
 
 TITLE = "Co-dopants as traps"
 _SHOWN = ("ion", "carrier", "trap_depth_ev", "glow_peak_k", "release", "other_carrier", "other_depth_ev")

@@ -13,9 +13,10 @@ from lumiscout.io.texts import counted
 from lumiscout.planning.suggest import Suggestions
 from lumiscout.prediction.levels import Levels, levels
 from lumiscout.prediction.table import evidence_of
-from lumiscout.report.as_asked import Row, as_asked, leading_statements, remarks
-from lumiscout.report.columns import heading, level_columns, ranking_columns
-from lumiscout.report.ecc import ecc_figure, host_figure
+from lumiscout.report.figures.ecc import ecc_figure, host_figure
+from lumiscout.report.figures.screening import funnel_figure, screening_figure, telling_steps
+from lumiscout.report.figures.stacked_diagram import USUAL_ION
+from lumiscout.report.figures.training import training_figure
 from lumiscout.report.html.document import Picture, Section, View, folded
 from lumiscout.report.html.grid import Grid
 from lumiscout.report.html.hosts import (
@@ -28,11 +29,10 @@ from lumiscout.report.html.hosts import (
 )
 from lumiscout.report.html.traps import trap_section
 from lumiscout.report.html.why import swap_grid
-from lumiscout.report.screening import funnel_figure, screening_figure, telling_steps
-from lumiscout.report.shortlist import shortlist_of
-from lumiscout.report.sources import TABLE_LEGEND
-from lumiscout.report.stacked_diagram import USUAL_ION
-from lumiscout.report.training import training_figure
+from lumiscout.report.words.as_asked import Row, as_asked, leading_statements, remarks
+from lumiscout.report.words.columns import heading, level_columns, ranking_columns
+from lumiscout.report.words.shortlist import shortlist_of
+from lumiscout.report.words.sources import TABLE_LEGEND
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.training.train import Training

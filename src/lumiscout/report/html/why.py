@@ -11,10 +11,10 @@ from lumiscout.activators.activator import Activator
 from lumiscout.errors import LumiscoutError
 from lumiscout.explaining.explain_host import HostExplanation, explain_host
 from lumiscout.explaining.swaps import SWAP_CAVEAT
-from lumiscout.report.as_asked import Row, shines, shown_activators, with_polymorph
-from lumiscout.report.ecc import REST, part_names
+from lumiscout.report.figures.ecc import REST, part_names
 from lumiscout.report.html.grid import Grid
-from lumiscout.report.sentences import source_of
+from lumiscout.report.words.as_asked import Row, shines, shown_activators, with_polymorph
+from lumiscout.report.words.sentences import source_of
 
 
 def swap_grid(why: HostExplanation) -> Grid:

@@ -1,1 +1,1 @@
-"""A sweep in words and as a figure."""
+"""The figure of a sweep."""

@@ -10,8 +10,7 @@ from matplotlib.patches import Patch
 
 from lumiscout.activators.quantity import Quantity
 from lumiscout.planning.sweep import Sweep
-from lumiscout.report.columns import spelt_out
-from lumiscout.report.figures import BLUE, GREEN, GREY, INK, legend, tidy, typeset
+from lumiscout.report.figures.style import BLUE, GREEN, GREY, INK, legend, tidy, typeset
 from lumiscout.report.sweep.maps import map_figure
 from lumiscout.report.sweep.parts import (
     MATCH,
@@ -25,7 +24,8 @@ from lumiscout.report.sweep.parts import (
     met,
     visible,
 )
-from lumiscout.report.sweep.words import MARGIN, MAX_TOLD, is_doubtful, shown_quantities
+from lumiscout.report.words.columns import spelt_out
+from lumiscout.report.words.sweep import MARGIN, MAX_TOLD, is_doubtful, shown_quantities
 
 _MAX_SMALL = 4
 _KEYS_IN_A_ROW = 7

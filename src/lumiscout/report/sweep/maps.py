@@ -12,8 +12,7 @@ from matplotlib.patches import Patch
 
 from lumiscout.activators.quantity import Quantity
 from lumiscout.planning.sweep import Sweep
-from lumiscout.report.columns import spelt_out
-from lumiscout.report.figures import INK, legend, new_figure, typeset
+from lumiscout.report.figures.style import INK, legend, new_figure, typeset
 from lumiscout.report.sweep.parts import (
     MATCH,
     axis_label,
@@ -26,7 +25,8 @@ from lumiscout.report.sweep.parts import (
     met,
     visible,
 )
-from lumiscout.report.sweep.words import is_doubtful, shown_quantities
+from lumiscout.report.words.columns import spelt_out
+from lumiscout.report.words.sweep import is_doubtful, shown_quantities
 
 _COLUMNS = 3
 _MAX_QUANTITIES = 4

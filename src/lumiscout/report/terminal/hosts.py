@@ -13,27 +13,6 @@ from lumiscout.datasets.atlas.choosing import phase_names
 from lumiscout.datasets.atlas.table import CITED
 from lumiscout.prediction.known import known
 from lumiscout.prediction.table import evidence_of
-from lumiscout.report.as_asked import (
-    Row,
-    as_asked,
-    leading_statements,
-    other_activators,
-    remarks,
-    shown_activators,
-    with_polymorph,
-)
-from lumiscout.report.at_a_glance import citations, glance
-from lumiscout.report.columns import (
-    added_columns,
-    capital,
-    host_columns,
-    own_targets,
-    site_columns,
-    spelt_out,
-    title,
-)
-from lumiscout.report.sentences import Statement, added, in_the_lab, stated, statements
-from lumiscout.report.sources import CARD_LEGEND
 from lumiscout.report.terminal.tables import (
     MAX_SHOWN_ROWS,
     indented,
@@ -43,7 +22,28 @@ from lumiscout.report.terminal.tables import (
     signs_legend,
     with_sources,
 )
-from lumiscout.report.wording import worded
+from lumiscout.report.words.as_asked import (
+    Row,
+    as_asked,
+    leading_statements,
+    other_activators,
+    remarks,
+    shown_activators,
+    with_polymorph,
+)
+from lumiscout.report.words.at_a_glance import citations, glance
+from lumiscout.report.words.columns import (
+    added_columns,
+    capital,
+    host_columns,
+    own_targets,
+    site_columns,
+    spelt_out,
+    title,
+)
+from lumiscout.report.words.sentences import Statement, added, in_the_lab, stated, statements
+from lumiscout.report.words.sources import CARD_LEGEND
+from lumiscout.report.words.wording import worded
 
 MAX_CARDS = 12
 _LEFT_OUT = "Main columns only, with no peak where no band is expected; --output FILE gives them all."

@@ -5,9 +5,17 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from lumiscout.datasets.atlas.table import CITED
-from lumiscout.report.columns import kind_heading, title
-from lumiscout.report.known import CAVEAT, MAX_RECORDS, PHOSPHOR, phosphors, record, reported, shown_kinds
 from lumiscout.report.terminal.tables import indented, new_console, plain, print_table
+from lumiscout.report.words.columns import kind_heading, title
+from lumiscout.report.words.known import (
+    CAVEAT,
+    MAX_RECORDS,
+    PHOSPHOR,
+    phosphors,
+    record,
+    reported,
+    shown_kinds,
+)
 
 
 def _record(rows: pd.DataFrame) -> Table:

@@ -7,14 +7,14 @@ from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.elements import LANTHANIDES
 from lumiscout.physics.chemical_shift import RECALLED_5D
 from lumiscout.prediction.levels import Levels
-from lumiscout.report.as_asked import Row
-from lumiscout.report.columns import level_columns
-from lumiscout.report.sentences import bands, crystal_field, scheme_statements, verdict
-from lumiscout.report.sources import CARD_LEGEND
 from lumiscout.report.terminal.hosts import print_card, print_overview
 from lumiscout.report.terminal.tables import indented, new_console
 from lumiscout.report.terminal.traps import print_traps
-from lumiscout.report.traps import codopant_statements
+from lumiscout.report.words.as_asked import Row
+from lumiscout.report.words.columns import level_columns
+from lumiscout.report.words.sentences import bands, crystal_field, scheme_statements, verdict
+from lumiscout.report.words.sources import CARD_LEGEND
+from lumiscout.report.words.traps import codopant_statements
 
 
 def _cell(row: Row | None, name: str) -> str:

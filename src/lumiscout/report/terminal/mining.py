@@ -7,8 +7,8 @@ import pandas as pd
 from rich.console import Console
 
 from lumiscout.io.texts import counted
-from lumiscout.report.mining import AGREED, CHECK_FIRST, amount, label, other_side, phosphor
 from lumiscout.report.terminal.tables import MAX_SHOWN_ROWS, indented, new_console, plain
+from lumiscout.report.words.mining import AGREED, CHECK_FIRST, amount, label, other_side, phosphor
 
 MAX_FIRST = 10
 """The disagreements that are shown before another result."""

@@ -5,8 +5,8 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from lumiscout.report.recipe import CAVEAT, MINED, Sheet, failures, sheets
 from lumiscout.report.terminal.tables import indented, new_console, plain
+from lumiscout.report.words.recipe import CAVEAT, MINED, Sheet, failures, sheets
 
 MAX_SHEETS = 50
 

@@ -10,8 +10,6 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from lumiscout.activators.quantity import EMISSION, Quantity
-from lumiscout.report.columns import capital, heading, ranking_columns, spelt_out, title
-from lumiscout.report.shortlist import Shortlist, shortlist_of
 from lumiscout.report.terminal.tables import (
     MAX_SHOWN_ROWS,
     indented,
@@ -21,6 +19,8 @@ from lumiscout.report.terminal.tables import (
     signs,
     signs_legend,
 )
+from lumiscout.report.words.columns import capital, heading, ranking_columns, spelt_out, title
+from lumiscout.report.words.shortlist import Shortlist, shortlist_of
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.screening.step4_describe import percent

@@ -3,10 +3,10 @@
 from rich.table import Column, Table
 
 from lumiscout.planning.suggest import Suggestions
-from lumiscout.report.columns import capital
-from lumiscout.report.recipe import CAVEAT
 from lumiscout.report.terminal.screening import print_failed, print_shortlist
 from lumiscout.report.terminal.tables import new_console, plain
+from lumiscout.report.words.columns import capital
+from lumiscout.report.words.recipe import CAVEAT
 
 
 def print_suggestions(result: Suggestions, details: bool = False) -> None:

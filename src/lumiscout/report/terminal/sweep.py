@@ -4,10 +4,10 @@ import pandas as pd
 
 from lumiscout.activators.quantity import Quantity
 from lumiscout.planning.sweep import Sweep
-from lumiscout.report.columns import spelt_out
-from lumiscout.report.sources import marks
-from lumiscout.report.sweep.words import answer, corners, short_label, shown_quantities
 from lumiscout.report.terminal.tables import new_console, plain, print_table
+from lumiscout.report.words.columns import spelt_out
+from lumiscout.report.words.sources import marks
+from lumiscout.report.words.sweep import answer, corners, short_label, shown_quantities
 
 _MAX_MATCHES = 12
 

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from lumiscout.report.sources import marks
+from lumiscout.report.words.sources import marks
 
 MAX_SHOWN_ROWS = 200
 _SIGNS = {"cited": "†", "model-labelled": "*", "given": "‡"}

@@ -4,13 +4,13 @@ import pandas as pd
 from rich.table import Table
 
 from lumiscout.prediction.levels import Levels
-from lumiscout.report.as_asked import Row
-from lumiscout.report.columns import title
-from lumiscout.report.sentences import scheme
-from lumiscout.report.sources import CARD_LEGEND
 from lumiscout.report.terminal.hosts import MAX_CARDS, print_card
 from lumiscout.report.terminal.tables import indented, new_console, plain, print_table
-from lumiscout.report.traps import CAVEAT, traps_of
+from lumiscout.report.words.as_asked import Row
+from lumiscout.report.words.columns import title
+from lumiscout.report.words.sentences import scheme
+from lumiscout.report.words.sources import CARD_LEGEND
+from lumiscout.report.words.traps import CAVEAT, traps_of
 
 _HEADINGS = (
     "Ion",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lumiscout.planning.recipe import LIST_MARK, MODEL, RULE, chance
 from lumiscout.planning.synthesis.weighing import FLUX
-from lumiscout.report.columns import capital
+from lumiscout.report.words.columns import capital
 
 CAVEAT = (
     "A starting point, not a tested procedure. Atmospheres, steps and hazards are rules of thumb: "

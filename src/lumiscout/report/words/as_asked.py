@@ -18,7 +18,7 @@ from lumiscout.physics.colour import Band
 from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.asked import asked, statement, unmodelled_in
 from lumiscout.prediction.lab.results import FOUND
-from lumiscout.report.sources import origins
+from lumiscout.report.words.sources import origins
 
 Row = Mapping[str, Any]
 LINE = "line"

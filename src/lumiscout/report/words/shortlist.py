@@ -8,8 +8,8 @@ import pandas as pd
 from lumiscout.activators.host import DENSITY
 from lumiscout.activators.quantity import DECAY, EMISSION, LIGHT_YIELD, T50, WIDTH, Quantity, prefix_of
 from lumiscout.activators.registry import ACTIVATORS
-from lumiscout.report.as_asked import Row, has_width
-from lumiscout.report.columns import ENDS, capital
+from lumiscout.report.words.as_asked import Row, has_width
+from lumiscout.report.words.columns import ENDS, capital
 from lumiscout.screening.criteria.registry import CRITERIA
 from lumiscout.screening.step4_describe import FRONT, cautions, percent
 

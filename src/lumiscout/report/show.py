@@ -24,8 +24,6 @@ from lumiscout.prediction.levels import Levels
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.predict import predict
 from lumiscout.prediction.table import evidence_of
-from lumiscout.report.as_asked import activators_in
-from lumiscout.report.columns import level_columns, usual_table
 from lumiscout.report.html import views
 from lumiscout.report.html.document import View, standalone
 from lumiscout.report.html.hosts import MAX_COMPARED, failures, hosts_view, site_section
@@ -35,6 +33,8 @@ from lumiscout.report.html.recipe import recipe_view
 from lumiscout.report.html.suggesting import suggestions_view
 from lumiscout.report.html.sweep import sweep_view
 from lumiscout.report.level_diagram import levels_of
+from lumiscout.report.words.as_asked import activators_in
+from lumiscout.report.words.columns import level_columns, usual_table
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.training.train import Training

@@ -6,7 +6,7 @@ import pandas as pd
 
 from lumiscout.activators.quantity import EMISSION
 from lumiscout.mining.values.cues import MINED
-from lumiscout.report.known import reported
+from lumiscout.report.words.known import reported
 
 NO_LIGHT = "no light"
 CHECK_FIRST = "Check these first"

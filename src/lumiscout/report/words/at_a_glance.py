@@ -11,10 +11,10 @@ from lumiscout.activators.registry import QUANTITIES
 from lumiscout.datasets.atlas.table import CITED
 from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.evidence.known_light import FINDINGS
-from lumiscout.report.as_asked import Row, band_of, has_width, is_line, shines
-from lumiscout.report.columns import capital, spelt_out
-from lumiscout.report.sentences import Statement, amount, outlook, stated
-from lumiscout.report.sources import origins
+from lumiscout.report.words.as_asked import Row, band_of, has_width, is_line, shines
+from lumiscout.report.words.columns import capital, spelt_out
+from lumiscout.report.words.sentences import Statement, amount, outlook, stated
+from lumiscout.report.words.sources import origins
 from lumiscout.screening.step4_describe import percent
 
 UNKNOWN = "not known"

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from lumiscout.activators.quantity import EMISSION, EXCITATION, Quantity
 from lumiscout.physics.colour import swatch
-from lumiscout.report.columns import capital, with_unit
-from lumiscout.report.figures import (
+from lumiscout.report.figures.stacked_diagram import MAX_HOSTS, stacked_diagram
+from lumiscout.report.figures.style import (
     BLUE,
     GREY,
     INK,
@@ -23,9 +23,9 @@ from lumiscout.report.figures import (
     typeset,
     typeset_ions,
 )
-from lumiscout.report.shortlist import own_column, shortlist_of
-from lumiscout.report.sources import marks
-from lumiscout.report.stacked_diagram import MAX_HOSTS, stacked_diagram
+from lumiscout.report.words.columns import capital, with_unit
+from lumiscout.report.words.shortlist import own_column, shortlist_of
+from lumiscout.report.words.sources import marks
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.screening.wish import Wish

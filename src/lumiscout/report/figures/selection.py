@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from lumiscout.learning.pilania import SubsetKernelRidge
 from lumiscout.learning.selection import PearsonFilter, Subset
-from lumiscout.report.figures import BLUE, INK, ORANGE, RED, legend, literal, new_figure
+from lumiscout.report.figures.style import BLUE, INK, ORANGE, RED, legend, literal, new_figure
 
 
 def _readable(names: Sequence[str]) -> list[str]:

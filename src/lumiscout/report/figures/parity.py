@@ -9,7 +9,7 @@ from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from lumiscout.learning.validation import regression_scores
-from lumiscout.report.figures import (
+from lumiscout.report.figures.style import (
     BLUE,
     GREEN,
     GREY,

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from lumiscout.activators.quantity import Scale
 from lumiscout.errors import InputError
-from lumiscout.report.figures import BLUE, GREY, new_figure
-from lumiscout.report.parity import parity_plot
+from lumiscout.report.figures.parity import parity_plot
+from lumiscout.report.figures.style import BLUE, GREY, new_figure
 from lumiscout.training.train import Training
 
 _BINS = np.array([0, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 1])

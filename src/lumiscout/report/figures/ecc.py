@@ -14,7 +14,8 @@ from lumiscout.explaining.explain import FEW_HOSTS, Explanation
 from lumiscout.explaining.explain_host import HostExplanation
 from lumiscout.io.headers import split_header
 from lumiscout.io.texts import counted
-from lumiscout.report.figures import (
+from lumiscout.report.figures.parity import parity_plot
+from lumiscout.report.figures.style import (
     BLUE,
     GREY,
     INK,
@@ -27,7 +28,6 @@ from lumiscout.report.figures import (
     typeset,
     typeset_ions,
 )
-from lumiscout.report.parity import parity_plot
 
 _FAINT = 0.3
 REST = "rest"

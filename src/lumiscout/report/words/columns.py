@@ -12,7 +12,7 @@ from lumiscout.activators.quantity import T50, WIDTH, prefix_of
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.prediction.lab.results import RESULT
 from lumiscout.prediction.predict import predict
-from lumiscout.report.as_asked import activators_in, shown_activators, unmodelled
+from lumiscout.report.words.as_asked import activators_in, shown_activators, unmodelled
 
 ENDS = ("", "_low", "_high", "_from")
 """The columns that go with a value."""

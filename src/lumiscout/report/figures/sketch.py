@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from lumiscout.report.figures import INK, legend, literal, new_figure
+from lumiscout.report.figures.style import INK, legend, literal, new_figure
 
 Dashes = tuple[float, ...]
 """Lengths of ink and of gaps, in line widths. A solid line has none."""

@@ -14,7 +14,7 @@ from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.asked import unmodelled_in
 from lumiscout.prediction.energies.crystal_field import TERMS, term_kind
 from lumiscout.prediction.lab.results import RISK
-from lumiscout.report.as_asked import (
+from lumiscout.report.words.as_asked import (
     LINE,
     Row,
     band_of,
@@ -25,8 +25,8 @@ from lumiscout.report.as_asked import (
     shines,
     shown_activators,
 )
-from lumiscout.report.columns import EDGES, capital, own_targets, spelt_out
-from lumiscout.report.sources import RANGES, WORDS, origins, stated_origins
+from lumiscout.report.words.columns import EDGES, capital, own_targets, spelt_out
+from lumiscout.report.words.sources import RANGES, WORDS, origins, stated_origins
 from lumiscout.screening.step4_describe import percent
 
 PARAMETERS = ("u_ev", "redshift_ev", "ct_ev", "exciton_ev")

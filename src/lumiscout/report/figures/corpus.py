@@ -8,7 +8,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFor
 
 from lumiscout.errors import InputError
 from lumiscout.mining import statistics
-from lumiscout.report.figures import BLUE, GREY, INK, ORANGE, RED, SKY, legend, tidy
+from lumiscout.report.figures.style import BLUE, GREY, INK, ORANGE, RED, SKY, legend, tidy
 
 MAX_ELEMENTS = 42
 _SHARE = "Eu²⁺ share of papers"

@@ -1,0 +1,1 @@
+"""Results in a reader's words: the sentences, headings and columns that views and figures share."""
