@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from lumiscout.chemistry.notation.amounts import VARIABLES, NotationError
+from lumiscout.chemistry.notation.folding import BY_WEIGHT, OF_SITE
 from lumiscout.chemistry.notation.ranges import VALUE, read_values
 
 _NAME = rf"(?:[A-Z][A-Za-z]?'?|[{VARIABLES}])"
@@ -22,6 +23,8 @@ class Definitions:
     variables: dict[str, list[float]] = field(default_factory=dict)
     ions: dict[str, list[str]] = field(default_factory=dict)
     """The placeholders' meanings with their charges, for use as dopants."""
+    units: dict[str, str] = field(default_factory=dict)
+    """`OF_SITE` or `BY_WEIGHT`, for each variable that was given in per cent. Its values are fractions."""
 
 
 def take_definitions(text: str) -> tuple[str, Definitions]:
@@ -72,5 +75,7 @@ def _read(text: str, start: int, end: int, found: Definitions) -> None:
             meanings = list(_MEANING.finditer(text, head.end(), stop))
             found.placeholders[name] = [meaning[1] for meaning in meanings]
             found.ions[name] = [meaning[0] for meaning in meanings]
+        if name in found.variables and "%" in text[head.start() : stop]:
+            found.units[name] = BY_WEIGHT if "wt" in text[head.start() : stop] else OF_SITE
         if not (found.variables.get(name) or found.placeholders.get(name)):
             raise NotationError(f"{name} has no value", text, head.end())

@@ -36,16 +36,22 @@ def _unit(percent: str | None) -> str:
     return BY_WEIGHT if "wt" in percent else OF_SITE
 
 
-def read_dopant(match: re.Match[str], values: Mapping[str, float]) -> list[Dopant]:
-    """What one match of `DOPANT` says: one activator for each charge."""
+def read_dopant(
+    match: re.Match[str], values: Mapping[str, float], units: Mapping[str, str] | None = None
+) -> list[Dopant]:
+    """What one match of `DOPANT` says: one activator for each charge.
+
+    `units` has the unit of each variable that was defined in per cent, whose value is already a fraction.
+    """
     written = match["before"] or match["inner"] or match["after"]
     percent = match["before_percent"] or match["after_percent"]
     amount = 0.0
     unit = ""
     if written:
         parser = AmountParser(written, values=values)
-        amount = parser.parse_amount() / (100 if percent else 1)
-        unit = "" if parser.unset else _unit(percent)
+        defined_unit = (units or {}).get(written[-1])
+        amount = parser.parse_amount() / (100 if percent and not defined_unit else 1)
+        unit = "" if parser.unset else defined_unit or _unit(percent)
     charges = _charges(match["charges"])
     if charges == [None] and match["after"] in ("2", "3") and not percent:
         charges, amount, unit = [int(match["after"])], 0, ""  # Eu3 has lost its plus sign
@@ -53,7 +59,9 @@ def read_dopant(match: re.Match[str], values: Mapping[str, float]) -> list[Dopan
     return [Dopant(match["symbol"], charge, share, unit, site=match["site"] or "") for charge in charges]
 
 
-def parse_dopants(text: str, start: int, end: int, values: Mapping[str, float]) -> list[Dopant]:
+def parse_dopants(
+    text: str, start: int, end: int, values: Mapping[str, float], units: Mapping[str, str] | None = None
+) -> list[Dopant]:
     """The dopants in `text[start:end]`. A variable with no value leaves the amount unknown."""
     dopants = []
     at = _skip(text, start, end)
@@ -66,7 +74,7 @@ def parse_dopants(text: str, start: int, end: int, values: Mapping[str, float]) 
         if match is None or (text[match.end() : end][:1].isalnum() and text[match.end() - 1] != "+"):
             word = re.match(r"[A-Za-z0-9]+|.", text[at:end])
             raise NotationError(f"{word and word[0]!r} is no dopant", text, at)
-        dopants += read_dopant(match, values)
+        dopants += read_dopant(match, values, units)
         at = _skip(text, match.end(), end)
     if not dopants:
         raise NotationError("a dopant is missing", text, end)

@@ -11,9 +11,19 @@ from dataclasses import dataclass, field
 from lumiscout.chemistry.compositions import DECIMALS, format_amount
 from lumiscout.chemistry.elements import ANION_FORMERS, NUMBER
 from lumiscout.chemistry.notation.amounts import MAX_DEPTH, NUMERAL, VARIABLES, AmountParser, NotationError
+from lumiscout.chemistry.notation.isotopes import LABEL, NATURAL, SUPERSCRIPTS, isotope_masses, lowered
 from lumiscout.chemistry.notation.mixtures import PERCENT, Share, molar_amounts, unknown_share
 
-__all__ = ["MAX_AMOUNT", "FormulaParser", "NotationError", "Term", "composition", "is_whole", "render"]
+__all__ = [
+    "MAX_AMOUNT",
+    "FormulaParser",
+    "NotationError",
+    "Term",
+    "composition",
+    "is_whole",
+    "nuclides",
+    "render",
+]
 
 MAX_AMOUNT = 1e6
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -32,6 +42,7 @@ class Term:
     amount: float = 1.0
     options: list[list["Term"]] = field(default_factory=list)
     member: bool = False
+    mass_number: int = NATURAL
 
 
 def is_whole(amount: float) -> bool:
@@ -47,6 +58,18 @@ def composition(terms: list[Term], scale: float = 1.0) -> dict[str, float]:
             composition(term.options[0], amount) if term.options else {term.symbol: amount}
         ).items():
             total[symbol] = total.get(symbol, 0) + n
+    return total
+
+
+def nuclides(terms: list[Term], scale: float = 1.0) -> dict[tuple[str, int], float]:
+    """The amounts by element and mass number, with every option of a list."""
+    total: dict[tuple[str, int], float] = {}
+    for term in terms:
+        amount = term.amount * scale
+        parts = [nuclides(option, amount) for option in term.options]
+        for part in parts or [{(term.symbol, term.mass_number): amount}]:
+            for nuclide, n in part.items():
+                total[nuclide] = total.get(nuclide, 0) + n
     return total
 
 
@@ -142,7 +165,7 @@ class FormulaParser(AmountParser):
 
     def _terms(self, depth: int) -> list[Term]:
         terms: list[Term] = []
-        while (found := self._peek()) in _CLOSERS or "A" <= found <= "Z":
+        while (found := self._peek()) in _CLOSERS or "A" <= found <= "Z" or (found and found in SUPERSCRIPTS):
             if terms and self._spaced_member_follows():
                 break
             start = self.at
@@ -155,7 +178,17 @@ class FormulaParser(AmountParser):
             raise self.error(f"unexpected {found!r}" if found else "an element is missing")
         return terms
 
+    def _isotope(self, label: re.Match[str]) -> Term:
+        self.at = label.end()
+        term = self._symbol()
+        term.mass_number = lowered(label[1])
+        if term.mass_number not in isotope_masses(term.symbol):
+            raise self.error(f"{label[1]}{term.symbol} is no natural isotope", label.start())
+        return term
+
     def _symbol(self) -> Term:
+        if self.text[self.at] in SUPERSCRIPTS and (label := LABEL.match(self.text, self.at, self.end)):
+            return self._isotope(label)
         rest = self.text[self.at : min(self.at + 4, self.end)]
         element = rest[:2] if rest[:2] in NUMBER else rest[0] if rest[0] in NUMBER else ""
         for name in sorted(self.placeholders, key=len, reverse=True) if self.placeholders else ():

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -15,7 +16,16 @@ from lumiscout.chemistry.notation.definitions import Definitions, take_definitio
 from lumiscout.chemistry.notation.dopants import parse_dopants
 from lumiscout.chemistry.notation.flattening import flatten, rewrite
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, Dopant, fold
-from lumiscout.chemistry.notation.formula import MAX_AMOUNT, FormulaParser, Term, composition, render
+from lumiscout.chemistry.notation.formula import (
+    MAX_AMOUNT,
+    FormulaParser,
+    Term,
+    composition,
+    nuclides,
+    render,
+)
+from lumiscout.chemistry.notation.isotopes import LABEL, Isotopes, as_shares, split_at_labels, with_labels
+from lumiscout.chemistry.notation.percents import per_formula_unit
 from lumiscout.chemistry.notation.spelling import case_hint
 
 MAX_LENGTH = 500
@@ -44,6 +54,9 @@ _BRACKETED_DOPANT = re.compile(  # NaI(Tl), as scintillators are written
 _REMARK = re.compile(r"(?: +\((?=[^()]*[A-Z][A-Z])([A-Za-z]{3,8})(?::[^()]*)?\)| (?i:phosphors?))+ *$")
 _RAISED_POINT = re.compile(r"(?:(?<![0-9.])0|^[A-Z][a-z]?[0-9]+)·[0-9]")  # La0·5Sr0·5MnO3
 _COLON_BETWEEN_MEMBERS = re.compile(r":(?= ?[0-9.]+ ?[A-Z][a-z]?[0-9]?[A-Z])")  # 75Li2S:25P2S5
+_LABELLED_SYMBOL = re.compile(LABEL.pattern + "[A-Z][a-z]?")
+_Source = tuple[str, int, int | None]
+"""A text, and where its host starts and ends."""
 _TWO_FORMULAS = re.compile(r"[A-Z][a-z]?[0-9.]*(O|N|S|F|Cl|Br|I)[0-9.]* +(?:[A-Z][a-z]?[0-9.]*)+\1[0-9.]* *$")
 
 
@@ -60,18 +73,26 @@ class Phosphor:
     notes: tuple[str, ...] = ()
     written: dict[str, float] = field(default_factory=dict, compare=False, repr=False)
     """The amounts before the colon, with nothing folded."""
+    isotopes: Isotopes = field(default=(), repr=False)
+    """Of the elements that are written as enriched. They change a recipe's masses, and no prediction."""
 
     def __str__(self) -> str:
         dopants = ",".join(dopant.at_site for dopant in self.activators)
-        return f"{self.host}:{dopants}" if dopants else self.host
+        return with_labels(f"{self.host}:{dopants}" if dopants else self.host, self.isotopes)
 
 
 def normalise(text: str) -> str:
-    """Plain characters for Unicode subscripts, fractions, dashes and dots."""
+    """Plain characters for Unicode subscripts, fractions, dashes and dots. Isotopes stay superscripts."""
+    parts = split_at_labels(text.strip())
+    parts[::2] = map(_plain_characters, parts[::2])
+    return "".join(parts).strip()
+
+
+def _plain_characters(text: str) -> str:
     if not text.isascii():
         text = _VULGAR.sub(lambda m: f"({int(m[1] or 0) + unicodedata.numeric(m[2]):.9f})", text)
         text = unicodedata.normalize("NFKC", text)
-    return _LATEX.sub(r"\1", text).translate(GLYPHS).strip()
+    return _LATEX.sub(r"\1", text).translate(GLYPHS)
 
 
 def parse(text: str) -> list[Phosphor]:
@@ -100,17 +121,38 @@ def expand(text: str, definitions: Definitions) -> list[Phosphor]:
     text = re.sub(r"(?<=[0-9]),(?=[0-9])", ".", text)
     if _RAISED_POINT.search(text):
         text = re.sub(r"(?<=[0-9])·(?=[0-9]+(?![0-9.]*H2O))", ".", text)
-    if text[:1].isdigit():
+    if text[:1].isdecimal():
         text = _COLON_BETWEEN_MEMBERS.sub("·", text)
     if (remark := _REMARK.search(text)) and (":" in text[: remark.start()] or remark[1] in (None, *ACRONYMS)):
         text = text[: remark.start()]
     (start, end), dopant_span = _sides(text)
     if two := _TWO_FORMULAS.search(text, start, end):
         raise NotationError("this looks like two formulas: give them one by one", text, two.end(1))
-    dopants = _spell_out(text, dopant_span, definitions) if dopant_span else None
-    return read_host(
-        text, (start, end), definitions, lambda values: parse_dopants(*dopants, values) if dopants else []
+    if dopant_span is None:
+        return read_host(text, (start, end), definitions, lambda values: [])
+    dopants = _spell_out(_without_labels(text), dopant_span, definitions)
+    members = read_host(
+        text, (start, end), definitions, partial(parse_dopants, *dopants, units=definitions.units)
     )
+    if enriched := _isotopes_of_dopants(text, dopant_span):
+        return [replace(member, isotopes=(*member.isotopes, *enriched)) for member in members]
+    return members
+
+
+def _without_labels(text: str) -> str:
+    """The text with spaces for its isotopes' mass numbers, so that positions hold."""
+    return text if text.isascii() else LABEL.sub(lambda label: " " * len(label[0]), text)
+
+
+def _isotopes_of_dopants(text: str, span: tuple[int, int]) -> Isotopes:
+    isotopes: Isotopes = ()
+    for label in _LABELLED_SYMBOL.finditer(text, *span):
+        isotopes += as_shares(nuclides(FormulaParser(text, *label.span()).parse()))
+    return isotopes
+
+
+def _amounts_for(source: _Source, placeholders: dict[str, str], values: dict[str, float]) -> dict[str, float]:
+    return composition(FormulaParser(*source, values, placeholders).parse())
 
 
 def read_host(
@@ -128,9 +170,7 @@ def read_host(
             f"{family[0]} names a family, not a formula: give the amounts", text, family.start()
         )
     name = text[start:end].strip()
-    source: tuple[str, int, int | None] = (
-        (ACRONYMS[name], 0, None) if name in ACRONYMS else (text, start, end)
-    )
+    source: _Source = (ACRONYMS[name], 0, None) if name in ACRONYMS else (text, start, end)
     placeholders = {key: members for key, members in definitions.placeholders.items() if key in name}
     _limit(prod(map(len, placeholders.values())) * prod(map(len, definitions.variables.values())))
 
@@ -139,17 +179,22 @@ def read_host(
         product(*placeholders.values()), product(*definitions.variables.values())
     ):
         values = dict(zip(definitions.variables, numbers, strict=True))
-        parser = FormulaParser(*source, values, dict(zip(placeholders, meanings, strict=True)))
+        meant = dict(zip(placeholders, meanings, strict=True))
+        scaled, on_percents = per_formula_unit(
+            values, definitions.units, partial(_amounts_for, source, meant)
+        )
+        parser = FormulaParser(*source, scaled, meant)
         terms = parser.parse()
         dopants = dopants_for(values)
         if sum(bool(dopant.amount) for dopant in dopants) > MAX_STATED_DOPANTS:
             raise NotationError(f"a notation may give the amounts of {MAX_STATED_DOPANTS} dopants")
         notes = [f"{name} is {source[0]}"] if name in ACRONYMS else []
-        notes += dict.fromkeys(parser.notes)
+        notes += dict.fromkeys([*parser.notes, *on_percents])
         unset = sorted(parser.unset)
         notes += [f"{variable} is taken as 0" for variable in unset]
+        isotopes = () if text.isascii() else as_shares(nuclides(terms))
         for member in _members(terms, dopants, notes, polymorph[1] if polymorph else "", unset):
-            members.setdefault(member.host, member)
+            members.setdefault(member.host, replace(member, isotopes=isotopes) if isotopes else member)
             _limit(len(members))
     return list(members.values())
 
@@ -176,7 +221,7 @@ def _sides(text: str) -> tuple[tuple[int, int], tuple[int, int] | None]:
 
 def _are_dopants(text: str, start: int, end: int) -> bool:
     try:
-        return bool(parse_dopants(text, start, end, {}))
+        return bool(parse_dopants(_without_labels(text), start, end, {}))
     except NotationError:
         return False
 

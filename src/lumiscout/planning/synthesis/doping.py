@@ -278,11 +278,12 @@ def make_target(phosphor: Phosphor, percent: float = DEFAULT_PERCENT, compensate
         amounts,
         charges,
         tuple(element for element in doping.sites if element in amounts),
-        family_of(amounts, charges),
+        family_of(amounts, charges, tuple(doping.sites)),
         (*read, *doping.notes),
         compensation,
         warnings,
         phosphor.composition,
+        phosphor.isotopes,
     )
 
 

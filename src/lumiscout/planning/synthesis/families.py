@@ -151,7 +151,7 @@ _LITHIUM_SHARE = 0.15
 _VOLATILE_FLUORIDES = {"Si", "Ge", "Ti"}
 
 
-def family_of(amounts: Mapping[str, float], charges: Mapping[str, float]) -> Family:
+def family_of(amounts: Mapping[str, float], charges: Mapping[str, float], dopants: tuple[str, ...]) -> Family:
     """By the anions. Raises `InputError` for what no furnace or HF bath gives."""
     anions = {symbol: -charges[symbol] * n for symbol, n in amounts.items() if charges[symbol] < 0}
     cations = {symbol: n for symbol, n in amounts.items() if symbol not in anions}

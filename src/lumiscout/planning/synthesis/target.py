@@ -10,6 +10,8 @@ from lumiscout.chemistry.elements import NUMBER, element_property
 from lumiscout.chemistry.notation.acronyms import unmistakable
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.definitions import Definitions, take_definitions
+from lumiscout.chemistry.notation.folding import BY_WEIGHT
+from lumiscout.chemistry.notation.isotopes import Isotopes
 from lumiscout.chemistry.notation.phosphors import MAX_MEMBERS, Phosphor, expand, normalise, parse
 from lumiscout.planning.synthesis.families import Family
 from lumiscout.planning.synthesis.sites import ion_name
@@ -40,6 +42,7 @@ class Target:
     compensation: str = ""
     warnings: tuple[str, ...] = ()
     host_amounts: Amounts = field(default_factory=dict, repr=False)
+    isotopes: Isotopes = ()
 
     @property
     def formula(self) -> str:
@@ -80,6 +83,8 @@ def members(text: str) -> Iterator[Phosphor]:
     """
     parse(text)  # its errors have hints
     body, definitions = take_definitions(normalise(text))
+    if BY_WEIGHT in definitions.units.values():
+        raise NotationError("wt% may mean the element or its oxide: give the dopant in mol% of its site")
     ions = definitions.ions
     variables = definitions.variables
     if prod(map(len, ions.values())) * prod(map(len, variables.values())) > MAX_MEMBERS:
@@ -90,8 +95,9 @@ def members(text: str) -> Iterator[Phosphor]:
             {name: [definitions.placeholders[name][at]] for name, (at, _) in zip(ions, picks, strict=True)},
             {name: [value] for name, value in zip(variables, values, strict=True)},
             {name: [ion] for name, (_, ion) in zip(ions, picks, strict=True)},
+            definitions.units,
         )
         for phosphor in expand(body, one):
-            if (key := (*phosphor.written.items(), *phosphor.activators)) not in seen:
+            if (key := (*phosphor.written.items(), *phosphor.activators, *phosphor.isotopes)) not in seen:
                 seen.add(key)
                 yield phosphor
