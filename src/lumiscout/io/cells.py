@@ -10,6 +10,8 @@ import pandas as pd
 MISSING = frozenset(
     {"", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "none", "null", "n.d."}
 )
+NOT_CALCULATED = "#NO VALUE"
+"""Stands for a workbook's formula that no spreadsheet program has calculated."""
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 _WITH_UNIT = re.compile(
     r"(?P<number>'?[+\-−–]?[\d.,'’ ]*\d\.?(?:[eE][+-]?\d+)?)\s*(?P<unit>(?:[^\W\d]|[°˚%]|1/).*)"
@@ -19,11 +21,13 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"),
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"),
 }
+_ONE_GROUP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _DECIMAL = {mark: re.compile(rf"[+-]?\d+{re.escape(mark)}\d+") for mark in ",."}
 _WRITTEN_BACK_ALIKE = r"0|-?(?:[1-9]\d{0,14}(?:\.\d{0,16}[1-9])?|0\.0{0,5}[1-9](?:\d{0,15}[1-9])?)"
 _ABOUT = re.compile(r"^(?:[~∼≈]|ca\.?|approx\.?) ?(?=\d)")
 _UNCERTAINTY = re.compile(r"(?<=\d)(?: ?(?:±|\+/-) ?\d+(?:[.,]\d+)?|\(\d\d?\))(?= ?[^\W\d]| ?[°%]|$)")
 _LONGEST_NUMBER = 100  # characters
+_ERROR_CELL = re.compile(r"#[A-Z][A-Za-z0-9/_ ]*[!?]|#N/?[AV]|#NO VALUE|#{3,}|#?Err:\d+")
 
 
 def fold(text: object) -> str:
@@ -33,6 +37,20 @@ def fold(text: object) -> str:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.replace(",", ".")))
+
+
+def error_in(cell: str) -> str:
+    """What is wrong with a cell that shows a spreadsheet's error, such as `#REF!`; "" for any other."""
+    if not _ERROR_CELL.fullmatch(cell):
+        return ""
+    if cell == NOT_CALCULATED:
+        return "its formula has no value: open the workbook in a spreadsheet program, and save it"
+    return f"the spreadsheet shows the error {cell}"
+
+
+def may_have_thousands(cell: str) -> bool:
+    """Whether a number's one mark may as well set off its thousands, as in `63.000` and `1,250`."""
+    return bool(_ONE_GROUP.fullmatch(cell))
 
 
 def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
@@ -69,7 +87,7 @@ def read_number(cell: object, mark: str | None) -> float:
             raise ValueError(f"{cell!r} is ambiguous: write it without a thousands separator")
     text = text.replace(",", ".")
     if not _NUMBER.fullmatch(text) or not np.isfinite(float(text)):
-        raise ValueError(f"{cell!r} is not a number")
+        raise ValueError(error_in(cell) or f"{cell!r} is not a number")
     return float(text)
 
 

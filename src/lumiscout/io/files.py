@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from lumiscout.errors import InputError
+from lumiscout.errors import InputError, UsageError
 
 PathLike = str | os.PathLike[str]
+_HEAD_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -73,3 +74,19 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
 def write_bytes(path: PathLike, data: bytes) -> None:
     with atomic_path(path) as scratch:
         scratch.write_bytes(data)
+
+
+def save_result(path: PathLike, data: bytes, kind: str, mark: bytes, overwrite: bool = True) -> None:
+    """Write a result of some `kind`, such as "model file", without losing a file of the user's.
+
+    Only an earlier result of the same kind is replaced, and only if `overwrite` allows it. Such a file has
+    `mark` near its start. So a result never takes the place of the table that it was made from.
+    """
+    if os.path.isfile(path) and os.path.getsize(path):
+        with open(path, "rb") as stream:
+            earlier = stream.read(max(_HEAD_BYTES, len(data) + 1))
+        if mark not in earlier[:_HEAD_BYTES]:
+            raise UsageError(f"{path} exists and is no {kind} of lumiscout's: write to another file")
+        if not overwrite and earlier != data:
+            raise UsageError(f"{path} holds another {kind}: write to another file, or say overwrite=True")
+    write_bytes(path, data)

@@ -91,18 +91,22 @@ def _unmerge(rows: list[list], merged: Iterable[tuple[tuple[int, int], tuple[int
 def _workbook(data: bytes) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    from lumiscout.io.formats import read_showings, show
+
     if data.startswith(b"PK"):
         unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if unpacked > MAX_WORKBOOK_MB * 2**20:
             raise ValueError(f"it unpacks to more than {MAX_WORKBOOK_MB} MB")
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    showings = read_showings(data)
     sheets = []
     for entry in book.sheets_metadata:
         if entry.visible != SheetVisibleEnum.Visible:
             sheets.append(Sheet(iter([]), 0, entry.name, hidden=True))
         elif entry.typ == SheetTypeEnum.WorkSheet:
             sheet = book.get_sheet_by_name(entry.name)
-            rows = sheet.to_python(skip_empty_area=False)
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            show(rows, showings.get(entry.name, {}))
             _unmerge(rows, sheet.merged_cell_ranges or ())
             sheets.append(Sheet(_filled(rows), len(rows), entry.name))
     return sheets

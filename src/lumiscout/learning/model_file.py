@@ -16,7 +16,7 @@ FORMAT = "lumiscout-model"
 VERSION = 2
 MAX_MB = 500
 """Limit on the file, packed or unpacked."""
-_DOCUMENT = "model.json"
+DOCUMENT = "model.json"
 
 Arrays = dict[str, np.ndarray]
 
@@ -39,7 +39,7 @@ def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
         def add(name: str, data: bytes) -> None:
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
 
-        add(_DOCUMENT, json.dumps({"format": FORMAT, "version": VERSION, **document}, indent=1).encode())
+        add(DOCUMENT, json.dumps({"format": FORMAT, "version": VERSION, **document}, indent=1).encode())
         for name, array in arrays.items():
             stream = io.BytesIO()
             np.save(stream, np.ascontiguousarray(array), allow_pickle=False)
@@ -63,14 +63,14 @@ def unpack(source: Source) -> tuple[dict[str, Any], Arrays]:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(entry.file_size for entry in archive.infolist()) > MAX_MB * 2**20:
             raise ValueError(f"it unpacks to more than {MAX_MB} MB")
-        document = json.loads(archive.read(_DOCUMENT))
+        document = json.loads(archive.read(DOCUMENT))
         if document.pop("format") != FORMAT:
             raise ValueError("it is some other kind of archive")
         if (version := document["version"]) <= VERSION:
             return document, {
                 entry.removesuffix(".npy"): _array(archive.read(entry))
                 for entry in archive.namelist()
-                if entry != _DOCUMENT
+                if entry != DOCUMENT
             }
     except (
         zipfile.BadZipFile,

@@ -29,9 +29,16 @@ _MEANINGS = {
     **dict.fromkeys(("f", "fahrenheit"), "degF"),
     **dict.fromkeys(("a", "å"), "angstrom"),
     **{word.lower(): word for word in ("eV", "meV", "keV", "K", "J", "kJ", "Hz", "THz", "Ry")},
+    **dict.fromkeys(("gr", "gm", "grs", "gms"), "gram"),
     "%": "percent",
     "kk": "kilokayser",
 }
+_OF_THIS_FIELD = {
+    *("meter", "micron", "angstrom", "liter", "cubic_centimeter", "gram", "metric_ton", "mole"),
+    *("electron_volt", "joule", "calorie", "rydberg", "hartree", "hertz", "reciprocal_centimeter"),
+    *("second", "minute", "hour", "kelvin", "degree_Celsius", "degree_Fahrenheit", "count", "percent"),
+}
+"""Pint knows hundreds more, and would read a slip of the pen as grains, points or mils."""
 
 
 @cache
@@ -69,6 +76,9 @@ def _spelled(unit: str) -> tuple[float, tuple[tuple[str, int], ...]]:
 
 def _in_pint(values: ArrayLike, unit: str) -> Any:
     factor, terms = _spelled(unit)
+    for word, _ in terms:
+        if not any(name in _OF_THIS_FIELD for _, name, _ in _registry().parse_unit_name(word)):
+            raise ValueError(f"the unit {unit!r} is not understood")
     expression = " * ".join(word if power == 1 else f"{word} ** {power}" for word, power in terms)
     try:
         return _registry().Quantity(np.asarray(values, dtype=float) * factor, expression)

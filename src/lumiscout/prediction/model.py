@@ -13,9 +13,9 @@ from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.continuous.tables import CHARGE
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.errors import InputError, UsageError
-from lumiscout.io.files import PathLike, Source, source_name, write_bytes
+from lumiscout.io.files import PathLike, Source, save_result, source_name
 from lumiscout.learning.intervals import as_chance, half_width
-from lumiscout.learning.model_file import Arrays, nest, pack, part, unpack
+from lumiscout.learning.model_file import DOCUMENT, Arrays, nest, pack, part, unpack
 from lumiscout.learning.network import Network
 from lumiscout.learning.process import predict_process
 from lumiscout.physics.estimate import Estimate
@@ -156,8 +156,9 @@ class Model:
         carried = nest("network", self.network.arrays) | {"probe": self.probe()} if with_network else {}
         return pack(self.description(), self.arrays | carried)
 
-    def save(self, path: PathLike) -> None:
-        write_bytes(path, self.to_bytes())
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write the model file. It replaces another model only with `overwrite`, and never another file."""
+        save_result(path, self.to_bytes(), "model", DOCUMENT.encode(), overwrite)
 
 
 def load_model(source: Source, network: Network | None = None) -> Model:

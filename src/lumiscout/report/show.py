@@ -13,7 +13,7 @@ from lumiscout.errors import UsageError
 from lumiscout.explaining.explain import Explanation
 from lumiscout.explaining.explain_host import HostExplanation
 from lumiscout.inputs.literature import literature_of
-from lumiscout.io.files import PathLike, Source, write_bytes
+from lumiscout.io.files import PathLike, Source, save_result
 from lumiscout.mining.mine import Mined
 from lumiscout.planning.recipe import COLUMNS as RECIPE_COLUMNS
 from lumiscout.planning.suggest import Suggestions
@@ -60,7 +60,8 @@ class Report:
     html: str = field(repr=False)
 
     def save(self, path: PathLike) -> None:
-        write_bytes(path, self.html.encode())
+        """Write the report. It may replace an earlier report, but no other file."""
+        save_result(path, self.html.encode(), "report", b"lumiscout</title>")
 
     def _repr_html_(self) -> str:
         frame = (

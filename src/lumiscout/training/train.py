@@ -51,9 +51,12 @@ class Training:
     held_out: str = SYSTEM
     """What each of the `predictions` was made without: less than its system, if the table has only one."""
 
-    def save(self, path: PathLike) -> None:
-        """Write the model file, for `predict --model` and `screen --model`."""
-        self.model.save(path)
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write the model file, for `predict --model` and `screen --model`.
+
+        It replaces another model only with `overwrite`, and never a file of another kind.
+        """
+        self.model.save(path, overwrite)
 
     def _repr_html_(self) -> str:
         return self.scores.to_html(index=False, float_format="{:.3g}".format)
