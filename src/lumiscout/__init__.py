@@ -17,7 +17,7 @@ _HOMES = {
     "explain_host": "explaining.explain_host",
     "known": "prediction.known",
     "levels": "prediction.levels",
-    "mine": "mining.mine",
+    "mine": "datasets.papers",
     "parse": "chemistry.notation.phosphors",
     "predict": "prediction.predict",
     "recipe": "planning.recipe",

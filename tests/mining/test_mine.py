@@ -122,3 +122,20 @@ def test_scintillators_dosimeters_and_afterglow_are_on_topic_and_the_rest_is_lis
     assert len(result.counts) == 3 and result.off_topic_papers.title.tolist() == others
     capped = lumiscout.mine(source, max_off_topic=1)
     assert (capped.off_topic, len(capped.off_topic_papers)) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "listing", ["", "--values", "--papers", "--mentions", "--dropped", "--disagreements"]
+)
+def test_a_corpus_of_which_cleaning_drops_everything(cli, tmp_path, listing):
+    paper = tmp_path / "lamp.txt"
+    paper.write_text("The phosphor CeMgAl11O19:Tb3+ emits at 543 nm.")
+    done = cli("mine", paper, *listing.split(), "--workers", 1, "-o", tmp_path / "report.html")
+    assert done.returncode == 0
+    assert "step 2 dropped 1 mention" in done.stderr
+
+
+def test_the_only_mention_is_dropped_with_its_reason():
+    result = lumiscout.mine(Upload("a.txt", b"The phosphor CeMgAl11O19:Tb3+ emits at 543 nm."), workers=1)
+    assert result.dropped().rule.tolist() == ["the host contains a luminescent centre"]
+    assert result.counts.empty and result.trace().empty and result.activators().empty

@@ -158,8 +158,8 @@ def mine(
     for target in filter(None, (output, plot)):
         if target.exists() and any(folder.resolve() in target.resolve().parents for folder in sources):
             raise UsageError(f"{target} is among the files to be read: write to another folder")
+    from lumiscout.datasets.papers import mine as run
     from lumiscout.mining.mine import MAX_OFF_TOPIC
-    from lumiscout.mining.mine import mine as run
     from lumiscout.mining.selection import check_selection
 
     check_selection(host or [], activator or [])

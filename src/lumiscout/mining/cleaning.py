@@ -96,9 +96,8 @@ def clean(mentions: pd.DataFrame, known: np.ndarray | None = None) -> tuple[pd.D
         .sort_values("size", ascending=False, kind="stable")
     )
     spelling = uses.drop_duplicates("key").set_index("key").host
-    kept = mentions.loc[rows.index].assign(
-        as_found=mentions.host, host=rows.key.map(spelling), key=rows.key, system=rows.system
-    )
+    kept = mentions.loc[rows.index]
+    kept = kept.assign(as_found=kept.host, host=rows.key.map(spelling), key=rows.key, system=rows.system)
     return kept.reset_index(drop=True), steps
 
 

@@ -1,6 +1,6 @@
-"""`mine`: a user's literature as a data set of values and paper counts."""
+"""From papers to mentions, values and paper counts. `lumiscout.mine` is in `datasets.papers`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,11 +9,10 @@ import pandas as pd
 
 from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.chemistry.species import Names
-from lumiscout.datasets.registry import is_fetched
 from lumiscout.errors import InputError
 from lumiscout.io.executor import Executor
 from lumiscout.io.files import Source
-from lumiscout.io.progress import Progress, silent
+from lumiscout.io.progress import Progress
 from lumiscout.io.tables import TableSource
 from lumiscout.mining.activators import with_charge
 from lumiscout.mining.cleaning import EUROPIUM, Step, clean, count_papers, known_keys
@@ -21,6 +20,8 @@ from lumiscout.mining.corpus import read_corpus
 from lumiscout.mining.selection import ALL, named_ions
 
 MAX_OFF_TOPIC = 1000
+Confirm = Callable[[pd.Series], pd.Series]
+"""Tells, for each key of a composition, whether a data set of known crystals has it."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Mined:
     off_topic: int
     off_topic_papers: pd.DataFrame
     left_out: Sequence[str] = ()
+    confirm: Confirm | None = None
 
     @cached_property
     def counts(self) -> pd.DataFrame:
@@ -61,10 +63,8 @@ class Mined:
         """The papers on each host, with a column such as `ce3_papers` for each of these activators."""
         ions = named_ions(activators, self.activators().activator.tolist())
         counts = count_papers(self.cleaned[self._is_counted()], ions or EUROPIUM)
-        if is_fetched("mp-known"):
-            from lumiscout.datasets.materials import load_mp_known
-
-            counts["confirmed"] = counts.key.isin(load_mp_known().frame.key if len(counts) else [])
+        if self.confirm is not None:
+            counts["confirmed"] = self.confirm(counts.key)
         return counts.drop(columns=["key", "system"])
 
     def trace(self) -> pd.DataFrame:
@@ -96,10 +96,11 @@ class Mined:
 
     def cleaning(self) -> pd.DataFrame:
         """How many mentions and distinct hosts each step dropped."""
-        rows = [
-            (s.number, s.rule, len(s.dropped), s.dropped["text" if s.number == 1 else "host"].nunique())
-            for s in self.steps
-        ]
+        rows = []
+        for step in self.steps:
+            # What step 1 drops has no formula, so its texts are counted.
+            hosts = step.dropped.text if step.number == 1 else step.dropped.host
+            rows.append((step.number, step.rule, len(step.dropped), hosts.nunique()))
         return pd.DataFrame(rows, columns=["step", "rule", "mentions", "hosts"])
 
     def dropped(self) -> pd.DataFrame:
@@ -116,36 +117,31 @@ def _known(source: TableSource) -> np.ndarray:
     return keys
 
 
-def mine(
+def mine_papers(
     sources: Source | Iterable[Source],
     *,
-    known: TableSource | None = None,
-    topic_filter: bool = True,
-    max_off_topic: int | None = MAX_OFF_TOPIC,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
+    known: TableSource | None,
+    confirm: Confirm | None,
+    topic_filter: bool,
+    max_off_topic: int | None,
+    executor: Executor,
+    progress: Progress,
 ) -> Mined:
-    """Find the phosphors in papers and their measured values, and count the papers on each.
-
-    `sources` are files, folders or `Upload`s. `known` is a table of known compounds, such as an ICSD export:
-    hosts that it lacks are not counted. The first `max_off_topic` papers that the topic filter leaves out
-    are listed, or with None all. What cannot be read is listed in `skipped`, and stops nothing.
-    It runs in `workers` processes, by default one per core, or on the Dask cluster at `scheduler`.
-    """
+    """Read the papers and clean their mentions. `lumiscout.mine` describes the arguments."""
     keys = None if known is None else _known(known)
-    corpus = read_corpus(sources, topic_filter, max_off_topic, Executor(workers, scheduler), progress)
+    corpus = read_corpus(sources, topic_filter, max_off_topic, executor, progress)
     kept, steps = clean(corpus.mentions, keys)
     ions = {name: with_charge(name) for name in kept.activator.unique()}
     return Mined(
-        corpus.mentions[corpus.mentions.host != ""].reset_index(drop=True),
-        kept.assign(activator=kept.activator.map(ions).astype(str)),
-        corpus.values,
-        steps,
-        corpus.skipped,
-        corpus.records,
-        corpus.papers,
-        corpus.off_topic,
-        corpus.off_topic_papers,
-        corpus.left_out,
+        mentions=corpus.mentions[corpus.mentions.host != ""].reset_index(drop=True),
+        cleaned=kept.assign(activator=kept.activator.map(ions).astype(str)),
+        values=corpus.values,
+        steps=steps,
+        skipped=corpus.skipped,
+        records=corpus.records,
+        papers=corpus.papers,
+        off_topic=corpus.off_topic,
+        off_topic_papers=corpus.off_topic_papers,
+        left_out=corpus.left_out,
+        confirm=confirm,
     )

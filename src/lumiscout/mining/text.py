@@ -7,6 +7,7 @@ import unicodedata
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS
 from lumiscout.chemistry.notation.phosphors import GLYPHS
 from lumiscout.io.files import decode
+from lumiscout.mining.latex import may_hold_latex, without_latex
 
 _TAG = re.compile(r"</?(?:[a-z]{1,8}:)?([A-Za-z][A-Za-z0-9-]{0,24})(?: [\w:-]{1,40}=[^<>]{0,300})? ?/?>")
 BLOCK_TAGS = frozenset(
@@ -15,21 +16,14 @@ BLOCK_TAGS = frozenset(
 # A bare number in superscript is a citation or an isotope, unless the plus sign comes next.
 _FOOTNOTE = re.compile(r"<((?:jats:)?sup)>[0-9][0-9,–\- ]{0,20}</\1>(?! ?(?:<[a-z:]{3,8}>)? ?[+þ])", re.I)
 _NAMED_SCRIPT = re.compile(r"[\[{]su[bp] ([^\[\]{}]{1,30})[\]}]|/su[bp] ([^/ ]{1,30})/ ?")
-_LATEX = re.compile(r"\\(?:([A-Za-z]{1,20}) ?|([^A-Za-z]))|[${}^_]")
-_LATEX_SIGNS = {
-    "alpha": "α",
-    "beta": "β",
-    "gamma": "γ",
-    "delta": "δ",
-    "cdot": "·",
-    "textminus": "-",
-    "textendash": "-",
-    "colon": ":",
-    "%": "%",
-    "&": "&",
-    " ": " ",
-    "\\": " ",
-}
+_SPELT_SIGN = re.compile(r"/spl ([A-Za-z]{2,10})/")  # IEEE's way to write μ or °
+# An indented XML file has a line break on either side of each tag, which is no space between words.
+_MATHML = re.compile(r"<(?:mml:)?math\b.{0,5000}?</(?:mml:)?math>", re.S)
+_SCRIPT_TAG = r"(?:[a-z]{1,8}:)?(?:su[bp]|inf)\b[^<>]{0,80}>"
+_SCRIPT = re.compile(rf"(\s{{0,200}})(<{_SCRIPT_TAG}.{{0,400}}?</{_SCRIPT_TAG})(\s{{0,200}})", re.S | re.I)
+_PARAGRAPH = "\n\n"
+_BREAK_AT_TAG = re.compile(r"[\r\n](?:\s{0,200}<|(?<=>.))", re.S)
+_LINE_BREAK = re.compile(r"[ \t]{0,200}[\r\n]\s{0,200}")
 # A pattern that starts with a set of characters is searched for several times faster.
 _UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
 _RAISED = "⁰¹²³⁴-⁹"
@@ -38,13 +32,14 @@ _INVISIBLE = re.compile(
 )
 _SPACES = re.compile(r"\s{2,}|[^\S \n]")
 _WIDE_GAPS = ("  ", " \n", "\n ", "\n\n\n")
-_MOJIBAKE = re.compile("Ã¾|â[ˆ\x88][’\x92]|â[€\x80][“\x93]|Â[²³·¼]|â[‚\x82].|â\x81[º´]")
+_MOJIBAKE = re.compile("Ã¾|â[ˆ\x88][’\x92]|â[€\x80][“\x93]|Â[²³·¼µ°]|Î¼|â[‚\x82].|â\x81[º´]")
 
 # Every repair from here on keeps the text's length, so that a mention can be quoted as it was printed.
 _DAMAGE = (
     dict.fromkeys("ϩ‡\uf02b﹢", "+")
     | dict.fromkeys("Ϫ\uf02d⁻₋﹣À", "-")
     | dict.fromkeys("¼ϭ\uf03d═", "=")
+    | {"\uf06d": "μ", "\uf0b0": "°"}  # the Symbol font
     | {"␣": "α", "␤": "β", "␥": "γ", "␦": "δ", "\u0351": "(", "\u0352": ")", "±": "+", "꞉": ":", "、": ","}
     | dict(zip("АВСЕНКМОРТХаеосху", "ABCEHKMOPTXaeocxy", strict=True))  # Cyrillic twins
 )
@@ -59,6 +54,7 @@ _GLYPH_REPAIRS = (
         "=",
     ),
 )
+_WRAPPED_CHARGE = re.compile(r"\n(?:(?<=[a-z]\n)(?=[1-6] ?\+)|(?<=[a-z][1-6]\n)(?=\+))")
 _SPLIT_SYMBOL = re.compile(r"(E) (u)(?![a-z])")
 _ANY_DAMAGE = re.compile(
     r"[0-9xy(\ufffd\x00-\x08](?:(?<=[234])[1Cz?](?![A-Za-z0-9])|(?<!\() ?[e?] ?[0-9]?[xyz](?![a-df-w])"
@@ -71,16 +67,40 @@ def _unmangle(match: re.Match[str]) -> str:
     return decode(bytes(ord(c) if c < "\u0100" else c.encode("cp1252", "replace")[0] for c in match[0]))
 
 
-def strip_markup(text: str) -> str:
-    """The text as a reader sees it: no tags, entities or LaTeX, and single spaces."""
+def _script_on_one_line(script: re.Match[str]) -> str:
+    """Join a subscript or superscript to its symbol. An empty line with no indent still ends a paragraph."""
+    before, tagged, after = script.groups()
+    if before != _PARAGRAPH:
+        before = _LINE_BREAK.sub("", before)
+    if after != _PARAGRAPH:
+        after = _LINE_BREAK.sub(" ", after)
+    return before + _LINE_BREAK.sub("", tagged) + after
+
+
+def _without_html(text: str) -> str:
+    """Remove tags and entities. Databases often escape an entity twice."""
     if "&" in text:
-        text = html.unescape(html.unescape(re.sub(r"&#[0-9]{9,}", " ", text)))
-    if "<" in text:
-        text = _TAG.sub(lambda tag: "\n\n" if tag[1].lower() in BLOCK_TAGS else "", _FOOTNOTE.sub("", text))
+        text = re.sub(r"&#[0-9]{9,}", " ", text).replace("\\&", "&")
+        text = html.unescape(html.unescape(text))
+    if "<" not in text:
+        return text
+    if _BREAK_AT_TAG.search(text):
+        text = _MATHML.sub(lambda formula: _LINE_BREAK.sub("", formula[0]), text)
+        text = _SCRIPT.sub(_script_on_one_line, text)
+    text = _FOOTNOTE.sub("", text)
+    return _TAG.sub(lambda tag: _PARAGRAPH if tag[1].lower() in BLOCK_TAGS else "", text)
+
+
+def strip_markup(text: str) -> str:
+    """Give the text as a reader sees it: no tags, entities or LaTeX, and single spaces."""
+    text = _without_html(text)
     if "sub " in text or "sup " in text:
         text = _NAMED_SCRIPT.sub(lambda script: script[1] or script[2], text)
-    if "\\" in text or "_" in text or "{" in text or "^" in text or "$" in text:
-        text = _LATEX.sub(lambda mark: _LATEX_SIGNS.get(mark[1] or mark[2], ""), text).replace("~", " ")
+    if "/spl " in text:
+        text = _SPELT_SIGN.sub(r"{\\\1}", text)
+    if may_hold_latex(text):
+        # A BibTeX export writes a publisher's tags and entities in LaTeX: {\textless}sub{\textgreater}.
+        text = _without_html(without_latex(text))
     if not text.isascii():
         text = _INVISIBLE.sub("", _MOJIBAKE.sub(_unmangle, text))
     if any(gap in text for gap in _WIDE_GAPS) or not text.replace("\n", "").isprintable():
@@ -102,4 +122,5 @@ def repair_glyphs(text: str) -> str:
     if _ANY_DAMAGE.search(text):
         for pattern, sign in _GLYPH_REPAIRS:
             text = pattern.sub(lambda match, sign=sign: match[0][:-1] + sign, text)  # type: ignore[misc]
+    text = _WRAPPED_CHARGE.sub(" ", text)
     return _SPLIT_SYMBOL.sub(r"\1\2 ", text) if " u" in text else text

@@ -35,7 +35,7 @@ _UNITS = (
     Unit(r"℃|(?:[°◦∘˚o]|deg(?:rees?)?\.?) ?C", TEMPERATURE, offset=_ZERO_CELSIUS_K),
     Unit("ps", TIME, 1e-3),
     Unit("ns(?:ec)?|nanoseconds?", TIME),
-    Unit("(?:μ ?|mu |u)s(?:ec)?|microseconds?", TIME, 1e3),
+    Unit(r"(?:μ ?|mu ?|\[mu\]|u)s(?:ec)?|micro[ -]?sec(?:ond)?s?", TIME, 1e3),
     Unit("ms(?:ec)?|milliseconds?", TIME, 1e6),
     Unit(rf"{_PHOTONS}MeV|(?:ph\.?|photons?)[ ·]MeV ?\(?-1\)?", YIELD),
     Unit(rf"{_PHOTONS}keV", YIELD, 1e3),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lumiscout.mining.values import cues
 from lumiscout.mining.values.cues import COLOUR, EMISSION, EXCITATION, OTHER, RETENTION, T50, Cue, Said
+from lumiscout.mining.values.denial import is_denied, may_deny
 from lumiscout.mining.values.figures import (
     APPROXIMATELY,
     PERCENT,
@@ -62,7 +63,9 @@ _PEAK_RANGE = re.compile(
     rf"(?:peak(?:s|ing|ed)?|cent(?:e?red)|maxim(?:um|a))(?:\s(?:is|are|at|in|the|range|of|located|between))+"
     rf"\s{_ABOUT}$"
 )
-_IN_THEORY = re.compile(r"dft\b|first[\s-]principles|predicted|simulat|ab initio|theoretical(?:ly)?\s")
+_IN_THEORY = re.compile(
+    r"dft\b|first[\s-]principles|(?<!as )predicted|simulat|ab initio|theoretical(?:ly)?\s"
+)
 _RELATIVE = re.compile(r"\s(?:of\s(?:that|the|its)|higher|lower|more|less|larger|greater|better|improvement)")
 _OF_A_DEVICE = re.compile(r"\b(?:devices?|[a-z]?leds?)\b")
 _OF_THE_HOST = re.compile(
@@ -105,11 +108,18 @@ class Sentence:
             ]
         if found and (theory := _IN_THEORY.search(self.lower, self.start, self.end)):
             found = [measure for measure in found if measure.numbers[0].start < theory.start()]
+        if found and may_deny(self.lower, (self.start, self.end)):
+            found = [measure for measure in found if not self._is_denied(measure)]
         heated = any(m.quantity == T50 for m in found) or any(f.family == PERCENT for f in self.figures)
         return [
             measure if measure.quantity in (T50, RETENTION) else self._at_room(measure, heated)
             for measure in found
         ]
+
+    def _is_denied(self, measure: Measure) -> bool:
+        first = measure.numbers[0]
+        last = measure.numbers[-1]
+        return is_denied(self.lower, (self.start, self.end), first.start, last.end)
 
     def _at_room(self, measure: Measure, heated: bool) -> Measure:
         kept = at_room_temperature(
