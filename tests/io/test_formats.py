@@ -64,9 +64,11 @@ def test_per_cent_formats_and_errors_of_ods():
     sheet.addElement(row("SrS", cell("2%", valuetype="percentage", value=0.02), numberrowsrepeated=2))
     sheet.addElement(row("CaS", cell("0.02", valuetype="float", value=0.02)))
     sheet.addElement(row("BaS", cell("#DIV/0!", valuetype="string", stringvalue="", formula="of:=1/0")))
+    sheet.addElement(row("MgS", cell("3%", valuetype="percentage", value=0.03, numberrowsspanned=2)))
+    sheet.addElement(row("SrO", ods.CoveredTableCell()))
     book = OpenDocumentSpreadsheet()
     book.spreadsheet.addElement(sheet)
-    assert saved(book, "t.ods").texts("Eu") == ["2%", "2%", "0.02", "#DIV/0!"]
+    assert saved(book, "t.ods").texts("Eu") == ["2%", "2%", "0.02", "#DIV/0!", "3%", "3%"]
 
 
 def test_a_formula_that_was_never_calculated_is_no_blank():

@@ -8,6 +8,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import product
 from typing import TypeAlias
 
 from lxml import etree
@@ -116,6 +117,16 @@ def _ods_showing(cell: etree._Element) -> int | str:
     return NOT_CALCULATED if kind is None and not len(cell) else 0
 
 
+def _ods_covered(cell: etree._Element, top: int, left: int) -> Showings:
+    """The cells that a merged one covers show its text."""
+    height = int(cell.get(f"{_ODS_TABLE}number-rows-spanned", 1))
+    width = int(cell.get(f"{_ODS_TABLE}number-columns-spanned", 1))
+    if height * width == 1:
+        return {}
+    covered = list(product(range(top, top + height), range(left, left + width)))[1:]
+    return dict.fromkeys(covered, "".join(cell.itertext()))
+
+
 def _ods_sheet(table: etree._Element) -> Showings:
     showings: Showings = {}
     top = 0
@@ -127,6 +138,7 @@ def _ods_sheet(table: etree._Element) -> Showings:
             if showing := _ods_showing(cell):
                 for row in range(top, bottom):
                     showings |= {(row, column): showing for column in range(left, right)}
+            showings |= _ods_covered(cell, top, left)
             left = right
         top = bottom
     return showings
@@ -134,7 +146,7 @@ def _ods_sheet(table: etree._Element) -> Showings:
 
 def _ods(archive: zipfile.ZipFile) -> dict[str, Showings]:
     xml = archive.read("content.xml")
-    if b"%" not in xml and b"percentage" not in xml and b":formula=" not in xml:
+    if not any(mark in xml for mark in (b"%", b"percentage", b":formula=", b"-spanned=")):
         return {}
     tables = _parsed(xml).iter(f"{_ODS_TABLE}table")
     return {table.get(f"{_ODS_TABLE}name"): _ods_sheet(table) for table in tables}

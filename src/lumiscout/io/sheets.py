@@ -93,6 +93,7 @@ def _workbook(data: bytes) -> list[Sheet]:
 
     from lumiscout.io.formats import read_showings, show
 
+    is_ods = b"opendocument" in data[:100]  # its merged cells come with the showings
     if data.startswith(b"PK"):
         unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if unpacked > MAX_WORKBOOK_MB * 2**20:
@@ -107,7 +108,7 @@ def _workbook(data: bytes) -> list[Sheet]:
             sheet = book.get_sheet_by_name(entry.name)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             show(rows, showings.get(entry.name, {}))
-            _unmerge(rows, sheet.merged_cell_ranges or ())
+            _unmerge(rows, () if is_ods else sheet.merged_cell_ranges or ())
             sheets.append(Sheet(_filled(rows), len(rows), entry.name))
     return sheets
 
