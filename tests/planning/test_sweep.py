@@ -52,7 +52,7 @@ def test_reading_a_series(notation, options, text, values):
         (SILICATE, {"x": "0:0.1:2"}, "FROM:TO:STEP"),
         (SILICATE, {"x": [np.nan, 1]}, "numbers"),
         (SILICATE, {"x": "3:4"}, "outside 0"),
-        (SILICATE, {"target": "green"}, "the target must"),
+        (SILICATE, {"target": "green"}, "target: write a wavelength"),
         (SILICATE, {"activator": "Ce"}, "not among them"),
         ("(Sr,Ba)2SiO4:Tb3+", {}, "not modelled"),
         ("M2-xBaxSiO4 (M = Ca, Sr)", {}, "several series"),

@@ -57,5 +57,5 @@ def test_every_rule_says_what_it_removes():
 
 
 def test_a_wrong_limit_is_named_in_words():
-    with pytest.raises(UsageError, match="“Least density” must be a number from 0 to 23"):
+    with pytest.raises(UsageError, match="min_density: this must be a number from 0 to 23"):
         lumiscout.screen(min_density=99)

@@ -16,6 +16,7 @@ from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.crystals.structures import Crystal, is_structure
 from lumiscout.chemistry.elements import LANTHANIDES
+from lumiscout.declarations.numbers import REFERENCE_CBM, REFERENCE_VBM
 from lumiscout.errors import InputError, UsageError, require_extra
 from lumiscout.io.files import PathLike
 from lumiscout.io.progress import Progress, silent
@@ -53,8 +54,8 @@ class _Entry:
 def dft(
     sources: Any,
     reference: PathLike | None = None,
-    reference_vbm: float | None = None,
-    reference_cbm: float | None = None,
+    reference_vbm: float | str | None = None,
+    reference_cbm: float | str | None = None,
     *,
     calculation: Calculation | None = None,
     machine: Machine | None = None,
@@ -72,7 +73,9 @@ def dft(
     """
     if reference is None and (reference_vbm, reference_cbm) != (None, None):
         raise UsageError("a reference's band edges need the reference: give --reference HOST")
-    pin = None if reference is None else Reference(os.fspath(reference), reference_vbm, reference_cbm)
+    vbm = REFERENCE_VBM.clean(reference_vbm)
+    cbm = REFERENCE_CBM.clean(reference_cbm)
+    pin = None if reference is None else Reference(os.fspath(reference), vbm, cbm)
     single = isinstance(sources, str) or is_structure(sources) or not isinstance(sources, Iterable)
     entries = [
         _entry(name, found) for source in ([sources] if single else sources) for name, found in gather(source)

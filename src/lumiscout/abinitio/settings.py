@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from lumiscout.declarations.numbers import CUTOFF, HSE, K_SPACING
 from lumiscout.errors import UsageError
 from lumiscout.io.files import PathLike
 
@@ -25,9 +26,11 @@ class Calculation:
     relax: bool = False
     hse: float | None = None
     cutoff_ry: float | None = None
-    k_spacing: float = 0.4
+    k_spacing: float = K_SPACING.default
 
     def __post_init__(self) -> None:
+        for name, option in (("hse", HSE), ("cutoff_ry", CUTOFF), ("k_spacing", K_SPACING)):
+            object.__setattr__(self, name, option.clean(getattr(self, name)))
         _check_range("the share of exact exchange", self.hse, 0.01, 1)
         _check_range("the cutoff", self.cutoff_ry, 15, 300, " Ry")
         _check_range("the k-point spacing", self.k_spacing, 0.05, 5, " per Å")

@@ -28,7 +28,7 @@ from lumiscout.cli.common import (
     write_figure,
 )
 from lumiscout.cli.literature import say_literature
-from lumiscout.screening.criteria.criterion import Option
+from lumiscout.declarations.option import Option
 from lumiscout.screening.criteria.registry import wish_options
 
 Words = list[str] | None

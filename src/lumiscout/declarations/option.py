@@ -48,7 +48,7 @@ class Option:
     kind: type
     """float, int, str, bool, list (of words), `Notations`, `File`, `Files` or `NewFile`."""
     label: str
-    """Its name on the page and in messages."""
+    """Its name on the page."""
     help: str
     """Its line in --help and in the API's reference."""
     unit: str = ""
@@ -117,7 +117,7 @@ class Option:
         except LumiscoutError:
             raise
         except ValueError as error:
-            raise UsageError(f"“{self.label}”: {error}") from error
+            raise UsageError(f"{self.name}: {error}") from error
 
     def read_value(self, value: Any) -> Any:
         """The same, for a caller that names the option itself. Raises `ValueError` with the cause alone."""
@@ -141,7 +141,8 @@ class Option:
             raise ValueError(f"write a whole number, not {value}")
         if self.limits and not self.limits[0] <= number <= self.limits[1]:
             low, high = (f"{limit:,.10g}" for limit in self.limits)
-            raise ValueError(f"this must be a number from {low} to {f'{high} {self.unit}'.strip()}, not {value}")
+            span = f"{low} to {high} {self.unit}".replace("%", "per cent").strip()
+            raise ValueError(f"this must be a number from {span}, not {value}")
         return int(number) if is_whole else number
 
 

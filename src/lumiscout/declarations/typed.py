@@ -45,7 +45,7 @@ _KILO = re.compile(r"(?<=\d)k(?![^\W\d])")
 _PLUS_MINUS = re.compile(r"±|\+/?-")
 _BETWEEN_ENDS = re.compile(
     r"\s*(?:\.\.+|…|\bto\b|\band\b|(?<!cm)[-–—−~](?=\s*\d)|[:;]|,\s)\s*"
-    r"|(?<=\d{3}),(?=\d{3})|\s+(?=\d{3}(?!\s*\d*\s*cm))|\s+(?=[<>≤≥])",
+    r"|(?<=\d{3}),(?=\d{3})|(?<!\b\d)\s+(?=\d{3}(?!\s*\d*\s*cm))|\s+(?=[<>≤≥])",
     re.IGNORECASE,
 )
 _SAME_UNITS = {"gr": "g", "gm": "g", "mol%": "%", "at%": "%", "pct": "%", "percent": "%"}
@@ -104,6 +104,8 @@ def _converted(number: float, typed_unit: str, unit: str, photon: bool) -> float
         converted = float(convert(number, typed_unit, unit, photon))
     except ValueError as error:
         raise ValueError(f"{error}: give it in {unit}") from error
+    except KeyError as error:  # Pint's answer to a power of 0
+        raise ValueError(f"the unit {typed_unit!r} is not understood: give it in {unit}") from error
     return float(f"{converted:.12g}")
 
 
@@ -161,6 +163,10 @@ class Window(NamedTuple):
         low = None if self.low == SHORTEST_NM else self.low
         high = None if self.high == LONGEST_NM else self.high
         return low, high
+
+    def __repr__(self) -> str:
+        """That of a plain tuple, which is part of what a stored run is known by."""
+        return repr(tuple(self))
 
     def __str__(self) -> str:
         low, high = self.limits

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lumiscout.errors import UsageError
+from lumiscout.declarations.numbers import ALPHA, BOOTSTRAP, SEED
 from lumiscout.explaining.explain_table import ExplainTable, Reading, read_explain_table
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import TableSource
@@ -15,8 +15,6 @@ from lumiscout.learning.pairs import alkaline_earth_pairs
 from lumiscout.learning.ridge import ALPHAS, FoldRidge, inner_folds
 from lumiscout.learning.validation import N_FOLDS, regression_scores
 
-BOOTSTRAP = 10_000
-MAX_BOOTSTRAP = 100_000
 FEW_HOSTS = 5
 """A species in fewer hosts than this is marked as not to be trusted."""
 _TESTS = {
@@ -174,7 +172,7 @@ def explain(
     *,
     target: str | None = None,
     column: str | None = None,
-    bootstrap: int = BOOTSTRAP,
+    bootstrap: int = BOOTSTRAP.default,
     alpha: float | None = None,
     seed: int = 0,
     each_row: bool = False,
@@ -187,10 +185,9 @@ def explain(
     Eu2+ emission peaks. `bootstrap` is the number of resamples (0 for none). Without `alpha`, the
     ridge penalty is chosen by cross-validation, anew in each resample. `Reading` describes the rest.
     """
-    if not 0 <= bootstrap <= MAX_BOOTSTRAP:
-        raise UsageError(f"bootstrap must be from 0 to {MAX_BOOTSTRAP:,}, not {bootstrap:,}")
-    if seed < 0:
-        raise UsageError(f"seed must not be negative, but is {seed}")
+    bootstrap = BOOTSTRAP.clean(bootstrap)
+    alpha = ALPHA.clean(alpha)
+    seed = SEED.clean(seed)
     data = read_explain_table(table, Reading(target, column, each_row, end_members))
     alphas = ALPHAS if alpha is None else (alpha,)
     y = data.hosts.value.to_numpy()

@@ -11,6 +11,7 @@ from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.chemistry.species import element_symbol
 from lumiscout.chemistry.states import ORDINARY_STATES
 from lumiscout.datasets.syntheses import SOLID_STATE
+from lumiscout.declarations.numbers import DOPING, GRAMS, ROUTES
 from lumiscout.errors import InputError, UsageError
 from lumiscout.inputs.activators import read_activators
 from lumiscout.io.tables import TableSource
@@ -18,16 +19,14 @@ from lumiscout.planning.learned.model import Advice, shipped_model
 from lumiscout.planning.published import library
 from lumiscout.planning.samples import Sample, read_samples
 from lumiscout.planning.synthesis import precautions
-from lumiscout.planning.synthesis.doping import DEFAULT_PERCENT, VACANCIES, make_target
+from lumiscout.planning.synthesis.doping import VACANCIES, make_target
 from lumiscout.planning.synthesis.families import OXIDE
 from lumiscout.planning.synthesis.firing import atmosphere_for
 from lumiscout.planning.synthesis.reagents import Reagent, reagent
-from lumiscout.planning.synthesis.routes import MAX_ROUTES, Route, find_routes, suits
+from lumiscout.planning.synthesis.routes import Route, find_routes, suits
 from lumiscout.planning.synthesis.target import Target
 from lumiscout.planning.synthesis.weighing import FLUX, Bench, Names, Percents, Portion, read_reagents
 
-DEFAULT_GRAMS = 2.0
-MAX_GRAMS = 1e6
 LIST_MARK = " | "
 """Between the items of a cell that holds several."""
 MODEL = "model"
@@ -197,15 +196,6 @@ def _compensator(text: str | None) -> str:
     return symbol
 
 
-def _check_numbers(grams: float, doping: float, routes: int) -> None:
-    if not 0 < grams <= MAX_GRAMS:
-        raise UsageError(f"grams must be above 0 and at most {MAX_GRAMS:,.0f}, not {grams:g}")
-    if not 0 < doping <= 100:
-        raise UsageError(f"doping is in per cent of the site, above 0 and at most 100, not {doping:g}")
-    if routes not in range(1, MAX_ROUTES + 1):
-        raise UsageError(f"routes must be from 1 to {MAX_ROUTES}, not {routes}")
-
-
 def _check_names(frame: pd.DataFrame, targets: list[Target | str], order: _Order) -> None:
     """Each reagent that the user names must play a part in some sample."""
     made = [target for target in targets if isinstance(target, Target)]
@@ -221,9 +211,9 @@ def recipe(
     *,
     input: TableSource | None = None,
     column: str | None = None,
-    grams: float = DEFAULT_GRAMS,
+    grams: float | str = GRAMS.default,
     activator: str | None = None,
-    doping: float = DEFAULT_PERCENT,
+    doping: float | str = DOPING.default,
     compensate: str | None = None,
     use: Names = (),
     purity: Percents = (),
@@ -240,7 +230,9 @@ def recipe(
 
     A sample that fails keeps one row, with the reason in `error`.
     """
-    _check_numbers(grams, doping, routes)
+    grams = GRAMS.clean(grams)
+    doping = DOPING.clean(doping)
+    routes = ROUTES.clean(routes)
     order = _Order(grams, Bench.read(purity, excess, flux), read_reagents("use", use), routes)
     compensator = _compensator(compensate)
     samples, remarks = read_samples(notations, input, column, _activators(activator))

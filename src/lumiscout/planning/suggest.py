@@ -11,7 +11,7 @@ from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.continuous.solutions import Neighbourhood
 from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.species import readable
-from lumiscout.errors import UsageError
+from lumiscout.declarations.numbers import BATCH, DOPING_OF_BATCH, GRAMS
 from lumiscout.inputs.conditions import CONTENT
 from lumiscout.inputs.lab_table import read_lab_rows
 from lumiscout.io.executor import Executor
@@ -24,7 +24,7 @@ from lumiscout.planning.next_batch.candidates import AroundTheLab
 from lumiscout.planning.next_batch.choosing import Pick, choose_batch
 from lumiscout.planning.next_batch.outlook import contenders, outlook_of
 from lumiscout.planning.next_batch.sheet import Sheet, read_sheet, sheets_activator
-from lumiscout.planning.recipe import DEFAULT_GRAMS, recipe
+from lumiscout.planning.recipe import recipe
 from lumiscout.planning.synthesis.doping import DEFAULT_PERCENT
 from lumiscout.prediction.assessment import assess
 from lumiscout.prediction.lab.notebook import MAX_SAMPLES
@@ -37,8 +37,6 @@ from lumiscout.screening.step3_thin import Choice
 from lumiscout.screening.step4_describe import FRONT, percent
 from lumiscout.screening.wish import Wish
 
-BATCH = 6
-MAX_BATCH = 96
 LIKELY_HIT = "likely hit"
 TEACHES = "teaches"
 ON_RECORD = "on record"
@@ -134,12 +132,12 @@ def suggest(
     table: TableSource | None = None,
     wish: Wish | None = None,
     *,
-    batch: int = BATCH,
+    batch: int = BATCH.default,
     candidates: Any = None,
     target: str | None = None,
     table_column: str | None = None,
-    grams: float = DEFAULT_GRAMS,
-    doping: float | None = None,
+    grams: float | str = GRAMS.default,
+    doping: float | str | None = None,
     literature: TableSource | Mined | None = None,
     model: Source | Model | Iterable[Source | Model] = (),
     evidence: str = "all",
@@ -158,9 +156,9 @@ def suggest(
     The recipes are for `grams` of each, with `doping` per cent of the activator: by default, as in the table.
     `model` is one or several models to start from, in place of the shipped ones.
     """
-    if not (isinstance(batch, int | np.integer) and 1 <= batch <= MAX_BATCH):
-        raise UsageError(f"a batch has 1 to {MAX_BATCH} samples, not {batch}")
-    recipe([], grams=grams, doping=DEFAULT_PERCENT if doping is None else doping)  # which checks the two
+    batch = BATCH.clean(batch)
+    grams = GRAMS.clean(grams)
+    doping = DOPING_OF_BATCH.clean(doping)
     options = {name: value for name, value in options.items() if value is not None}
     source = source_of(candidates, options, AroundTheLab())
     wish = Wish(**(wish.asked if wish else {}) | options)

@@ -17,9 +17,10 @@ from lumiscout.datasets.atlas.choosing import USUAL, Report, by_paper, choose, o
 from lumiscout.datasets.atlas.evidence import admitted
 from lumiscout.datasets.atlas.table import CITED, LABELLED
 from lumiscout.datasets.on_record import load_evidence, on_record
+from lumiscout.declarations.numbers import MAX_FWHM, PEAK
 from lumiscout.errors import UsageError
 from lumiscout.inputs.activators import could_be, read_activators
-from lumiscout.physics.colour import Band, read_colour, read_window
+from lumiscout.physics.colour import Band, read_colour
 from lumiscout.prediction.assessment import Settings, assess
 
 COLUMNS = ("host", "phase", "activator", "quantity", "value", "evidence", "citation", "note", "error")
@@ -150,7 +151,7 @@ def known(
     activator: str | None = None,
     colour: str | None = None,
     peak_nm: float | str | tuple[float, float] | None = None,
-    max_fwhm: float | None = None,
+    max_fwhm: float | str | None = None,
     require: Names = (),
     ban: Names = (),
     quantity: Names = (),
@@ -186,9 +187,9 @@ def known(
     if colour:
         rows = _of_colour(rows, read_colour(colour), evidence)
     if peak_nm:
-        rows = _within(rows, EMISSION.kind, *read_window(peak_nm))
+        rows = _within(rows, EMISSION.kind, *PEAK.clean(peak_nm))
     if max_fwhm is not None:
-        rows = _within(rows, WIDTH.kind, 0, max_fwhm)
+        rows = _within(rows, WIDTH.kind, 0, MAX_FWHM.clean(max_fwhm))
     if kinds:
         rows = rows[rows.kind.isin(kinds) | rows.quantity.isin(kinds)]
     rows = _one_per_paper(rows)

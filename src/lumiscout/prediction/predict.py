@@ -8,6 +8,7 @@ import pandas as pd
 
 from lumiscout.activators.registry import default_activators, named_activators
 from lumiscout.datasets.on_record import load_evidence
+from lumiscout.declarations.numbers import ENERGY
 from lumiscout.inputs.bands import with_band_names
 from lumiscout.inputs.given import read_options
 from lumiscout.inputs.hosts import read_inputs
@@ -29,7 +30,7 @@ def predict(
     column: str | None = None,
     activator: str | Iterable[str] | None = None,
     model: Source | Model | Iterable[Source | Model] = (),
-    energy: float = DEFAULT_KEV,
+    energy: float | str = DEFAULT_KEV,
     sites: bool = False,
     evidence: str = "all",
     literature: LiteratureSource = None,
@@ -51,7 +52,11 @@ def predict(
     """
     chosen = named_activators(activator)
     settings = Settings(
-        open_models(model), energy, False, load_evidence(evidence), chosen or default_activators()
+        open_models(model),
+        ENERGY.clean(energy),
+        False,
+        load_evidence(evidence),
+        chosen or default_activators(),
     )
     papers = read_literature(literature)
     settings = settings.citing(papers.rows, evidence)

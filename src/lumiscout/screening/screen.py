@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lumiscout.datasets.on_record import load_evidence
+from lumiscout.declarations import numbers
 from lumiscout.errors import UsageError
 from lumiscout.inputs.literature import Literature, read_literature
 from lumiscout.io.executor import Executor
@@ -25,7 +26,6 @@ from lumiscout.screening.step1_sift import Plan
 from lumiscout.screening.wish import Wish
 
 TOP = 20
-MAX_TOP = 100_000
 _SOURCES: dict[str, tuple[Any, tuple[str, ...]]] = {
     "input": (InputTable, ("column",)),
     "known": (lambda _: Known(), ()),
@@ -36,6 +36,9 @@ _SOURCES: dict[str, tuple[Any, tuple[str, ...]]] = {
 
 def source_of(candidates: Any, options: dict[str, Any], default: Candidates) -> Candidates:
     """The one source that the call names. Takes its keywords out of `options`."""
+    for option in (numbers.MAX_AMOUNT, numbers.MAX_ELEMENTS):
+        if option.name in options:
+            options[option.name] = option.clean(options[option.name])
     found = []
     for name, (kind, extras) in _SOURCES.items():
         value = options.pop(name, None)
@@ -99,6 +102,7 @@ def screen(
     It runs in `workers` processes, by default one per core, or on the Dask cluster at `scheduler`.
     `show` opens a stored run, whatever models made it, in place of screening anything.
     """
+    top = numbers.TOP.clean(top)
     published = preset_of(preset) if preset else None
     options = {name: value for name, value in options.items() if value is not None}
     if show is not None:
@@ -107,9 +111,7 @@ def screen(
         return stored_run(show, top)
     source = source_of(candidates, options, published.source if published else Family(BUILT_IN))
     wish = Wish(**(published.wish.asked if published else {}) | (wish.asked if wish else {}) | options)
-    top = (published.top if published else TOP) if top is None else top
-    if not 1 <= top <= MAX_TOP:
-        raise UsageError(f"the shortlist has 1 to {MAX_TOP:,} places, not {top}")
+    top = top or (published.top if published else TOP)
     plan, papers = plan_of(wish, open_models(model), evidence, literature, top)
     plan = replace(plan, distinct=not (keep_similar or published))
     result = run(plan, as_wished(source, wish), Executor(workers, scheduler), checkpoint, progress)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lumiscout.activators.activator import Activator
 from lumiscout.activators.registry import ACTIVATORS, default_activators
+from lumiscout.declarations.typed import Window
 from lumiscout.errors import UsageError
 from lumiscout.screening.criteria.criterion import Criterion
 from lumiscout.screening.criteria.registry import CRITERIA, wish_options
@@ -54,12 +55,12 @@ class Wish:
         return {label: criterion for criterion in CRITERIA if (label := criterion.label(self))}
 
     @property
-    def window(self) -> tuple[float, float] | None:
+    def window(self) -> Window | None:
         """The emission peaks that are wanted, in nm. Those of a colour are for a band of the usual shape."""
         if not self.colour:
             return self.peak_nm
         low, high = self.activators[0].band(np.nan).window(self.colour)
-        return round(float(low)), round(float(high))
+        return Window(round(float(low)), round(float(high)))
 
     @property
     def must_shine(self) -> bool:

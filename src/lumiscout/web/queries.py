@@ -11,14 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, create_model,
 from lumiscout.activators.registry import givable
 from lumiscout.chemistry.notation.phosphors import MAX_LENGTH
 from lumiscout.errors import UsageError
-from lumiscout.explaining.explain import BOOTSTRAP, MAX_BOOTSTRAP
 from lumiscout.inputs.bands import BANDS
 from lumiscout.inputs.given import read_options
 from lumiscout.io.cells import read_number
 from lumiscout.io.files import Upload
 from lumiscout.physics.stopping import DEFAULT_KEV
-from lumiscout.planning.recipe import DEFAULT_GRAMS, MAX_GRAMS
-from lumiscout.planning.suggest import BATCH, MAX_BATCH
 from lumiscout.planning.synthesis.doping import DEFAULT_PERCENT
 from lumiscout.planning.synthesis.routes import MAX_ROUTES
 from lumiscout.prediction.levels import levels
@@ -27,6 +24,7 @@ from lumiscout.screening.criteria.registry import wish_options
 from lumiscout.screening.wish import Wish
 from lumiscout.web.limits import check_screen
 
+BOOTSTRAP, MAX_BOOTSTRAP, DEFAULT_GRAMS, MAX_GRAMS, BATCH, MAX_BATCH = 10_000, 100_000, 2.0, 1e6, 6, 96
 MAX_HOSTS = 1000
 MAX_TOP = 2000
 MAX_FILES = 500

@@ -10,7 +10,7 @@ import numpy as np
 from lumiscout.activators.activator import Activator, Verdicts
 from lumiscout.activators.quantity import EMISSION, EXCITATION, Quantity
 from lumiscout.activators.registry import QUANTITIES, register
-from lumiscout.screening.criteria.criterion import Option
+from lumiscout.declarations.option import Option
 from lumiscout.screening.criteria.limits import limits_on
 from lumiscout.screening.criteria.registry import CRITERIA
 

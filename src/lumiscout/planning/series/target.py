@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.activators.activator import Activator
-from lumiscout.errors import UsageError
-from lumiscout.physics.colour import PEAK_TOLERANCE_NM, read_window
+from lumiscout.declarations.numbers import TARGET
+from lumiscout.declarations.typed import Bound
 from lumiscout.planning.series.members import predicted_at, values_at
 from lumiscout.planning.series.notation import Series
 from lumiscout.prediction.assessment import Settings
@@ -27,23 +27,31 @@ class Target:
 
     nm: float
     tolerance: float = TOLERANCE_NM
+    bound: Bound | None = None
+    """Set if the wavelength is a limit, so that every peak on one side of it will do."""
 
     def __str__(self) -> str:
+        if self.bound:
+            return f"{self.nm:g} nm or {'more' if self.bound is Bound.LOWER else 'less'}"
         if self.tolerance == TOLERANCE_NM:
             return f"{self.nm:g} nm"
         return f"{self.nm - self.tolerance:g} to {self.nm + self.tolerance:g} nm"
 
+    def is_met_by(self, peaks: pd.Series) -> pd.Series:
+        is_long_enough = (peaks >= self.nm - self.tolerance) | (self.bound is Bound.UPPER)
+        is_short_enough = (peaks <= self.nm + self.tolerance) | (self.bound is Bound.LOWER)
+        return is_long_enough & is_short_enough
+
 
 def read_target(target: float | str | tuple[float, float]) -> Target:
-    """One wavelength, or a window, whose middle is aimed at."""
-    try:
-        low, high = read_window(target)
-    except UsageError as error:
-        raise UsageError(str(error).replace("the peak", "the target")) from None
-    middle = (low + high) / 2
-    half = (high - low) / 2
-    is_single = np.isclose(half, PEAK_TOLERANCE_NM) and f"{low:g}" not in str(target)
-    return Target(middle) if is_single else Target(middle, max(half, TOLERANCE_NM))
+    """One wavelength; a window, whose middle is aimed at; or a limit, which is aimed at itself."""
+    window = TARGET.clean(target)
+    low, high = window.limits
+    if high is None:
+        return Target(window.low, bound=Bound.LOWER)
+    if low is None:
+        return Target(high, bound=Bound.UPPER)
+    return Target((low + high) / 2, max((high - low) / 2, TOLERANCE_NM))
 
 
 def neighbouring(points: np.ndarray) -> np.ndarray:
@@ -123,7 +131,7 @@ def matches_of(
     matches = predicted_at(series, found, settings) if len(found) else path[:0]
     matches = matches[misses(matches) <= target.tolerance]  # a step in the curve is no crossing
     matches = (matches if len(matches) else path.loc[[misses(path).idxmin()]]).reset_index(drop=True)
-    front = matches[series.axes].assign(meets_target=misses(matches) <= target.tolerance)
+    front = matches[series.axes].assign(meets_target=target.is_met_by(matches[name]))
     if len(series.axes) == 1:
         (axis,) = series.axes
         curve = path[[axis, f"{name}_low", f"{name}_high"]].to_numpy()

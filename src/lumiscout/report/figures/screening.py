@@ -65,7 +65,8 @@ class _Axis:
 
 def traded_off(wish: Wish, rows: pd.DataFrame, quantities: list[Quantity]) -> list[_Axis]:
     """What the wish is about, first what it limits. A quantity that most rows lack is left out."""
-    limits: dict[Quantity, Sequence[float | None]] = {EMISSION: wish.window or (None, None)}
+    peaks = wish.window.limits if wish.window else (None, None)
+    limits: dict[Quantity, Sequence[float | None]] = {EMISSION: peaks}
     limits |= {c.quantity: c.window(wish) for c in wish.criteria.values() if c.quantity}
     asked = [quantity for quantity in limits if any(limits[quantity])]
     usual = [*quantities[1:], EMISSION] if wish.scintillator else quantities

@@ -19,6 +19,8 @@ from lumiscout.screening.step4_describe import percent
 _STYLES = {LIKELY_HIT: (BLUE, "o"), TEACHES: (ORANGE, "D"), ON_RECORD: (GREEN, "s")}
 _ROW_INCHES = 0.32
 _MARGIN_INCHES = 1.5
+_OPEN_END_NM = 20
+"""A wish with an open end is shaded this far past the last peak."""
 
 
 def batch_figure(result: Suggestions) -> Figure:
@@ -26,8 +28,12 @@ def batch_figure(result: Suggestions) -> Figure:
     batch = result.shortlist
     name = result.wish.activators[0].emission.name
     figure, panel = new_figure(6.4, _MARGIN_INCHES + _ROW_INCHES * (len(batch) + 1))
-    if result.wish.window:
-        panel.axvspan(*result.wish.window, color=GREY, alpha=0.18, linewidth=0, label="wish")
+    if window := result.wish.window:
+        shown = [*batch[f"{name}_low"], *batch[f"{name}_high"], *result.peaks_so_far]
+        low, high = window.limits
+        low = low or min([window.high, *shown]) - _OPEN_END_NM
+        high = high or max([window.low, *shown]) + _OPEN_END_NM
+        panel.axvspan(low, high, color=GREY, alpha=0.18, linewidth=0, label="wish")
     for role, (colour, marker) in _STYLES.items():
         if (rows := np.flatnonzero(batch.role == role)).size:
             peak, low, high = batch[[name, f"{name}_low", f"{name}_high"]].to_numpy(float)[rows].T

@@ -1,6 +1,6 @@
 """What a criterion declares."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from lumiscout.activators.quantity import Quantity
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.datasets.atlas.evidence import Evidence
 from lumiscout.datasets.compounds import MADE
-from lumiscout.errors import UsageError
+from lumiscout.declarations.option import Option
 from lumiscout.inputs.given import Given
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.screening.candidates.batch import Batch
@@ -23,39 +23,6 @@ if TYPE_CHECKING:
     from lumiscout.screening.wish import Wish
 
 Row = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Option:
-    """A keyword of `screen`, its command-line option and its field on the page.
-
-    `kind` is float, str, bool, or list for words. `read` cleans a value, or raises `UsageError`.
-    """
-
-    name: str
-    kind: type
-    label: str
-    help: str
-    unit: str = ""
-    limits: tuple[float, float] | None = None
-    read: Callable[[Any], Any] = lambda value: value
-    default: Any = None
-    flags: tuple[str, ...] = ()
-    choices: Callable[[], Mapping[str, str]] | None = None
-    """What the page offers: a label for each value."""
-    implies: str = ""
-    """The activator that it stands for, if the wish names none."""
-    prominent: bool = False
-    example: str = ""
-    """What its empty field shows, in place of the default."""
-    elements: bool = False
-    """Whether it is a list to pick on the periodic table."""
-
-    def clean(self, value: Any) -> Any:
-        if self.limits and not (isinstance(value, int | float) and self.limits[0] <= value <= self.limits[1]):
-            low, high = self.limits
-            raise UsageError(f"“{self.label}” must be a number from {low:g} to {high:g}, not {value}")
-        return self.read(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,9 +118,3 @@ class Criterion:
     """The one that it limits, which a shortlist then shows."""
     window: Callable[["Wish"], Sequence[float | None]] = field(default=lambda wish: (None, None))
     """The least and the greatest value of that quantity."""
-
-
-def choice(what: str, name: str, choices: Iterable[str]) -> str:
-    if name.strip().lower() not in choices:
-        raise UsageError(f"there is no {what} {name!r}: choose from {', '.join(choices)}")
-    return name.strip().lower()

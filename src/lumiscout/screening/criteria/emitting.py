@@ -13,9 +13,10 @@ from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.species import split_names
 from lumiscout.datasets.atlas.evidence import DISPUTED
 from lumiscout.datasets.atlas.table import DARK
+from lumiscout.declarations.option import Option
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.prediction.evidence.known_light import FINDINGS
-from lumiscout.screening.criteria.criterion import Criterion, Option, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
 from lumiscout.screening.criteria.limits import shown
 
 if TYPE_CHECKING:

@@ -8,12 +8,14 @@ import numpy as np
 from lumiscout.activators.activator import MIN_STOKES_SHIFT_EV, Activator
 from lumiscout.activators.europium import EUROPIUM
 from lumiscout.activators.quantity import EXCITATION_EDGE, Quantity
+from lumiscout.declarations import numbers
+from lumiscout.declarations.option import Option
 from lumiscout.physics.chemical_shift import HC_EV_NM
-from lumiscout.physics.colour import COLOURS, Band, read_colour, read_window
+from lumiscout.physics.colour import COLOURS, Band, read_colour
 from lumiscout.physics.estimate import Estimate, Origin
 from lumiscout.physics.excitation import excitation_edge
 from lumiscout.prediction.assessment import Assessment
-from lumiscout.screening.criteria.criterion import Criterion, Option, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
 from lumiscout.screening.criteria.limits import judged, shown, value_of
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ FAIR_CHANCE = 1 / 3
 def _peak_label(wish: "Wish") -> str:
     if wish.colour:
         return f"{wish.colour} light"
-    return "peak {:g}–{:g} nm".format(*wish.peak_nm) if wish.peak_nm else ""
+    return f"peak {wish.peak_nm}" if wish.peak_nm else ""
 
 
 def _peak(trial: Trial, assessment: Assessment) -> Outcome:
@@ -49,7 +51,7 @@ def _peak(trial: Trial, assessment: Assessment) -> Outcome:
 
 
 def _peak_reason(row: Row, wish: "Wish", activator: Activator) -> str:
-    wanted = wish.colour or "{:g}–{:g} nm".format(*wish.peak_nm)
+    wanted = wish.colour or wish.peak_nm
     return f"peak {shown(row, activator.emission.name, 0, 'nm')}, {wanted}"
 
 
@@ -120,18 +122,7 @@ _COLOUR = Option(
     choices=lambda: {"": "Any"} | {name: name for name in COLOURS},
     **_LIGHT,
 )
-_PEAK = Option(
-    "peak_nm",
-    str,
-    "or peak",
-    "A window, 520-540, or a peak ±15 nm.",
-    "nm",
-    None,
-    read_window,
-    flags=("--peak",),
-    example="such as 520-540",
-    **_LIGHT,
-)
+_PEAK = replace(numbers.PEAK, label="or peak", implies=EUROPIUM.name)
 _CHIP = Option(
     "chip_nm",
     float,
@@ -139,6 +130,7 @@ _CHIP = Option(
     "An LED that has to excite it.",
     "nm",
     (200, 700),
+    photon=True,
     flags=("--chip",),
     **_LIGHT,
 )

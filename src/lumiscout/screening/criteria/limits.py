@@ -11,9 +11,10 @@ from lumiscout.activators.europium import EUROPIUM
 from lumiscout.activators.host import DENSITY, PBE_GAP
 from lumiscout.activators.quantity import DECAY, LIGHT_YIELD, T50, WIDTH, Quantity
 from lumiscout.activators.registry import QUANTITIES
+from lumiscout.declarations.option import Option
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate
 from lumiscout.prediction.assessment import Assessment
-from lumiscout.screening.criteria.criterion import Criterion, Option, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
 
 if TYPE_CHECKING:
     from lumiscout.screening.wish import Wish
@@ -121,8 +122,17 @@ def limits_on(name: str, quantity: Quantity, least: Option | None, most: Option 
 
 def _option(name: str, label: str, quantity: Quantity, implies: Activator, prominent: bool = False) -> Option:
     unit = quantity.unit
-    limits = quantity.limits
-    return Option(name, float, label, f"In {unit}.", unit, limits, implies=implies.name, prominent=prominent)
+    return Option(
+        name,
+        float,
+        label,
+        f"In {unit}.",
+        unit,
+        quantity.limits,
+        thousands=quantity is LIGHT_YIELD,
+        implies=implies.name,
+        prominent=prominent,
+    )
 
 
 NARROW = limits_on("fwhm", WIDTH, None, _option("max_fwhm", "Greatest band width", WIDTH, EUROPIUM, True))

@@ -2,8 +2,9 @@
 
 from lumiscout.activators.registry import ACTIVATORS, named_activator
 from lumiscout.chemistry.species import Names, split_names
+from lumiscout.declarations.option import Option, choice
 from lumiscout.screening.criteria import emitting, forming, lab, light, limits, merits, rules
-from lumiscout.screening.criteria.criterion import Criterion, Option, choice
+from lumiscout.screening.criteria.criterion import Criterion
 from lumiscout.screening.criteria.safeguards import SAFEGUARDS
 
 CRITERIA: list[Criterion] = [

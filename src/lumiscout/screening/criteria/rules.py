@@ -7,9 +7,10 @@ import numpy as np
 from lumiscout.chemistry.descriptors import ANION_FAMILIES, HALIDES, in_families
 from lumiscout.chemistry.elements import element_mask
 from lumiscout.chemistry.species import Names, element_symbols, split_names
+from lumiscout.declarations.option import Option, choice
 from lumiscout.physics.handling import moisture_sensitive
 from lumiscout.physics.stopping import effective_z
-from lumiscout.screening.criteria.criterion import Criterion, Option, Trial, choice
+from lumiscout.screening.criteria.criterion import Criterion, Trial
 
 MAX_HULL_EV = 0.05
 _ANIONS = (*ANION_FAMILIES[:-1], *HALIDES)
