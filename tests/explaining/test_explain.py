@@ -119,7 +119,7 @@ def test_notes_on_what_the_table_cannot_tell():
         (table().assign(emission=500), {}, InputError, "nothing to explain"),
         ("ipops", {}, InputError, "neither a file nor a data set"),
         (None, {"target": "u_ev"}, UsageError, "choose from"),
-        (None, {"alpha": 0}, UsageError, "positive"),
+        (None, {"alpha": 0}, UsageError, "alpha: this must be above 0"),
         (None, {"bootstrap": 10**9}, UsageError, "from 0 to"),
     ],
 )

@@ -93,6 +93,8 @@ def _converted(number: float, typed_unit: str, unit: str, photon: bool) -> float
         raise ValueError("this is in mol%, not by weight: a notation takes that, as in YAG:2wt%Ce")
     if squeezed == "mev" and unit == "keV":  # nobody means millielectronvolts here
         return number * 1000
+    if squeezed == "ppm" and unit == "%":
+        return number / 10_000
     typed_unit = _SAME_UNITS.get(squeezed, typed_unit)
     if typed_unit == "%" and not unit:
         return number / 100
