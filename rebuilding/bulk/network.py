@@ -53,7 +53,7 @@ def fit_network(training_set: TrainingSet, rows: np.ndarray, epochs: int) -> Net
         standard.append(HeadTargets(((values - mean) / scale).astype(np.float32), weights.astype(np.float32)))
     arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
     ready = TrainingSet(
-        standardised(arrays, training_set.X),
+        standardised(arrays, training_set.X).astype(np.float32),
         standard[0],
         training_set.cations,
         standard[1],

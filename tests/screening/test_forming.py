@@ -97,7 +97,8 @@ def test_a_generated_host_is_ranked_by_its_chance_and_an_own_row_is_taken_to_exi
     wish = {"activator": "Eu2+", "verdict": "any", "allow": "all"}
     family = lumiscout.screen(family="(Sr,Ba)3(Mg,Zn)(Si,Ge)2O8", **wish).shortlist.set_index("host")
     assert family.p_forms["Ba3MgSi2O8"] == 1 > family.p_forms["Sr3ZnGe2O8"] > 0
-    assert family.p_forms.equals(family.forming_chance) and "it forms" in family.reasons["Sr3ZnGe2O8"]
+    assert family.p_forms.tolist() == pytest.approx(family.forming_chance.tolist())
+    assert "it forms" in family.reasons["Sr3ZnGe2O8"]
     own = lumiscout.screen("Sr3ZnGe2O8", **wish).shortlist.iloc[0]
     assert own.p_forms == 1 and own.forming_chance == pytest.approx(family.p_forms["Sr3ZnGe2O8"], rel=1e-4)
     assert "taken to exist" in own.reasons

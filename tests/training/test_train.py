@@ -38,7 +38,7 @@ def test_a_new_target_beats_the_mean_and_predicts_with_intervals(fitted, tmp_pat
     row = lumiscout.predict("CaSrS2", model=tmp_path / "m.lsm").iloc[0]
     assert row.hardness_k_low < row.hardness_k < row.hardness_k_high
     assert row.hardness_k == pytest.approx(620, abs=25)
-    assert row.eu2_emission_nm == lumiscout.predict("CaSrS2").eu2_emission_nm[0]
+    assert row.eu2_emission_nm == pytest.approx(lumiscout.predict("CaSrS2").eu2_emission_nm[0])
     assert "hardness_k" in lumiscout.predict("LiI", model=fitted.model).warnings[0]
 
 

@@ -16,6 +16,7 @@ from lumiscout.chemistry.ions import Ions
 from lumiscout.chemistry.states import species_of, species_property
 from lumiscout.errors import InputError, UsageError
 from lumiscout.explaining.explain import FEW_HOSTS, Explanation
+from lumiscout.learning.ties import for_ranking
 
 SIZE_RATIO, MIXED_ANION_RATIO = 1.4, 1.2
 """How far the Shannon radii of two ions may differ for one to be offered for the other.
@@ -150,4 +151,4 @@ def ion_swaps(
     frame.insert(6, "measured", analysis.measured.reindex(made.keys()).to_numpy())
     if not wanted:  # a little of an activator element would read as a dopant, and so as another host
         frame = frame[parse_batch(frame.host.tolist()).compositions.keys() == made.keys()]
-    return frame.sort_values("shift", ascending=False, ignore_index=True)
+    return frame.sort_values("shift", ascending=False, ignore_index=True, kind="stable", key=for_ranking)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lumiscout.learning.model_file import Arrays
-from lumiscout.learning.process import SOFTENING, Points, placed, square_distances
+from lumiscout.learning.process import SOFTENING, Points, placed, square_distances, support_points
 
 # Fitted by maximum likelihood to the errors of the Eu2+ peak in held-out families.
 _NOISE = 0.02
@@ -57,7 +57,7 @@ class Likeness:
 
     def __init__(self, process: Arrays) -> None:
         self._process = process
-        self._support = process["support"][:-2].T.astype(float) / -2
+        self._support = support_points(process["support"])
         covariance = _trend(square_distances(self._support, self._support))
         self._whitening = np.linalg.inv(np.linalg.cholesky(covariance + _NOISE * np.eye(len(covariance)))).T
 

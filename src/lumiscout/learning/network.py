@@ -27,7 +27,7 @@ def activations(layers: Layers, inputs: np.ndarray) -> list[np.ndarray]:
 
 
 def standardised(arrays: Arrays, X: np.ndarray) -> np.ndarray:
-    inputs = np.subtract(X, arrays["x_mean"], dtype=np.float32)
+    inputs = np.subtract(X, arrays["x_mean"], dtype=float)
     inputs /= arrays["x_scale"]
     return np.clip(inputs, -_MAX_DEVIATIONS, _MAX_DEVIATIONS, out=inputs)
 
@@ -41,9 +41,7 @@ class Network:
     @cached_property
     def _layers(self) -> dict[str, Layers]:
         def layer(name: str) -> tuple[np.ndarray, np.ndarray]:
-            weights, biases = (
-                self.arrays[f"{name}/{kind}"].astype(np.float32) for kind in ("weights", "biases")
-            )
+            weights, biases = (self.arrays[f"{name}/{kind}"].astype(float) for kind in ("weights", "biases"))
             return weights, biases
 
         return {

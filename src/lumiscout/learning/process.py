@@ -8,6 +8,7 @@ where r is the distance between their features, with one length for each block o
 their skeletons. The first term carries trends, and the second what isostructural hosts have in common.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,7 +30,7 @@ class Points:
 
     @cached_property
     def features(self) -> np.ndarray:
-        return np.hstack(self.blocks, dtype=np.float32)
+        return np.hstack(self.blocks, dtype=float)
 
     def __getitem__(self, rows: np.ndarray) -> "Points":
         return Points([block[rows] for block in self.blocks], self.skeleton[rows])
@@ -67,37 +68,56 @@ def placed(arrays: Arrays, points: Points) -> tuple[np.ndarray, np.ndarray]:
     return scaled(arrays, points.features), points.skeleton * arrays["skeleton_rate"]
 
 
-def _reduced(support: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both without the columns in which `X` is all zero, which add nothing to their product."""
-    used = np.flatnonzero(X.any(axis=0))
-    return support[[*used, -2, -1]], X[:, used]
-
-
 def _extended(X: np.ndarray, added: float) -> np.ndarray:
+    """Each row x as (x, |x|² + added, 1), whose product with a support is a squared distance."""
     return np.column_stack([X, np.einsum("ij,ij->i", X, X) + added, np.ones(len(X), X.dtype)])
 
 
-def _minus_distances(support: np.ndarray, extended: np.ndarray) -> np.ndarray:
-    """Shape (points, hosts), so that the nearest point is found along whole rows."""
-    square = support.T @ extended.T
-    return np.negative(np.sqrt(np.abs(square, out=square), out=square), out=square)
+def support_points(stored: np.ndarray) -> np.ndarray:
+    """The inverse of `as_support`, in double precision."""
+    return stored[:-2].T.astype(float) / -2
+
+
+def _distances(points: np.ndarray, X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """For some rows of `X` at a time, their softened distances to the points, shape (points, rows).
+
+    The product is in double precision. In single precision its result would depend on the batch and the
+    processor. What follows it goes element by element, and so may be in single precision, which is faster.
+    """
+    used = np.flatnonzero(X.any(axis=0) & points.any(axis=0))  # other columns add nothing to the product
+    support = as_support(points)[[*used, -2, -1]].T
+    extended = _extended(X, SOFTENING)[:, [*used, -2, -1]]
+    for start in range(0, len(X), _CHUNK):
+        rows = slice(start, start + _CHUNK)
+        squares = (support @ extended[rows].T).astype(np.float32)
+        yield rows, np.sqrt(squares, out=squares)
+
+
+def _trend_term(arrays: Arrays, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted sum of exp(−r) over the training hosts, and the least r."""
+    dual = arrays["dual"].T.astype(float)
+    term = np.empty((len(dual), len(features)))
+    nearest = np.empty(len(features))
+    for rows, r in _distances(support_points(arrays["support"]), features):
+        nearest[rows] = r.min(axis=0)
+        term[:, rows] = dual @ np.exp(-r)
+    return term.T, nearest
+
+
+def _skeleton_term(arrays: Arrays, skeletons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted sum of (1 + ρ) exp(−ρ) over the training hosts, and the least ρ."""
+    dual = arrays["skeleton_dual"].T.astype(float)
+    term = np.empty((len(dual), len(skeletons)))
+    nearest = np.empty(len(skeletons))
+    for rows, rho in _distances(support_points(arrays["skeletons"]), skeletons):
+        nearest[rows] = rho.min(axis=0)
+        term[:, rows] = dual @ ((1 + rho) * np.exp(-rho))
+    return term.T, nearest
 
 
 def predict_process(arrays: Arrays, points: Points) -> tuple[np.ndarray, np.ndarray]:
     """The mean, shape (hosts, targets), and r and ρ to the nearest training hosts, shape (hosts, 2)."""
     features, skeletons = placed(arrays, points)
-    support, skeletons = _reduced(arrays["skeletons"], skeletons)
-    features = _extended(features, SOFTENING)
-    skeletons = _extended(skeletons, SOFTENING)
-    mean = np.empty((len(arrays["intercept"]), len(features)))
-    nearest = np.empty((2, len(features)))
-    for start in range(0, len(features), _CHUNK):
-        rows = slice(start, start + _CHUNK)
-        r = _minus_distances(arrays["support"], features[rows])
-        rho = _minus_distances(support, skeletons[rows])
-        nearest[:, rows] = r.max(axis=0), rho.max(axis=0)
-        trend = np.exp(r, out=r)
-        kinship = np.exp(rho)
-        kinship *= np.subtract(1, rho, out=rho)
-        mean[:, rows] = arrays["dual"].T @ trend + arrays["skeleton_dual"].T @ kinship
-    return mean.T + arrays["intercept"], -nearest.T
+    trend, r = _trend_term(arrays, features)
+    kinship, rho = _skeleton_term(arrays, skeletons.astype(float))
+    return trend + kinship + arrays["intercept"], np.column_stack([r, rho])

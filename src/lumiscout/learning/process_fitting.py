@@ -192,7 +192,8 @@ class Process:
         values = self._values
         couplings = _couplings(settings)
         self._couplings = couplings
-        own = [X.astype(float) for X in placed(self.arrays, self._points[values.host])]
+        # Rounded as they will be stored, which also makes repeated hosts equal.
+        own = [X.astype(np.float32).astype(float) for X in placed(self.arrays, self._points[values.host])]
         self._distances = r, rho = [np.sqrt(square_distances(X, X) + SOFTENING) for X in own]
         self._kernels = np.exp(-r), (1 + rho) * np.exp(-rho)
         terms = (

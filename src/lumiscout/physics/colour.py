@@ -89,7 +89,7 @@ class Band:
             np.clip(self.peak_nm, *VISIBLE_NM), np.maximum(self.width_ev, _WIDTHS_EV[0]), self.splitting_ev
         )
         xyz = np.sum(
-            [part @ matching.astype(np.float32) for part in visible.parts(wavelengths.astype(np.float32))],
+            [part @ matching for part in visible.parts(wavelengths.astype(np.float32))],
             axis=0,
             dtype=float,
         )

@@ -107,16 +107,16 @@ class Features:
         outputs = self.network.read_out("host", self.network.last_layer("host", self._trunk))
         shown = shown_bulk(self._members.ions, outputs)
         mean = outputs.mean(axis=0)
-        rigidity = np.column_stack([mean[:, 2:], shown[:, :, 2].mean(axis=0)]).astype(np.float32)
+        rigidity = np.column_stack([mean[:, 2:], shown[:, :, 2].mean(axis=0)])
         return [shown.mean(axis=0), shown.std(axis=0), mean[:, :2], rigidity, *self._described.values()]
 
     def _of_the_site(self, guest: Guest) -> list[np.ndarray]:
         ions = self._members.ions
-        shares = np.maximum(site_shares(ions, *guest) - _LEAST_SHARE, 0).astype(np.float32)
+        shares = np.maximum(site_shares(ions, *guest) - _LEAST_SHARE, 0)
         host, slot = np.nonzero(shares)
         by_site = self.network.site_layer(self._trunk, host, cation_inputs()[ions.species[host, slot]])
         by_site *= shares[host, slot, None]
-        pooled = np.zeros((len(by_site), len(ions), by_site.shape[2]), np.float32)
+        pooled = np.zeros((len(by_site), len(ions), by_site.shape[2]))
         for own in (slot == index for index in range(shares.shape[1])):
             pooled[:, host[own]] += by_site[:, own]
         outputs = np.hsplit(self.network.read_out("site", pooled).mean(axis=0), [len(SITE_CHEMISTRY)])

@@ -12,6 +12,7 @@ from lumiscout.chemistry.continuous.solutions import Neighbourhood
 from lumiscout.chemistry.series import pattern_keys
 from lumiscout.inputs.given import contradictions
 from lumiscout.io.output import to_json
+from lumiscout.learning.ties import for_ranking
 from lumiscout.prediction.asked import unmodelled_rows
 from lumiscout.prediction.assessment import Settings, assess
 from lumiscout.prediction.table import BLOCK, host_errors
@@ -125,7 +126,12 @@ def _judge(plan: Plan, prospects: Prospects, rows: np.ndarray, sieve: Sieve) -> 
         thumb[outside] *= EXTRAPOLATION_WEIGHT
         probability = np.prod(list(factors.values()), axis=0)
         names = {"row": rows, "host": sieve.hosts[rows], "activator": activator.name}
-        merits = {"score": probability * thumb, "probability": probability, **factors, "weight": thumb}
+        merits = {
+            "score": for_ranking(probability * thumb),
+            "probability": probability,
+            **factors,
+            "weight": thumb,
+        }
         frames.append(pd.DataFrame(names | merits | shown))
     for label, outcomes in tests.items():
         if outcomes:

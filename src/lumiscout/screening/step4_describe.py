@@ -70,6 +70,7 @@ def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
     site = row["activator_site"]
     peak = activator.column("emission_nm")
     by_verdict = activator.column("site") in row
+    is_assumed = row["p_forms"] == 1 and row["forming_chance"] < 1
     remarks = {
         detector_remark(row, activator): wish.scintillator,
         row[activator.column("reason")]: by_verdict,
@@ -79,10 +80,7 @@ def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
         f"not among the {plan.reported.counts[ion]:,} {ion} hosts on record": not row["reported"],
         "reported with Eu3+": activator.element == "Eu" and with_eu3,
         _NOVELTY.get(row["novelty"], ""): row["novelty"] in _NOVELTY,
-        f"taken to exist, though its chance of forming is {percent(row['forming_chance'])}": row[
-            "forming_chance"
-        ]
-        < row["p_forms"],
+        f"taken to exist, though its chance of forming is {percent(row['forming_chance'])}": is_assumed,
     }
     said = [remark for remark, applies in remarks.items() if applies]
     return "; ".join([*cautions(row, activator, wish.scintillator), *chances, *said])

@@ -93,7 +93,7 @@ def descriptors(ions: Ions) -> dict[str, np.ndarray]:
             *((acceptors * ion_property(shell)[species]).sum(axis=1) for shell in ("d0", "d10")),
         ],
     }
-    return {name: np.column_stack(columns).astype(np.float32) for name, columns in blocks.items()}
+    return {name: np.column_stack(columns) for name, columns in blocks.items()}
 
 
 def site_shares(ions: Ions, symbol: str, charge: int) -> np.ndarray:
@@ -109,7 +109,7 @@ def site_descriptors(ions: Ions, symbol: str, charge: int) -> np.ndarray:
     mean = weighted_mean(radius, shares)
     spread = np.sqrt(weighted_mean((radius - mean[:, None]) ** 2, shares) + _LEAST_SPREAD_A**2)
     fit = weighted_mean(np.sqrt(site_fit(ions, symbol, charge)), shares)
-    return np.column_stack([fit, mean, weighted_mean(ions.charges, shares), spread]).astype(np.float32)
+    return np.column_stack([fit, mean, weighted_mean(ions.charges, shares), spread])
 
 
 @cache
@@ -118,12 +118,12 @@ def _elements() -> np.ndarray:
     ordinary = species_property("radius") > 0
     kinds = np.where(ordinary, ELEMENT * np.sign(CHARGE), 0)
     table = without_4f(kinds[:, None] == np.unique(kinds[ordinary]))
-    return table[:, table[ordinary].any(axis=0)].astype(np.float32)
+    return table[:, table[ordinary].any(axis=0)]
 
 
 @cache
 def _moments() -> np.ndarray:
-    return np.hstack([standard_properties(), standard_properties() ** 2]).astype(np.float32)
+    return np.hstack([standard_properties(), standard_properties() ** 2])
 
 
 def network_inputs(ions: Ions, described: dict[str, np.ndarray]) -> np.ndarray:
@@ -131,9 +131,9 @@ def network_inputs(ions: Ions, described: dict[str, np.ndarray]) -> np.ndarray:
     used, slot = np.unique(ions.species, return_inverse=True)
 
     def pooled(weights: np.ndarray, table: np.ndarray) -> np.ndarray:
-        dense = np.zeros((len(ions), len(used)), np.float32)
+        dense = np.zeros((len(ions), len(used)))
         np.put_along_axis(dense, slot, weights, axis=1)
-        return dense @ table[used].astype(np.float32)
+        return dense @ table[used]
 
     cations = normalised(ions.cations)
     anions = normalised(ions.anions)

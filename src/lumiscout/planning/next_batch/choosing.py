@@ -11,6 +11,7 @@ from math import ceil
 import numpy as np
 
 from lumiscout.learning.intervals import logistic
+from lumiscout.learning.ties import for_ranking
 
 TOO_ALIKE = 0.8
 """Two samples whose errors correlate so strongly do not share a batch, while there are others."""
@@ -99,6 +100,6 @@ def choose_batch(outlook: Outlook, size: int) -> list[Pick]:
         crowded = [(keys[:, None] == keys[rows]).sum(axis=1) >= most for keys, most in limits]
         objections = np.sum([likeness > TOO_ALIKE, *crowded], axis=0)
         is_taken = np.isin(np.arange(len(worth)), rows)
-        rows.append(int(np.lexsort((-worth, objections, is_taken))[0]))
+        rows.append(int(np.lexsort((-for_ranking(worth), objections, is_taken))[0]))
         likeness = np.maximum(likeness, outlook.correlation[rows[-1]])
     return [Pick(row, float(teaches[row]), _bears_on(outlook, row)) for row in rows]

@@ -23,6 +23,7 @@ from lumiscout.prediction.shipped import features_of
 
 N_SIMILAR = 3
 _ELEMENTS_WEIGHT = 8
+_TIE = 1e-7  # squared distances that differ by less are equal
 
 
 def _described(features: Features, ions: tuple[str, ...]) -> np.ndarray:
@@ -34,9 +35,7 @@ def _described(features: Features, ions: tuple[str, ...]) -> np.ndarray:
 def _points(features: Features, scaler: Arrays, ions: tuple[str, ...]) -> np.ndarray:
     """Hosts as points whose distance is in those features, plus a term for shared elements."""
     elements = features.ions.compositions.dense(np.sqrt(features.ions.fractions))
-    return np.hstack(
-        [scaled(scaler, _described(features, ions)), _ELEMENTS_WEIGHT * elements], dtype=np.float32
-    )
+    return np.hstack([scaled(scaler, _described(features, ions)), _ELEMENTS_WEIGHT * elements])
 
 
 @lru_cache(maxsize=4)
@@ -105,7 +104,8 @@ def similar_hosts(features: Features, ions: tuple[str, ...]) -> np.ndarray:
     distances[own] += np.where(keys[own, None] == known, np.inf, 0)
     similar = []
     for _ in range(N_SIMILAR):
-        nearest = distances.argmin(axis=1)
+        least = distances.min(axis=1, keepdims=True)
+        nearest = (distances <= least + _TIE).argmax(axis=1)  # the first of those that are equally near
         np.copyto(distances, np.inf, where=kin[nearest])
         similar.append(labels[nearest].tolist())
     return np.array(list(map("; ".join, zip(*similar, strict=True))), dtype=object)

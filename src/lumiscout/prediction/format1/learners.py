@@ -16,7 +16,7 @@ def _depth(network: Arrays) -> int:
 
 def last_layer(network: Arrays, X: np.ndarray) -> np.ndarray:
     """The last hidden layer of each member, shape (members, hosts, units)."""
-    hidden = np.clip(np.subtract(X, network["x_mean"], dtype=np.float32) / network["x_scale"], -8, 8)
+    hidden = np.clip(np.subtract(X, network["x_mean"], dtype=float) / network["x_scale"], -8, 8)
     for layer in range(_depth(network)):
         hidden = np.maximum(hidden @ network[f"weights{layer}"] + network[f"biases{layer}"], 0)
     return hidden
@@ -55,7 +55,9 @@ def _trend_forest(arrays: Arrays, X: np.ndarray) -> np.ndarray:
 
 
 def _kernel(arrays: Arrays, X: np.ndarray) -> np.ndarray:
-    squares = square_distances(scaled(arrays, X) * arrays["rate"], arrays["support"] * arrays["rate"])
+    squares = square_distances(
+        scaled(arrays, X) * arrays["rate"], arrays["support"].astype(float) * arrays["rate"]
+    )
     return np.exp(-np.sqrt(squares)) @ arrays["dual"] + arrays["intercept"]
 
 

@@ -46,7 +46,7 @@ class Format1Model(Model):
         result = {}
         means, disagreements = self._members(sets)
         distances = square_distances(
-            domain["support"], scaled(domain, sets["ionic", "learned"]).astype(np.float32)
+            domain["support"].astype(float), scaled(domain, sets["ionic", "learned"])
         )
         for index, target in enumerate(self.targets):
             if target.auxiliary or not wanted(target):

@@ -32,7 +32,7 @@ def with_sites(features: Features, sites: pd.DataFrame) -> Features:
     described.loc[sites.cation.notna(), "radius"] = cation_radii(sites.dropna(subset="cation"))
     real = described[[*SITE_FEATURES, "coordination", "radius", "charge"]].to_numpy(float)
     result = features.take(slice(None))
-    result.measured_site = np.where(np.isnan(real), guessed, real).astype(np.float32)
+    result.measured_site = np.where(np.isnan(real), guessed, real)
     return result
 
 

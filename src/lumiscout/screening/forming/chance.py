@@ -89,4 +89,4 @@ class FormingModel:
 
 @cache
 def forming_model() -> FormingModel:
-    return FormingModel({name: array.astype(np.float32) for name, array in unpack(FILE)[1].items()})
+    return FormingModel({name: array.astype(float) for name, array in unpack(FILE)[1].items()})
