@@ -1,7 +1,7 @@
 """`lumiscout.sweep`: how an activator's light changes along a solid-solution series."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -45,6 +45,8 @@ class Sweep:
     skipped: pd.DataFrame
     """The rows of the user's table that were not wholly used, each with the reason."""
     warnings: tuple[str, ...]
+    settings: Settings = field(repr=False)
+    """The models and the evidence behind it. The user's measurements are among that evidence."""
 
     def _repr_html_(self) -> str | None:
         return self.table._repr_html_()
@@ -110,4 +112,4 @@ def sweep(
     table.attrs["remarks"] = tuple(remarks)
     warnings = tuple(filter(None, [structure_warning(places), folding_warning(members)]))
     table = papers.note_on(noting(evidence, table))
-    return Sweep(series, ion, wish, table, path, matches, marks, own.skipped, warnings)
+    return Sweep(series, ion, wish, table, path, matches, marks, own.skipped, warnings, settings)

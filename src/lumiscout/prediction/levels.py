@@ -167,16 +167,23 @@ def levels(
     inputs = inputs.with_values(options)
     settings = Settings(open_models(model), paper_offsets=paper_offsets, evidence=load_evidence(evidence))
     papers = read_literature(literature)
-    wide = predict_hosts(
-        inputs.hosts, settings.citing(papers.rows, evidence), progress, inputs.given, _columns
-    )
+    result = levels_of_inputs(inputs, settings.citing(papers.rows, evidence), list(options), progress)
+    papers.note_on(noting(evidence, result.hosts))
+    return replace(result, lists_traps=traps)
+
+
+def levels_of_inputs(
+    inputs: Inputs, settings: Settings, given_names: Iterable[str] = (), progress: Progress = silent
+) -> Levels:
+    """The result of `levels` for hosts that have been read. Each of `given_names` adds a `given_` column."""
+    wide = predict_hosts(inputs.hosts, settings, progress, inputs.given, _columns)
     per_ion = {name: wide[[f"{ion} {name}" for ion in IONS]].to_numpy() for name in _LEVELS}
     by_ion = [*(f"{ion} {name}" for ion in IONS for name in _LEVELS), *DEPTH_COLUMNS]
     results = wide.drop(columns=["activators", *valences(), *by_ion])
     dopants = with_charges(wide.activators, wide[valences()])
     results["notes"] = notes_on_levels(wide.notes, wide.activators)
     frame = inputs.label(results)
-    for name in options:
+    for name in given_names:
         frame[f"given_{name}"] = inputs.given[name]
 
     row, ion = np.nonzero((frame.error == "").to_numpy()[:, None] | (np.arange(len(IONS)) == 0))
@@ -196,4 +203,4 @@ def levels(
     front = [*shared.columns[: shared.columns.get_loc("host") + 1]]
     table = pd.concat([shared[front], own, shared[edges], shared.drop(columns=front + edges)], axis=1)
     as_traps = partial(trap_table, of_hosts, wide[DEPTH_COLUMNS].to_numpy(), dopants)
-    return Levels(table, papers.note_on(noting(evidence, frame)), dopants.tolist(), as_traps, traps)
+    return Levels(table, frame, dopants.tolist(), as_traps)

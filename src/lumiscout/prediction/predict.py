@@ -11,7 +11,7 @@ from lumiscout.datasets.on_record import load_evidence
 from lumiscout.declarations.numbers import ENERGY
 from lumiscout.inputs.bands import with_band_names
 from lumiscout.inputs.given import read_options
-from lumiscout.inputs.hosts import read_inputs
+from lumiscout.inputs.hosts import Inputs, read_inputs
 from lumiscout.inputs.literature import LiteratureSource, read_literature
 from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress, silent
@@ -68,9 +68,16 @@ def predict(
         from lumiscout.prediction.structures.site_table import site_table
 
         return papers.note_on(site_table(inputs, settings))
+    frame = predict_inputs(inputs, settings, list(values), progress)
+    return papers.note_on(noting(evidence, frame))
+
+
+def predict_inputs(
+    inputs: Inputs, settings: Settings, given_names: Iterable[str] = (), progress: Progress = silent
+) -> pd.DataFrame:
+    """The rows of `predict` for hosts that have been read. Each of `given_names` adds a `given_` column."""
     asked, remarks = with_conditions(inputs, settings.models)
     inputs = replace(inputs, remarks=inputs.remarks + remarks)
     frame = inputs.label(predict_hosts(inputs.hosts, settings, progress, asked))
-    if values:
-        frame = frame.copy().assign(**{f"given_{name}": inputs.given[name] for name in values})
-    return papers.note_on(noting(evidence, frame))
+    given_columns = {f"given_{name}": inputs.given[name] for name in given_names}
+    return frame.copy().assign(**given_columns) if given_columns else frame
