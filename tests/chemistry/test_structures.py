@@ -35,6 +35,10 @@ Direct
 """
 
 
+def as_pymatgen(crystal):
+    return Structure(crystal.cell.axes.matrix, crystal.cell.occupants, crystal.cell.positions)
+
+
 def cif(atoms=FLUORITE, formula="Ca F2", group="F m -3 m", cell="5.5 5.5 5.5 90 90 90"):
     tags = ("length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma")
     lines = ["data_test", f"_chemical_formula_sum '{formula}'", f"_symmetry_space_group_name_H-M '{group}'"]
@@ -174,8 +178,8 @@ def test_three_scales_stretch_the_cartesian_axes(seed, direct):
     random = np.random.default_rng(seed)
     structure = Structure(4 * np.eye(3) + random.random((3, 3)), ["Cs", "I"], [[0.1] * 3, [0.6, 0.5, 0.7]])
     scales, lines = 1 + random.random(3) / 2, Poscar(structure).get_str(direct).splitlines()
-    found = read("\n".join([lines[0], " ".join(map(str, scales)), *lines[2:]]), "POSCAR").structure
-    assert found.cart_coords == pytest.approx(structure.cart_coords * scales)
+    found = read("\n".join([lines[0], " ".join(map(str, scales)), *lines[2:]]), "POSCAR").cell
+    assert found.points == pytest.approx(structure.cart_coords * scales)
 
 
 def test_pymatgen_object_with_charges_is_left_unchanged():
@@ -206,19 +210,19 @@ def test_unplaced_hydrogen_counts_and_a_rounded_third_is_one_atom(label, formula
     crystal = read(
         cif(f"Ca 0 0 0 1\n{label} 0.333 0.667 0.23 1", formula, "P -3 m 1", "3.6 3.6 4.9 90 90 120")
     )
-    assert (crystal.formula, len(crystal.structure), crystal.space_group) == ("CaH2O2", 3, 164)
+    assert (crystal.formula, len(crystal.cell.positions), crystal.space_group) == ("CaH2O2", 3, 164)
     assert "hydrogen" in crystal.notes[0]
 
 
 def test_rhombohedral_axes_without_operations():
     atoms = "Al 0.35 0.35 0.35 1\nO 0.55 -0.05 0.25 1"
     crystal = read(cif(atoms, "Al2 O3", "R -3 c", "5.1 5.1 5.1 55 55 55"))
-    assert (crystal.formula, len(crystal.structure), crystal.space_group) == ("Al2O3", 10, 167)
+    assert (crystal.formula, len(crystal.cell.positions), crystal.space_group) == ("Al2O3", 10, 167)
 
 
 def test_the_formula_settles_the_origin_or_the_file_is_refused():
     atoms, cell = "Mg 0.125 0.125 0.125 1\nAl 0.5 0.5 0.5 1\nO 0.26 0.26 0.26 1", "8 8 8 90 90 90"
-    assert len(read(cif(atoms, "Mg Al2 O4", "F d 3 m", cell)).structure) == 56
+    assert len(read(cif(atoms, "Mg Al2 O4", "F d 3 m", cell)).cell.positions) == 56
     assert read(cif(atoms, "?", "F d -3 m :2", cell)).formula == "MgAl2O4"
     with pytest.raises(InputError, match="two origins"):
         read(cif(atoms, "?", "F d -3 m", cell))
@@ -231,7 +235,7 @@ def test_symbols_alone_give_the_same_crystals_as_listed_operations(samples):
             "_symmetry_equiv_pos_as_xyz|_space_group_symop_operation_xyz", "_unused", path.read_text()
         )
         try:
-            assert read(text).structure == read_crystal(path).structure, path
+            assert as_pymatgen(read(text)) == as_pymatgen(read_crystal(path)), path
         except InputError as error:
             refused.append(str(error))
     assert all("two origins" in cause for cause in refused)
@@ -342,10 +346,38 @@ def test_is_structure(tmp_path, monkeypatch):
     )
 
 
-def test_is_structure_does_not_load_pymatgen():
-    code = "from lumiscout.chemistry.crystals.structures import *; is_structure('a.cif')"
-    code += "; import sys; print(*sys.modules)"
+def test_reading_a_structure_does_not_load_pymatgen():
+    code = "import sys; from lumiscout.chemistry.crystals import sites, structures"
+    code += "; from lumiscout.io import files"
+    code += f"; sites.sites(structures.read_crystal(files.Upload('a.cif', {cif().encode()})))"
+    code += "; print(*sys.modules)"
     assert "pymatgen" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+@pytest.mark.parametrize(
+    "species",
+    [
+        "Ca F\nF\n1 1\n1",
+        "Ca\nF\n1\n2",
+        "Ca F\n1\n2",
+        "Ca\nF\n1 2",
+        "Ca\n1\nF\n2",
+        "Ca_sv/a1 F/b2\nF/b2\n1 1\n1",
+    ],
+)
+@pytest.mark.parametrize("mode", ["Direct", "S\nD"])
+def test_a_poscars_species_may_run_over_several_lines(species, mode):
+    assert read(POSCAR.replace("Ca F\n1 2\nDirect", f"{species}\n{mode}"), "POSCAR").formula == "CaF2"
+
+
+def test_a_poscar_with_more_than_twenty_species_as_vasp_wraps_them():
+    structure = fluorite() * (2, 2, 1)
+    names = [site.specie.symbol for site in structure]
+    head = ["title", "1.0", *(" ".join(map(str, axis)) for axis in structure.lattice.matrix)]
+    wrapped = [" ".join(row[at : at + 20]) for row in (names, ["1"] * 48) for at in (0, 20, 40)]
+    positions = [" ".join(map(str, point)) for point in structure.cart_coords]
+    crystal = read("\n".join([*head, *wrapped, "C", *positions]), "CONTCAR")
+    assert (crystal.formula, crystal.space_group) == ("CaF2", 225)
 
 
 def test_samples_agree_with_pymatgen(samples):
@@ -356,4 +388,6 @@ def test_samples_agree_with_pymatgen(samples):
         with warnings.catch_warnings(action="ignore"):
             other = Structure.from_file(name)
         assert crystal.density_g_cm3 == pytest.approx(other.density, rel=1e-3), name
-        assert crystal.structure.composition.almost_equals(other.composition.element_composition, 1e-3), name
+        assert as_pymatgen(crystal).composition.almost_equals(other.composition.element_composition, 1e-3), (
+            name
+        )

@@ -45,11 +45,12 @@ def test_ctrl_c_leaves_no_output(tmp_path):
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
 
 
-def test_a_missing_extra_names_the_install_command(cli, monkeypatch):
+@pytest.mark.parametrize(("command", "extra"), [("serve", "web"), ("dft vasprun.xml", "dft")])
+def test_a_missing_extra_names_the_install_command(cli, monkeypatch, command, extra):
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
-    result = cli("serve")
+    result = cli(*command.split())
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert 'pip install ".[web]"' in result.stderr
+    assert f'pip install ".[{extra}]"' in result.stderr
 
 
 def test_a_workbook_that_cannot_be_written_is_one_line(tmp_path):

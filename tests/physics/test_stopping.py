@@ -3,6 +3,7 @@ import pytest
 import xraydb
 
 from lumiscout.chemistry.batch import to_compositions
+from lumiscout.chemistry.elements import SYMBOLS
 from lumiscout.chemistry.ions import balance
 from lumiscout.physics.handling import moisture_sensitive
 from lumiscout.physics.stopping import attenuation, effective_z
@@ -31,3 +32,10 @@ def test_moisture_rules():
     stable = ["Y3Al5O12", "Lu2O3", "CaF2", "BaFBr", "LaOBr", "NaCl", "CaAlSiN3", "Gd2O2S", "SrGa2S4", "PbCl2"]
     assert moisture_sensitive(balance(to_compositions(sensitive))).all()
     assert not moisture_sensitive(balance(to_compositions(stable))).any()
+
+
+@pytest.mark.parametrize("energy", [1.0, 8.05, 33.16, 33.18, 100.0, 511.0, 800.0])
+def test_every_element_has_xraydbs_cross_section_on_either_side_of_an_edge(energy):
+    total, share = attenuation(to_compositions(SYMBOLS[1:99]), energy)
+    assert total == pytest.approx([xraydb.mu_elam(z, 1000 * energy) for z in range(1, 99)], rel=1e-9)
+    assert total * share == pytest.approx([xraydb.mu_elam(z, 1000 * energy, "photo") for z in range(1, 99)])

@@ -71,6 +71,7 @@ def dft(
     `cbm_ev` stays empty where the functional's gap is far too small for a level diagram (PBE and its
     like); `levels` and `predict` then derive it from `pbe_gap_ev`. A refused row has its reason in `error`.
     """
+    require_extra("dft", "ase", "pymatgen")
     if reference is None and (reference_vbm, reference_cbm) != (None, None):
         raise UsageError("a reference's band edges need the reference: give --reference HOST")
     vbm = REFERENCE_VBM.clean(reference_vbm)
@@ -124,7 +125,6 @@ def _compute(entries: list[_Entry], calculation: Calculation, machine: Machine, 
         if (calculation.relax or calculation.hse) and any(entry.runs for entry in entries):
             raise UsageError("a relaxation or HSE needs a structure file, and all inputs are finished runs")
         return
-    require_extra("dft", "ase")
     from lumiscout.abinitio.workflow import Pending, Workflow
 
     workflow = Workflow(calculation, machine, [entry.name for entry in entries])

@@ -9,7 +9,6 @@ from ase import Atoms
 from ase.io.cube import read_cube
 from ase.io.espresso import label_to_symbol, read_espresso_out
 from ase.units import Rydberg
-from pymatgen.core import Structure
 from scipy.fft import fftfreq, rfftfreq, rfftn
 
 from lumiscout.abinitio.espresso_functional import REAL, read_functional
@@ -23,7 +22,9 @@ from lumiscout.abinitio.runs import (
     read_text,
     reading,
 )
-from lumiscout.chemistry.crystals.structures import read_crystal
+from lumiscout.chemistry.crystals.geometry import CellAxes
+from lumiscout.chemistry.crystals.structures import Crystal, crystal_of
+from lumiscout.chemistry.crystals.unit_cells import Cell, check_size
 from lumiscout.errors import InputError
 
 MAX_SCF_ERROR = 1e-5
@@ -181,6 +182,13 @@ def _potentials(path: Path, atoms: Atoms) -> dict[str, float]:
     return mean_by_element(atoms.get_chemical_symbols(), values)
 
 
+def _crystal(atoms: Atoms) -> Crystal:
+    check_size(len(atoms))
+    occupants = [{symbol: 1.0} for symbol in atoms.get_chemical_symbols()]
+    cell = Cell(CellAxes(atoms.cell.array), atoms.get_scaled_positions() % 1, occupants)
+    return crystal_of(atoms.get_chemical_formula(), cell)
+
+
 def read_espresso(path: Path) -> Run:
     """Read pw.x's output. Raises `InputError` if the run is unfinished or unconverged."""
     text = output_text(path)
@@ -203,7 +211,7 @@ def read_espresso(path: Path) -> Run:
     if eigenvalues is not None:
         for symbol, value in _s_levels(text, eigenvalues, vbm, symbols).items():
             levels[symbol][f"{symbol} {_S_BANDS[symbol][0]} band"] = value
-    crystal = read_crystal(Structure(atoms.cell.array, symbols, atoms.get_scaled_positions()))
+    crystal = _crystal(atoms)
     return Run(
         path, "Quantum ESPRESSO", crystal, functional, _pseudopotentials(text), vbm, cbm, levels, tuple(notes)
     )

@@ -52,16 +52,14 @@ def primitive_atoms(atoms: Atoms) -> Atoms:
 
 
 def computable_atoms(crystal: Crystal) -> Atoms:
-    structure = crystal.structure
-    if not structure.is_ordered:
+    cell = crystal.cell
+    if any(list(occupants.values()) != [1] for occupants in cell.occupants):
         raise InputError("it has partly occupied sites: give an ordered cell")
-    symbols = [site.specie.symbol for site in structure]
-    placed = len(symbols) * crystal.volume_per_atom_a3 / structure.volume
+    symbols = [symbol for occupants in cell.occupants for symbol in occupants]
+    placed = len(symbols) * crystal.volume_per_atom_a3 / cell.axes.volume
     if placed < _ALL_PLACED:
         raise InputError("the file does not place all its hydrogen atoms")
-    atoms = primitive_atoms(
-        Atoms(symbols, cell=structure.lattice.matrix, scaled_positions=structure.frac_coords)
-    )
+    atoms = primitive_atoms(Atoms(symbols, cell=cell.axes.matrix, scaled_positions=cell.positions))
     if len(atoms) > MAX_ATOMS:
         raise InputError(f"its primitive cell has {len(atoms):,} atoms, and the limit is {MAX_ATOMS}")
     _check_shells(atoms)

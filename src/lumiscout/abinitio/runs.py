@@ -1,13 +1,16 @@
 """What a finished calculation says, whichever program made it."""
 
-from collections.abc import Iterator
+import bz2
+import gzip
+import lzma
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 import numpy as np
-from monty.io import zopen
 
 from lumiscout.chemistry.crystals.structures import Crystal
 from lumiscout.chemistry.crystals.unit_cells import charges_of
@@ -15,6 +18,7 @@ from lumiscout.chemistry.elements import NUMBER, element_property
 from lumiscout.errors import InputError, LumiscoutError
 from lumiscout.io.files import decode
 
+_OPENERS: dict[str, Callable] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".lzma": lzma.open}
 MAX_OUTPUT_MB = 1000
 MIN_GAP_EV = 0.05
 UNKNOWN_U = "U(values not printed)"
@@ -148,10 +152,16 @@ def check_size(path: Path) -> None:
         raise InputError(f"{path.name} is larger than the limit of {MAX_OUTPUT_MB:,} MB")
 
 
+def open_unpacked(path: Path) -> IO[bytes]:
+    """Open a file for reading, and unpack it if its name says that it is compressed."""
+    opener = _OPENERS.get(path.suffix.lower(), open)
+    return opener(path, "rb")
+
+
 def read_text(path: Path) -> str:
     """A program's output, which may be compressed, with plain line ends and no blanks before them."""
     check_size(path)
-    with zopen(path, "rb") as stream:
+    with open_unpacked(path) as stream:
         data = stream.read(MAX_OUTPUT_MB * 2**20 + 1)
     if len(data) > MAX_OUTPUT_MB * 2**20:
         raise InputError(f"{path.name} unpacks to more than the limit of {MAX_OUTPUT_MB:,} MB")

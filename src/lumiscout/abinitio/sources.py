@@ -8,7 +8,7 @@ from typing import Any
 
 from lumiscout.abinitio.runs import Run, reading
 from lumiscout.chemistry.crystals.structures import MAX_FILES, Crystal, is_structure, read_crystals
-from lumiscout.errors import InputError, require_extra
+from lumiscout.errors import InputError
 
 _RELAXATION = re.compile(r"relax-[0-9a-f]{8}")
 _HEAD_BYTES = 20_000
@@ -51,7 +51,6 @@ def read_run(path: Path) -> Run:
 
     kind = _kind(path)
     if kind == "espresso":
-        require_extra("dft", "ase")
         from lumiscout.abinitio.espresso import read_espresso
 
         return read_espresso(path)

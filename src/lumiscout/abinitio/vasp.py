@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 from lxml import etree
-from monty.io import zopen
 from pymatgen.io.vasp.outputs import Vasprun
 
 from lumiscout.abinitio.runs import (
@@ -22,6 +21,7 @@ from lumiscout.abinitio.runs import (
     charge_of_cell,
     check_size,
     mean_by_element,
+    open_unpacked,
     read_text,
     reading,
 )
@@ -53,7 +53,7 @@ def partner(path: Path, kind: str) -> Path | None:
 
 def _valence(path: Path) -> float:
     """The electrons of the neutral cell, which pymatgen passes over."""
-    with zopen(path, "rb") as stream:
+    with open_unpacked(path) as stream:
         _, atoms = next(etree.iterparse(stream, tag="atominfo"))
     rows = atoms.findall("array[@name='atomtypes']/set/rc")
     return sum(int(count.text) * float(valence.text) for count, _, _, valence, *_ in rows)

@@ -9,20 +9,19 @@ from collections import Counter
 from contextlib import suppress
 
 import numpy as np
-from pymatgen.core import Lattice
 
 from lumiscout.chemistry.crystals import space_groups
 from lumiscout.chemistry.crystals.cif_atoms import Atom, listed_atoms
 from lumiscout.chemistry.crystals.cif_text import Block, number
+from lumiscout.chemistry.crystals.geometry import CellAxes, neighbours
 from lumiscout.chemistry.crystals.unit_cells import (
     FULL,
     MAX_OCCUPANCY,
     Cell,
-    Claims,
+    StatedValues,
     check_geometry,
     check_size,
     checked_counts,
-    neighbours,
     symmetry,
 )
 from lumiscout.chemistry.notation.amounts import NotationError
@@ -45,34 +44,38 @@ _CELL_TAGS = (
 
 def cif_cell(block: Block) -> Cell:
     """Apply the symmetry of one data block to its atoms."""
-    lattice = _lattice(block)
+    axes = _cell_axes(block)
     claims = _claims(block)
-    candidates = [ops for ops in _operations(block, lattice) if space_groups.fits(ops, lattice)]
+    candidates = [ops for ops in _operations(block, axes) if space_groups.fits(ops, axes)]
     if not candidates:
         raise InputError("its symmetry operations do not fit the cell's lengths and angles")
     atoms = listed_atoms(block, claims.formula)
     if not atoms:
         raise InputError("none of its atoms has an occupancy above 0")
-    operations = candidates[0] if len(candidates) == 1 else _origin(atoms, lattice, claims, candidates)
-    cell = _place(atoms, lattice, claims, operations)
+    operations = candidates[0] if len(candidates) == 1 else _origin(atoms, axes, claims, candidates)
+    cell = _place(atoms, axes, claims, operations)
     _check_space_group(block, cell, operations)
     return cell
 
 
-def _lattice(block: Block) -> Lattice:
+def _cell_axes(block: Block) -> CellAxes:
     for tag in _CELL_TAGS:
         if not block.text(tag):
             raise InputError(f"the cell is incomplete ({tag} is missing)")
     values = [number(block.text(tag), tag) for tag in _CELL_TAGS]
-    cosines = np.cos(np.radians(values[3:]))
-    if min(values) <= 0 or max(values[3:]) >= 180 or 1 - cosines @ cosines + 2 * cosines.prod() < 1e-6:
+    lengths = values[:3]
+    angles = values[3:]
+    cosines = np.cos(np.radians(angles))
+    unit_volume_squared = 1 - cosines @ cosines + 2 * cosines.prod()
+    if min(values) <= 0 or max(angles) >= 180 or unit_volume_squared < 1e-6:
         raise InputError("no cell has these lengths and angles")
-    return Lattice.from_parameters(*values)
+    return CellAxes.from_parameters(lengths, angles)
 
 
 def _formula(text: str) -> dict[str, float]:
     text = re.sub(r"(?<![0-9])\.(?=[0-9])", "0.", text[:500])
-    text = re.sub(r"[A-Z][a-z]?0(?:\.0*)?(?![0-9.])", "", re.sub(r"D(?![a-z])", "H", text))
+    text = re.sub(r"D(?![a-z])", "H", text)
+    text = re.sub(r"[A-Z][a-z]?0(?:\.0*)?(?![0-9.])", "", text)  # an element of which there is none
     try:
         amounts = composition(FormulaParser("".join(text.split())).parse())
     except NotationError:
@@ -80,17 +83,19 @@ def _formula(text: str) -> dict[str, float]:
     return {symbol: amount for symbol, amount in amounts.items() if amount > 0}
 
 
-def _claims(block: Block) -> Claims:
+def _claims(block: Block) -> StatedValues:
     def positive(tag: str) -> float:
         with suppress(InputError):
             return max(number(block.text(tag), tag), 0)
         return 0
 
     formulas = [formula for tag in _FORMULA_TAGS if (formula := _formula(block.text(tag)))]
-    return Claims(formulas, positive("_cell_formula_units_z"), positive("_exptl_crystal_density_diffrn"))
+    return StatedValues(
+        formulas, positive("_cell_formula_units_z"), positive("_exptl_crystal_density_diffrn")
+    )
 
 
-def _operations(block: Block, lattice: Lattice) -> list[np.ndarray]:
+def _operations(block: Block, axes: CellAxes) -> list[np.ndarray]:
     """The block's operations, once for each origin that it leaves open."""
     if max(map(block.length, _OPERATION_TAGS)) > space_groups.MAX_OPERATIONS:
         raise InputError(
@@ -105,22 +110,24 @@ def _operations(block: Block, lattice: Lattice) -> list[np.ndarray]:
         raise InputError("it gives neither a space group nor symmetry operations")
     origins: dict[tuple[str, bool], list[np.ndarray]] = {}
     for setting in space_groups.named_settings(symbol, block.text(_CHOICE_TAG)):
-        axes = setting.hm, setting.ext == "R"
-        origins.setdefault(axes, []).append(space_groups.operations_of(setting))
+        orientation = (setting.hm, setting.ext == "R")
+        origins.setdefault(orientation, []).append(space_groups.operations_of(setting))
     if not origins:
         raise InputError(
             f"its symmetry operations are missing, and the space group {symbol[:30]!r} is unknown"
         )
-    return min(origins.values(), key=lambda choices: space_groups.strain(choices[0], lattice))
+    return min(origins.values(), key=lambda choices: space_groups.strain(choices[0], axes))
 
 
-def _origin(atoms: list[Atom], lattice: Lattice, claims: Claims, candidates: list[np.ndarray]) -> np.ndarray:
+def _origin(
+    atoms: list[Atom], axes: CellAxes, claims: StatedValues, candidates: list[np.ndarray]
+) -> np.ndarray:
     """The one choice of origin that agrees with the file's formula, Z and multiplicities."""
     possible = []
     errors = []
     for operations in candidates:
         try:
-            checked_counts(_place(atoms, lattice, claims, operations))
+            checked_counts(_place(atoms, axes, claims, operations))
             possible.append(operations)
         except InputError as error:
             errors.append(error)
@@ -131,7 +138,7 @@ def _origin(atoms: list[Atom], lattice: Lattice, claims: Claims, candidates: lis
         possible = [
             operations
             for operations in possible
-            if all(len(_orbit(atom.position, operations, lattice)) == atom.multiplicity for atom in counted)
+            if all(len(_orbit(atom.position, operations, axes)) == atom.multiplicity for atom in counted)
         ]
     if len(possible) != 1:
         raise InputError(
@@ -140,10 +147,10 @@ def _origin(atoms: list[Atom], lattice: Lattice, claims: Claims, candidates: lis
     return possible[0]
 
 
-def _near(points: np.ndarray, others: np.ndarray, lattice: Lattice) -> np.ndarray:
+def _near(points: np.ndarray, others: np.ndarray, axes: CellAxes) -> np.ndarray:
     """Which pairs of fractional positions are the same place, shape (points, others)."""
     offsets = points[:, None] - others[None]
-    offsets = (offsets - np.rint(offsets)) @ lattice.matrix
+    offsets = (offsets - np.rint(offsets)) @ axes.matrix
     return np.einsum("ijk,ijk->ij", offsets, offsets) < _SAME_PLACE**2
 
 
@@ -151,35 +158,35 @@ def _images(position: np.ndarray, operations: np.ndarray) -> np.ndarray:
     return operations[:, :3, :3] @ position + operations[:, :3, 3]
 
 
-def _snapped(position: np.ndarray, operations: np.ndarray, lattice: Lattice) -> np.ndarray:
+def _snapped(position: np.ndarray, operations: np.ndarray, axes: CellAxes) -> np.ndarray:
     """A position whose coordinates are rounded, moved onto its symmetry element."""
     if len(operations) == 1:
         return position
     images = _images(position, operations)
-    own = images[_near(images, position[None], lattice)[:, 0]] - position
+    own = images[_near(images, position[None], axes)[:, 0]] - position
     return position + (own - np.rint(own)).mean(axis=0) if len(own) else position
 
 
-def _orbit(position: np.ndarray, operations: np.ndarray, lattice: Lattice) -> np.ndarray:
+def _orbit(position: np.ndarray, operations: np.ndarray, axes: CellAxes) -> np.ndarray:
     if len(operations) == 1:
         return position[None] % 1
-    images = _images(_snapped(position, operations, lattice), operations)
+    images = _images(_snapped(position, operations, axes), operations)
     # Exact repeats go first, since the comparison of all pairs is slow.
     _, firsts = np.unique(images.round(6) % 1, axis=0, return_index=True)
     images = images[np.sort(firsts)]
-    return images[~np.tril(_near(images, images, lattice), -1).any(axis=1)] % 1
+    return images[~np.tril(_near(images, images, axes), -1).any(axis=1)] % 1
 
 
-def _place(atoms: list[Atom], lattice: Lattice, claims: Claims, operations: np.ndarray) -> Cell:
-    cell = Cell(lattice, np.empty((0, 3)), [], [], claims, has_symmetry=len(operations) > 1)
+def _place(atoms: list[Atom], axes: CellAxes, claims: StatedValues, operations: np.ndarray) -> Cell:
+    cell = Cell(axes, np.empty((0, 3)), [], [], claims, has_symmetry=len(operations) > 1)
     names: list[str] = []
     hydrogens: list[Counter[str]] = []
     for atom in atoms:
-        position = _snapped(atom.position, operations, lattice)
-        taken = np.flatnonzero(_near(position[None], cell.positions, lattice)[0])
+        position = _snapped(atom.position, operations, axes)
+        taken = np.flatnonzero(_near(position[None], cell.positions, axes)[0])
         index = taken[0] if len(taken) else len(names)
         if not len(taken):
-            orbit = _orbit(atom.position, operations, lattice)
+            orbit = _orbit(atom.position, operations, axes)
             check_size(len(names) + len(orbit))
             cell.positions = np.concatenate([cell.positions, orbit])
             # One object for the whole orbit, so that a later occupant joins all its positions.
@@ -211,22 +218,22 @@ def _unplaced_hydrogen(cell: Cell, implied: np.ndarray) -> float:
     placed = np.array([occupants.get("H", 0) for occupants in cell.occupants])
     if implied.any() and placed.any():
         check_geometry(cell)
-        points = cell.positions @ cell.lattice.matrix
-        centre, other, _ = neighbours(cell.lattice, points, points, _BOND_TO_HYDROGEN)
+        points = cell.points
+        centre, other, _ = neighbours(cell.axes, points, points, _BOND_TO_HYDROGEN)
         implied = implied - np.bincount(centre, placed[other], len(implied))
     return float(implied.clip(0).sum())
 
 
 def _is_symmetric(cell: Cell, operations: np.ndarray) -> bool:
     """Whether every operation takes the cell's atoms to their like."""
-    if not space_groups.fits(operations, cell.lattice):
+    if not space_groups.fits(operations, cell.axes):
         return False
     kinds = cell.kinds()
     unseen = np.ones(len(kinds), dtype=bool)
     while unseen.any():
         first = unseen.argmax()
-        orbit = _orbit(cell.positions[first], operations, cell.lattice)
-        matches = _near(orbit, cell.positions, cell.lattice) & (kinds == kinds[first])
+        orbit = _orbit(cell.positions[first], operations, cell.axes)
+        matches = _near(orbit, cell.positions, cell.axes) & (kinds == kinds[first])
         if not matches.any(axis=1).all():
             return False
         unseen &= ~matches.any(axis=0)
@@ -238,10 +245,13 @@ def _check_space_group(block: Block, cell: Cell, operations: np.ndarray) -> None
     """Refuse a cell that lacks the symmetry which the file's symbol or number states."""
     symbol = block.text(*_SYMBOL_TAGS)
     digits = block.text(*_NUMBER_TAGS)
-    stated = {name: s.number for name in (symbol, digits) for s in space_groups.named_settings(name)}
+    stated = {}
+    for name in (symbol, digits):
+        for setting in space_groups.named_settings(name):
+            stated[name] = setting.number
     if symbol in stated and cell.has_symmetry and block.text(*_OPERATION_TAGS):
         stated = {symbol: stated[symbol]}  # a symbol and a list that agree outvote the number
-    applied = space_groups.group_number(operations, cell.lattice) if cell.has_symmetry else 1
+    applied = space_groups.group_number(operations, cell.axes) if cell.has_symmetry else 1
     for name, group in stated.items():
         if group == 1 or space_groups.same_group(group, applied):
             continue

@@ -8,22 +8,24 @@ and a computed cell of one compound give nearly the same values.
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from lumiscout.chemistry.compositions import format_amount
+from lumiscout.chemistry.crystals.geometry import neighbours
 from lumiscout.chemistry.crystals.ligand_field import REFERENCE_BOND, ligand_field
 from lumiscout.chemistry.crystals.structures import Crystal
-from lumiscout.chemistry.crystals.unit_cells import charges_of, neighbours
+from lumiscout.chemistry.crystals.unit_cells import charges_of
 from lumiscout.chemistry.elements import NUMBER, element_property, ionic_radius
 
 MIN_RADIUS = 0.65
 """Å, six-fold. Smaller cations (Al, Ga, Si, Ti, P) build the framework, and are not listed."""
 MAX_CHARGE = 4
-_FRAMEWORK_RADIUS, _FRAMEWORK_CHARGE = 0.39, 6  # down to Si4+, and up to W6+
+_FRAMEWORK_RADIUS = 0.39  # down to Si4+
+_FRAMEWORK_CHARGE = 6  # up to W6+
 MAX_SIZE_MISMATCH = 0.30
 MAX_CHARGE_MISMATCH = 1
 MIN_SHARE = 0.03
@@ -68,70 +70,104 @@ class _Atoms:
 def _atoms(crystal: Crystal) -> _Atoms:
     charges = charges_of(crystal.composition)
     electronegativity = element_property("electronegativity")
-    kinds = {
-        symbol: (charge, max(ionic_radius(symbol, round(charge)), 0.05), electronegativity[NUMBER[symbol]])
-        for symbol, charge in charges.items()
-    }
-    rows = [
-        (position, element.symbol, share, *kinds[element.symbol])
-        for position, site in enumerate(crystal.structure)
-        for element, share in site.species.items()
-        if element.symbol in kinds
-    ]
-    return _Atoms(*map(np.array, zip(*rows, strict=True)))
+    properties = {}
+    for symbol, charge in charges.items():
+        radius = max(ionic_radius(symbol, round(charge)), 0.05)
+        properties[symbol] = (charge, radius, electronegativity[NUMBER[symbol]])
+    rows = []
+    for position, occupants in enumerate(crystal.cell.occupants):
+        for symbol, share in occupants.items():
+            if symbol in properties and share > 0:
+                rows.append((position, symbol, float(share), *properties[symbol]))
+    columns = zip(*rows, strict=True)
+    return _Atoms(*map(np.array, columns))
 
 
 def _host_ions(own: _Atoms) -> _Atoms:
     """A position's occupants without the activators that are doped onto it."""
-    host = (own.symbol != "Eu") & (own.symbol != "Ce") | (own.occupancy >= 0.25 * own.occupancy.sum())
-    return own[host]
+    is_activator = (own.symbol == "Eu") | (own.symbol == "Ce")
+    is_major = own.occupancy >= 0.25 * own.occupancy.sum()
+    return own[~is_activator | is_major]
 
 
 def _has_room(own: _Atoms, framework: bool) -> bool:
-    radius, charge = (_FRAMEWORK_RADIUS, _FRAMEWORK_CHARGE) if framework else (MIN_RADIUS, MAX_CHARGE)
-    cations = own.charge.min() > 0 and np.average(own.charge, weights=own.occupancy) <= charge
-    return bool(cations and np.average(own.radius, weights=own.occupancy) >= radius)
+    """Tell whether a position holds cations that are large enough, and low enough in charge, to be listed."""
+    least_radius = _FRAMEWORK_RADIUS if framework else MIN_RADIUS
+    highest_charge = _FRAMEWORK_CHARGE if framework else MAX_CHARGE
+    if own.charge.min() <= 0 or np.average(own.charge, weights=own.occupancy) > highest_charge:
+        return False
+    return bool(np.average(own.radius, weights=own.occupancy) >= least_radius)
+
+
+class _DistinctSite(NamedTuple):
+    """The first of a set of equivalent positions, their number, and what occupies them."""
+
+    position: int
+    multiplicity: int
+    occupants: _Atoms
+
+
+def _distinct_sites(crystal: Crystal, atoms: _Atoms, framework: bool) -> list[_DistinctSite]:
+    _, firsts, sizes = np.unique(crystal.orbits, return_index=True, return_counts=True)
+    distinct = []
+    for first, size in sorted(zip(firsts, sizes, strict=True)):
+        occupants = atoms[atoms.position == first]
+        if len(occupants.symbol) and _has_room(_host_ions(occupants), framework):
+            distinct.append(_DistinctSite(first, int(size), occupants))
+    return distinct
+
+
+def _as_formula(occupants: _Atoms) -> str:
+    """Write a position's occupants as Sr0.7Ca0.3, the commonest first."""
+    order = np.argsort(-occupants.occupancy, kind="stable")
+    return "".join(occupants.symbol[i] + format_amount(round(occupants.occupancy[i], 4)) for i in order)
+
+
+def _site_names(labels: list[str], cations: list[str]) -> list[str]:
+    """The file's own labels serve if each has its main cation and a number, and no two are alike."""
+    pairs = zip(labels, cations, strict=True)
+    usable = {label for label, cation in pairs if re.fullmatch(cation + r"[A-Z]?[1-9]\w*", label)}
+    if len(usable) == len(labels):
+        return labels
+    seen = Counter[str]()
+    names = []
+    for cation in cations:
+        seen[cation] += 1
+        names.append(f"{cation}{seen[cation]}")
+    return names
 
 
 def site_rows(crystal: Crystal, framework: bool = False) -> list[dict[str, Any]]:
-    """`sites` as plain rows, for callers that join many crystals. `framework` adds the small cations,
-    and each site's `shares` by element.
+    """Give `sites` as plain rows, for callers that join many crystals.
+
+    `framework` adds the small cations, and each site's `shares` by element.
     """
+    cell = crystal.cell
     atoms = _atoms(crystal)
-    _, firsts, sizes = np.unique(crystal.orbits, return_index=True, return_counts=True)
-    distinct = [
-        (first, size, atoms[atoms.position == first])
-        for first, size in sorted(zip(firsts, sizes, strict=True))
-    ]
-    distinct = [
-        entry for entry in distinct if len(entry[2].symbol) and _has_room(_host_ions(entry[2]), framework)
-    ]
+    distinct = _distinct_sites(crystal, atoms, framework)
     if not distinct or atoms.charge.min() >= 0:
         return []
-    points = crystal.structure.cart_coords
-    centres = points[[first for first, _, _ in distinct]]
-    centre, atom, vectors = neighbours(crystal.structure.lattice, points[atoms.position], centres, _REACH)
+    points = cell.points
+    centres = points[[site.position for site in distinct]]
+    centre, atom, vectors = neighbours(cell.axes, points[atoms.position], centres, _REACH)
     rows = []
-    for index, (first, size, own) in enumerate(distinct):
+    labels = []
+    for index, (position, multiplicity, occupants) in enumerate(distinct):
         near = centre == index
-        if row := _describe(_host_ions(own), atoms[atom[near]], vectors[near]):
-            order = np.argsort(-own.occupancy, kind="stable")
-            row["occupants"] = "".join(
-                own.symbol[i] + format_amount(round(own.occupancy[i], 4)) for i in order
-            )
-            row |= {"multiplicity": int(size), "occupancy": float(own.occupancy.sum())}
-            if framework:
-                row["shares"] = dict(zip(own.symbol.tolist(), own.occupancy.tolist(), strict=True))
-            rows.append(row | {"site": crystal.structure[first].label})
+        row = _describe(_host_ions(occupants), atoms[atom[near]], vectors[near])
+        if row is None:
+            continue
+        row["occupants"] = _as_formula(occupants)
+        row["multiplicity"] = multiplicity
+        row["occupancy"] = float(occupants.occupancy.sum())
+        if framework:
+            row["shares"] = dict(zip(occupants.symbol.tolist(), occupants.occupancy.tolist(), strict=True))
+        rows.append(row)
+        labels.append(cell.labels[position] if cell.labels and cell.has_symmetry else "")
     total = sum(row["multiplicity"] * row["occupancy"] for row in rows)
-    seen = Counter[str]()
-    # The file's own labels serve if each has its main cation and a number, and no two are alike.
-    named = len({r["site"] for r in rows if re.fullmatch(r["cation"] + r"[A-Z]?[1-9]\w*", r["site"])}) == len(
-        rows
-    )
-    for row in rows:
-        seen[row["cation"]] += 1
-        row["site"] = row["site"] if named else f"{row['cation']}{seen[row['cation']]}"
+    names = _site_names(labels, [row["cation"] for row in rows])
+    for row, name in zip(rows, names, strict=True):
+        row["site"] = name
         row["site_share"] = row["multiplicity"] * row["occupancy"] / total
     return rows
 
@@ -173,16 +209,15 @@ def _polyhedron(own: _Atoms, ligands: _Atoms, lengths: np.ndarray) -> dict[str, 
     coordination = max(round(ligands.occupancy.sum()), 1)
     charge = float(np.average(own.charge, weights=own.occupancy))
     radius = _radius(own, coordination)
-    counts = {
-        symbol: ligands.occupancy[ligands.symbol == symbol].sum() for symbol in np.unique(ligands.symbol)
-    }
+    counts = {}
+    for symbol in np.unique(ligands.symbol):
+        counts[symbol] = ligands.occupancy[ligands.symbol == symbol].sum()
+    commonest_first = sorted(counts, key=lambda symbol: -counts[symbol])
     row = {
         "cation": str(own.symbol[own.occupancy.argmax()]),
         "charge": round(charge, 4),
         "coordination": coordination,
-        "ligands": "".join(
-            s + format_amount(round(counts[s], 2)) for s in sorted(counts, key=lambda s: -counts[s])
-        ),
+        "ligands": "".join(symbol + format_amount(round(counts[symbol], 2)) for symbol in commonest_first),
         "bond_min_a": float(lengths.min()),
         "bond_mean_a": float(np.average(lengths, weights=ligands.occupancy)),
         "bond_max_a": float(lengths.max()),

@@ -6,18 +6,20 @@ neither full symbols nor the ICSD's suffixes.
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache, lru_cache
 
 import gemmi
 import numpy as np
 import spglib
-from pymatgen.core import Lattice, SymmOp
 
+from lumiscout.chemistry.crystals.geometry import CellAxes
 from lumiscout.errors import InputError
 
 MAX_OPERATIONS = 1536
 _MAX_STRAIN = 0.02
 _OPERATION = re.compile(r"[-+*/.0-9xyz]{1,40}(?:,[-+*/.0-9xyz]{1,40}){2}")
+_TERM = re.compile(r"([-+]?)([0-9.]*)(?:/([0-9.]+))?\*?([xyz]?)(?:/([0-9.]+))?")
 _MONOCLINIC = range(3, 16)
 _FIRST_CUBIC = 195
 # How databases write a setting's choice of origin or axes after its symbol.
@@ -32,13 +34,29 @@ _MIRROR_IMAGES = {78: 76, 95: 91, 96: 92, 145: 144, 153: 151, 154: 152}
 _MIRROR_IMAGES |= {170: 169, 172: 171, 179: 178, 181: 180, 213: 212}
 
 
+def _row(coordinate: str) -> np.ndarray:
+    """Read one coordinate of an operation, such as -x+y+1/3, as its factors of x, y, z and 1.
+
+    gemmi's parser is not used, because it refuses a shift that is no multiple of 1/24.
+    """
+    row = np.zeros(4)
+    for written in re.findall(r"[-+]*[^-+]+", coordinate):
+        term = _TERM.fullmatch(written.removeprefix("+"))
+        if term is None or not (term[2] or term[4]):
+            raise ValueError(written)
+        sign, numerator, denominator, axis, divisor = term.groups()
+        factor = float(sign + (numerator or "1")) / float(denominator or 1) / float(divisor or 1)
+        row["xyz".index(axis) if axis else 3] += factor
+    return row
+
+
 @lru_cache(maxsize=4096)
 def _matrix(text: str) -> np.ndarray:
     plain = "".join(text.lower().split())
-    try:
-        matrix = SymmOp.from_xyz_str(plain).affine_matrix if _OPERATION.fullmatch(plain) else np.zeros((4, 4))
-    except (ValueError, ZeroDivisionError):
-        matrix = np.zeros((4, 4))
+    matrix = np.diag([0.0, 0.0, 0.0, 1.0])
+    if _OPERATION.fullmatch(plain):
+        with suppress(ValueError, ZeroDivisionError):
+            matrix[:3] = [_row(coordinate) for coordinate in plain.split(",")]
     if not np.isclose(abs(np.linalg.det(matrix)), 1):
         raise InputError(f"{text[:40]!r} is no symmetry operation")
     return matrix
@@ -63,15 +81,16 @@ def operations_of(setting: gemmi.SpaceGroup) -> np.ndarray:
     return _matrices(setting.operations())
 
 
-def strain(operations: np.ndarray, lattice: Lattice) -> float:
+def strain(operations: np.ndarray, axes: CellAxes) -> float:
     """How far the operations are from keeping all lengths in the cell."""
     rotations = operations[:, :3, :3]
-    metric = lattice.metric_tensor
-    return round(np.abs(rotations.transpose(0, 2, 1) @ metric @ rotations - metric).max() / metric.max(), 6)
+    metric = axes.metric
+    turned = rotations.transpose(0, 2, 1) @ metric @ rotations
+    return round(np.abs(turned - metric).max() / metric.max(), 6)
 
 
-def fits(operations: np.ndarray, lattice: Lattice) -> bool:
-    return strain(operations, lattice) <= _MAX_STRAIN
+def fits(operations: np.ndarray, axes: CellAxes) -> bool:
+    return strain(operations, axes) <= _MAX_STRAIN
 
 
 def _plain(symbol: str) -> str:
@@ -120,7 +139,8 @@ def named_settings(symbol: str, choice: str = "") -> list[gemmi.SpaceGroup]:
 
     `choice` is the file's code for the origin or the axes, for a symbol that leaves them open.
     """
-    name = re.sub(r"^([0-9]+?)(?:\s*:\s*|$)", r"\1=", re.sub(r"\((?:#|No\.?) *[0-9]+\)", "", symbol[:80]))
+    name = re.sub(r"\((?:#|No\.?) *[0-9]+\)", "", symbol[:80])  # a number after the symbol
+    name = re.sub(r"^([0-9]+?)(?:\s*:\s*|$)", r"\1=", name)  # "=" keeps 22:1 apart from 221
     table = _settings_by_name()
     name = _plain(name)
     settings = table.get(name) or table.get(_shortened(name), [])
@@ -131,12 +151,12 @@ def settings_of(number: int) -> list[gemmi.SpaceGroup]:
     return [setting for setting in gemmi.spacegroup_table() if setting.number == number]
 
 
-def group_number(operations: np.ndarray, lattice: Lattice) -> int:
+def group_number(operations: np.ndarray, axes: CellAxes) -> int:
     """The space group that operations form, in whatever setting; 0 if they form none."""
     rotations = np.rint(operations[:, :3, :3]).astype("intc")
     translations = operations[:, :3, 3] % 1
     try:
-        found = spglib.get_spacegroup_type_from_symmetry(rotations, translations, lattice.matrix, 1e-2)
+        found = spglib.get_spacegroup_type_from_symmetry(rotations, translations, axes.matrix, 1e-2)
     except spglib.SpglibError:
         return 0
     return found.number if found else 0

@@ -1,6 +1,6 @@
 """Crystal structures from CIF and POSCAR files, folders of them and pymatgen objects.
 
-pymatgen loads only when a structure is read, so `is_structure` costs a formula nothing.
+The readers load only when a structure is read, so `is_structure` costs a formula nothing.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from lumiscout.errors import InputError
 from lumiscout.io.files import Upload, decode, read_bytes, source_name
 
 if TYPE_CHECKING:
-    from pymatgen.core import Structure
+    from lumiscout.chemistry.crystals.unit_cells import Cell
 
 MAX_FILE_MB = 20
 MAX_FILES = 200_000
@@ -34,7 +34,7 @@ class Crystal:
     """A checked crystal structure.
 
     `formula` and `composition` are per formula unit, and include dopants and any hydrogen that the file
-    counts but does not place. `orbits` gives, for each site of `structure`, the first one equivalent to it.
+    counts but does not place. `orbits` gives, for each position of `cell`, the first one equivalent to it.
     """
 
     name: str
@@ -42,7 +42,7 @@ class Crystal:
     density_g_cm3: float
     volume_per_atom_a3: float
     space_group: int
-    structure: Structure = field(repr=False)
+    cell: Cell = field(repr=False)
     composition: dict[str, float] = field(repr=False)
     orbits: np.ndarray = field(repr=False)
     notes: tuple[str, ...] = ()
@@ -116,6 +116,14 @@ def read_crystal(source: Any) -> Crystal:
     return first
 
 
+def crystal_of(name: str, cell: Cell) -> Crystal:
+    """Check a cell and find its formula, density and symmetry. Raises `InputError` with the cause."""
+    from lumiscout.chemistry.crystals.unit_cells import describe
+
+    with warnings.catch_warnings(action="ignore"):
+        return Crystal(name, **describe(cell))
+
+
 def _read(source: Any) -> list[tuple[str, Crystal | InputError]]:
     from lumiscout.chemistry.crystals import cif, cif_text, poscar, unit_cells
 
@@ -136,16 +144,14 @@ def _read(source: Any) -> list[tuple[str, Crystal | InputError]]:
         blocks = cif_text.read_cif(text)
     except InputError as error:
         return [(name, InputError(f"{name}: {error}"))]
-    return [
-        _attempt(f"{name}#{block.name}" if len(blocks) > 1 else name, cif.cif_cell, block) for block in blocks
-    ]
+    if len(blocks) == 1:
+        return [_attempt(name, cif.cif_cell, blocks[0])]
+    return [_attempt(f"{name}#{block.name}", cif.cif_cell, block) for block in blocks]
 
 
 def _attempt(name: str, reader: Any, content: Any) -> tuple[str, Crystal | InputError]:
-    from lumiscout.chemistry.crystals.unit_cells import describe
-
     try:
         with warnings.catch_warnings(action="ignore"):
-            return name, Crystal(name, **describe(reader(content)))
+            return name, crystal_of(name, reader(content))
     except InputError as error:
         return name, InputError(f"{name}: {error}")

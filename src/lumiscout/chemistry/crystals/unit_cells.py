@@ -3,18 +3,20 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import spglib
-from pymatgen.core import Composition, IStructure, Lattice, Structure
-from pymatgen.optimization.neighbors import find_points_in_spheres
 
 from lumiscout.chemistry.compositions import MAX_ELEMENTS, Compositions, format_amount
+from lumiscout.chemistry.crystals.geometry import CellAxes, neighbours
 from lumiscout.chemistry.elements import NUMBER, SYMBOLS, element_property, ionic_radius
 from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.states import usual_charge
 from lumiscout.errors import InputError
+
+if TYPE_CHECKING:
+    from pymatgen.core import IStructure
 
 GRAMS_PER_CM3 = 1.66053907
 """One atomic mass unit per Å³."""
@@ -37,7 +39,7 @@ _ANION_ORDER = ("O", "S", "Se", "Te", "N", "F", "Cl", "Br", "I")
 
 
 @dataclass(frozen=True)
-class Claims:
+class StatedValues:
     """What a file states about its cell: its formulas, best first, and its Z and density, or 0."""
 
     formulas: list[dict[str, float]] = field(default_factory=list)
@@ -51,16 +53,21 @@ class Claims:
 
 @dataclass
 class Cell:
-    """Positions with their occupants, as a file gives them."""
+    """A unit cell as a file gives it: fractional positions, each with the shares of the elements on it."""
 
-    lattice: Lattice
+    axes: CellAxes
     positions: np.ndarray
     occupants: list[dict[str, float]]
     labels: list[str] | None = None
-    claims: Claims = field(default_factory=Claims)
+    claims: StatedValues = field(default_factory=StatedValues)
     unplaced_hydrogen: float = 0
     """Hydrogen atoms per cell that names such as OH and Wat imply."""
     has_symmetry: bool = False
+
+    @property
+    def points(self) -> np.ndarray:
+        """The Cartesian positions, in Å."""
+        return self.positions @ self.axes.matrix
 
     def kinds(self) -> np.ndarray:
         """For each position, a number that those with the same occupants share."""
@@ -75,7 +82,7 @@ class Cell:
 
     def density(self, counts: dict[str, float]) -> float:
         mass = sum(count * element_property("mass")[NUMBER[symbol]] for symbol, count in counts.items())
-        return float(mass * GRAMS_PER_CM3 / self.lattice.volume)
+        return float(mass * GRAMS_PER_CM3 / self.axes.volume)
 
 
 def check_size(atoms: int) -> None:
@@ -83,7 +90,8 @@ def check_size(atoms: int) -> None:
         raise InputError(f"the cell has more than the limit of {MAX_ATOMS:,} atoms: give a smaller cell")
 
 
-def pymatgen_cell(structure: IStructure) -> Cell:
+def pymatgen_cell(structure: "IStructure") -> Cell:
+    """Copy a user's pymatgen structure. pymatgen itself is never imported."""
     check_size(len(structure))
     occupants = []
     for site in structure:
@@ -94,18 +102,8 @@ def pymatgen_cell(structure: IStructure) -> Cell:
                 raise InputError(f"the atom {symbol!r} is no element")
             shares[symbol] = shares.get(symbol, 0) + share
         occupants.append(shares)
-    return Cell(Lattice(structure.lattice.matrix), structure.frac_coords.reshape(-1, 3) % 1, occupants)
-
-
-def neighbours(
-    lattice: Lattice, points: np.ndarray, centres: np.ndarray, radius: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """All periodic images of Cartesian `points` near `centres`: centre index, point index and vector."""
-    matrix = np.array(lattice.matrix, order="C")
-    centre, point, image, _ = find_points_in_spheres(
-        np.array(points, order="C"), np.array(centres, order="C"), radius, np.ones(3, dtype=np.int64), matrix
-    )
-    return centre, point, points[point] + image @ matrix - centres[centre]
+    axes = CellAxes(np.array(structure.lattice.matrix))
+    return Cell(axes, structure.frac_coords.reshape(-1, 3) % 1, occupants)
 
 
 def charges_of(composition: dict[str, float]) -> dict[str, float]:
@@ -125,30 +123,27 @@ def plain_formula(composition: dict[str, float]) -> str:
             return 1, _ANION_ORDER.index(symbol) if symbol in _ANION_ORDER else len(_ANION_ORDER)
         return 0, electronegativity[NUMBER[symbol]]
 
-    return "".join(
-        symbol + format_amount(composition[symbol]) for symbol in sorted(sorted(composition), key=place)
-    )
+    symbols = sorted(sorted(composition), key=place)
+    return "".join(symbol + format_amount(composition[symbol]) for symbol in symbols)
 
 
 def check_geometry(cell: Cell, atoms: float = 0) -> None:
     """Refuse what is no crystal. `atoms` is their number, where that is not the number of positions."""
-    lattice = cell.lattice
-    if not (np.isfinite(lattice.matrix).all() and np.isfinite(cell.positions).all()):
+    axes = cell.axes
+    if not (np.isfinite(axes.matrix).all() and np.isfinite(cell.positions).all()):
         raise InputError("its cell or positions are not all numbers")
-    volume = lattice.volume / (atoms or len(cell.occupants))
+    volume = axes.volume / (atoms or len(cell.occupants))
     if not VOLUME_PER_ATOM[0] <= volume <= VOLUME_PER_ATOM[1]:
         raise InputError(f"no crystal has {volume:.3g} Å³ per atom: check the cell (in Å) and the symmetry")
-    thickness = 1 / np.linalg.norm(lattice.inv_matrix, axis=0)
-    if thickness.min() < MIN_THICKNESS or max(lattice.abc) > MAX_LENGTH:
+    if axes.thicknesses.min() < MIN_THICKNESS or axes.lengths.max() > MAX_LENGTH:
         raise InputError(f"the cell is flat, or longer than the limit of {MAX_LENGTH:g} Å")
-    points = cell.positions @ lattice.matrix
-    first, second, vectors = neighbours(lattice, points, points, _OVERLAP)
+    points = cell.points
+    first, second, vectors = neighbours(axes, points, points, _OVERLAP)
     filled = np.array([sum(occupants.values()) for occupants in cell.occupants])
     distances = np.linalg.norm(vectors, axis=1)
-    clashes = np.flatnonzero(
-        ((first != second) | (distances > 1e-6)) & (filled[first] + filled[second] > 1.5)
-    )
-    for clash in clashes:
+    is_other_atom = (first != second) | (distances > 1e-6)
+    both_filled = filled[first] + filled[second] > 1.5
+    for clash in np.flatnonzero(is_other_atom & both_filled):
         pair = ["/".join(cell.occupants[index]) for index in (first[clash], second[clash])]
         if "H" not in pair:  # X-rays place hydrogen badly
             raise InputError(f"two atoms overlap: {pair[0]} and {pair[1]} are {distances[clash]:.2f} Å apart")
@@ -161,12 +156,14 @@ def _misfit(stated: dict[str, float], counts: dict[str, float]) -> tuple[float, 
     never by half an atom. Hydrogen is left out.
     """
     ratios = [counts[symbol] / stated[symbol] for symbol in stated if symbol in counts and symbol != "H"]
-    units = float(np.median(ratios)) if ratios else sum(counts.values()) / sum(stated.values()) or 1
-    misfits = [
-        abs(counts.get(s, 0) / units - stated.get(s, 0)) / min(0.5, 0.06 + 0.05 * stated.get(s, 0))
-        for s in (counts.keys() | stated.keys()) - {"H"}
-    ]
-    return max(misfits, default=0), units
+    by_total = sum(counts.values()) / sum(stated.values()) or 1
+    units = float(np.median(ratios)) if ratios else by_total
+    worst = 0.0
+    for symbol in (counts.keys() | stated.keys()) - {"H"}:
+        nominal = stated.get(symbol, 0)
+        allowed = min(0.5, 0.06 + 0.05 * nominal)
+        worst = max(worst, abs(counts.get(symbol, 0) / units - nominal) / allowed)
+    return worst, units
 
 
 def _cap_occupancies(cell: Cell) -> list[str]:
@@ -189,9 +186,8 @@ def _check_z(cell: Cell, counts: dict[str, float]) -> list[str]:
     smallest = _formula_units(cell, cell.counts())
     units = [_misfit(formula, counts)[1] for formula in claims.formulas] + [smallest]
     filled = sum(cell.counts().values()) / len(cell.occupants)  # a nominal formula ignores vacancies
-    if any(
-        max(filled, _MIN_FILLED) - _Z_TOLERANCE <= count / claims.z <= 1 + _Z_TOLERANCE for count in units
-    ):
+    least = max(filled, _MIN_FILLED) - _Z_TOLERANCE
+    if any(least <= count / claims.z <= 1 + _Z_TOLERANCE for count in units):
         return []
     if not claims.formulas and (cell.has_symmetry or claims.z < smallest):
         return []  # it counts some other unit
@@ -226,8 +222,8 @@ def checked_counts(cell: Cell) -> tuple[dict[str, float], list[str]]:
     return counts, notes + _check_z(cell, counts)
 
 
-def _formula_units(cell: Cell, counts: dict[str, float]) -> int:
-    """Formula units per cell. Elements that share a position count as one."""
+def _totals_by_site_group(cell: Cell, counts: dict[str, float]) -> dict[frozenset[str], int]:
+    """Count the atoms of each group of elements that share positions. With vacancies, count places."""
     groups = {symbol: {symbol} for occupants in cell.occupants for symbol in occupants}
     for occupants in cell.occupants:
         if len(occupants) > 1:
@@ -236,17 +232,28 @@ def _formula_units(cell: Cell, counts: dict[str, float]) -> int:
     totals = {}
     for group in map(frozenset, groups.values()):
         total = sum(counts[symbol] for symbol in group)
-        whole = abs(total - round(total)) < 0.002 * total
-        totals[group] = round(total) if whole else sum(not group.isdisjoint(o) for o in cell.occupants)
+        if abs(total - round(total)) < 0.002 * total:
+            totals[group] = round(total)
+        else:
+            totals[group] = sum(not group.isdisjoint(occupants) for occupants in cell.occupants)
+    return totals
+
+
+def _is_large_cation(symbol: str) -> bool:
+    charge = usual_charge(symbol)
+    return charge > 0 and ionic_radius(symbol, charge) > 0.8
+
+
+def _formula_units(cell: Cell, counts: dict[str, float]) -> int:
+    """Formula units per cell. Elements that share a position count as one."""
+    totals = _totals_by_site_group(cell, counts)
     units = math.gcd(*totals.values())
     # A supercell with one site given to the activator: Sr15EuSi8O32 is Sr1.875Eu0.125SiO4.
     for dopant in {"Eu", "Ce"} & counts.keys():
         own = totals.get(frozenset([dopant]), math.inf)
         for group, total in totals.items():
-            if total >= 7 * own and all(
-                usual_charge(s) > 0 and ionic_radius(s, usual_charge(s)) > 0.8 for s in group
-            ):
-                others = (n for other, n in totals.items() if other not in (group, {dopant}))
+            if total >= 7 * own and all(map(_is_large_cation, group)):
+                others = [count for other, count in totals.items() if other not in (group, {dopant})]
                 units = max(units, math.gcd(total + int(own), *others))
     return units
 
@@ -256,7 +263,7 @@ def symmetry(cell: Cell) -> tuple[int, np.ndarray]:
     types = cell.kinds()
     for tolerance in (_TIGHT,) if cell.has_symmetry else (_LOOSE, _TIGHT):
         try:
-            found = spglib.get_symmetry_dataset((cell.lattice.matrix, cell.positions, types), tolerance)  # type: ignore[arg-type]
+            found = spglib.get_symmetry_dataset((cell.axes.matrix, cell.positions, types), tolerance)  # type: ignore[arg-type]
         except spglib.SpglibError:
             continue
         if found is not None:
@@ -276,19 +283,13 @@ def describe(cell: Cell) -> dict[str, Any]:
     atoms = sum(counts.values())
     check_geometry(cell, atoms)
     composition = {symbol: amount for symbol, count in counts.items() if (amount := _tidy(count / units))}
-    species = {
-        key: Composition(dict(key)) for key in {tuple(occupants.items()) for occupants in cell.occupants}
-    }
-    sites = [species[tuple(occupants.items())] for occupants in cell.occupants]
     space_group, orbits = symmetry(cell)
     return {
         "formula": plain_formula(composition),
         "density_g_cm3": cell.density(counts),
-        "volume_per_atom_a3": cell.lattice.volume / atoms,
+        "volume_per_atom_a3": cell.axes.volume / atoms,
         "space_group": space_group,
-        "structure": Structure(
-            cell.lattice, sites, cell.positions, labels=cell.labels if cell.has_symmetry else None
-        ),
+        "cell": cell,
         "composition": composition,
         "orbits": orbits,
         "notes": tuple(notes),
