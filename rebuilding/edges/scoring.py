@@ -16,9 +16,10 @@ from lumiscout.chemistry.ions import balance
 from lumiscout.inputs.given import Given
 from lumiscout.io.executor import Executor
 from lumiscout.learning.validation import Split, group_folds, votes_of
+from lumiscout.physics.estimate import Estimates
 from lumiscout.physics.uncertain import Z90
 from lumiscout.prediction.energies.edges import EdgeModel
-from lumiscout.prediction.evidence.settling import Estimates, settle
+from lumiscout.prediction.evidence.settling import settle
 from lumiscout.prediction.features import Features
 from lumiscout.prediction.shipped import bulk_model, features_of
 from lumiscout.prediction.structures.six_fold import six_fold

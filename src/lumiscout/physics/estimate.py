@@ -100,3 +100,7 @@ class Estimate:
         low = -np.inf if low is None else low - _ROUNDING
         high = np.inf if high is None else high + _ROUNDING
         return (low <= self.value) & (self.value <= high), self.chance_below(high) - self.chance_below(low)
+
+
+Estimates = dict[str, Estimate]
+"""By the name of the quantity."""

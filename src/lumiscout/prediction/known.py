@@ -21,7 +21,8 @@ from lumiscout.declarations.numbers import MAX_FWHM, PEAK
 from lumiscout.errors import UsageError
 from lumiscout.inputs.activators import could_be, read_activators
 from lumiscout.physics.colour import Band, read_colour
-from lumiscout.prediction.assessment import Settings, assess
+from lumiscout.prediction.assessment import assess
+from lumiscout.prediction.settings import Settings
 
 COLUMNS = ("host", "phase", "activator", "quantity", "value", "evidence", "citation", "note", "error")
 MAX_HOSTS = 100_000

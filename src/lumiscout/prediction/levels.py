@@ -23,7 +23,7 @@ from lumiscout.io.tables import Table, TableSource
 from lumiscout.physics.chemical_shift import IONS, SPIN_SPLITTING, caution_on_5d
 from lumiscout.physics.traps import TRAPS
 from lumiscout.prediction.asked import asked
-from lumiscout.prediction.assessment import Assessment, Columns, Settings
+from lumiscout.prediction.assessment import Assessment
 from lumiscout.prediction.energies.codopants import (
     DEPTH_COLUMNS,
     TRAP_COLUMNS,
@@ -36,6 +36,8 @@ from lumiscout.prediction.energies.codopants import (
 )
 from lumiscout.prediction.energies.crystal_field import field_columns
 from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.settings import Settings
+from lumiscout.prediction.stages.words import Columns, domain_columns, level_columns, verdict_columns
 from lumiscout.prediction.table import noting, predict_hosts
 
 MAX_HOSTS = 100_000
@@ -87,9 +89,11 @@ class Levels:
 
 def _columns(assessment: Assessment) -> Columns:
     scheme = assessment.scheme
-    columns = assessment.domain_columns(())
+    columns = domain_columns(assessment.settled, ())
     columns |= scheme.parameter_columns()
-    columns |= assessment.level_columns() | field_columns(assessment)
+    columns |= level_columns(assessment.placed)
+    columns |= verdict_columns(assessment.judged)
+    columns |= field_columns(assessment.estimates, assessment.question.settings.activators)
     columns |= scheme.exciton_level().columns("exciton_level_ev") | depth_columns(scheme)
     columns |= {name: assessment.estimates[name].value for name in valences()}
     for ion in IONS:

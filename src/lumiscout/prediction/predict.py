@@ -17,9 +17,9 @@ from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import TableSource
 from lumiscout.physics.stopping import DEFAULT_KEV
-from lumiscout.prediction.assessment import Settings
 from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.table import noting, predict_hosts
 
 

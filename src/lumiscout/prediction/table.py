@@ -1,7 +1,6 @@
 """The one prediction path: a batch of hosts in, one table out."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,10 @@ from lumiscout.inputs.given import Given, contradictions
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.texts import join_texts
 from lumiscout.prediction.asked import asked, named_rows, statement
-from lumiscout.prediction.assessment import Assessment, Columns, Settings, assess
+from lumiscout.prediction.assessment import Assessment, assess
 from lumiscout.prediction.lab.results import NOTE
+from lumiscout.prediction.settings import Settings
+from lumiscout.prediction.stages.words import Columns
 
 BLOCK = 2048
 """Hosts at a time, which keeps the working arrays small."""
@@ -74,12 +75,14 @@ def predict_hosts(
     blocks = []
     named = named_rows(hosts)
     silent_rows = ~np.any(list(named.values()), axis=0)
-    others = {ion: ~(own | (silent_rows & (ion in settings.activators))) for ion, own in named.items()}
+    asked_about = {ion: own | (silent_rows & (ion in settings.activators)) for ion, own in named.items()}
     settings = settings.including(ion for ion, own in named.items() if own.any())
     for start in range(0, max(len(rows), 1), BLOCK):
         block = rows[start : start + BLOCK]
-        assessment = assess(ions[block], settings, given.take(block))
-        blocks.append(describe(replace(assessment, others={ion: own[block] for ion, own in others.items()})))
+        assessment = assess(
+            ions[block], settings, given.take(block), {ion: own[block] for ion, own in asked_about.items()}
+        )
+        blocks.append(describe(assessment))
         progress(min(start + BLOCK, len(rows)), len(rows))
     columns = {
         "host": hosts.formulas,

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from lumiscout.activators.registry import ACTIVATORS
+from lumiscout.physics.estimate import Estimates
 from lumiscout.physics.tanabe_sugano import PER_CM_NM, racah_c, terms
-from lumiscout.prediction.assessment import Assessment, Columns
 
 TERMS = ("2E", "2T1", "4T2", "2T2", "4T1", "4T1(P)")
 
@@ -15,10 +15,9 @@ def term_kind(term: str) -> str:
     return f"level_{term.lower().replace('(p)', '_p')}_cm1"
 
 
-def field_columns(assessment: Assessment) -> Columns:
-    columns = Columns()
-    estimates = assessment.estimates
-    for activator in map(ACTIVATORS.__getitem__, assessment.verdicts):
+def field_columns(estimates: Estimates, activators: tuple[str, ...]) -> dict[str, np.ndarray]:
+    columns = {}
+    for activator in map(ACTIVATORS.__getitem__, activators):
         if (field := activator.field) is None:
             continue
         for name in (field.t2, field.t1, field.e, field.ratio):

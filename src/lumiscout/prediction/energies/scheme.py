@@ -24,7 +24,7 @@ from lumiscout.physics.chemical_shift import (
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin
 from lumiscout.physics.uncertain import Z90, Uncertain
 from lumiscout.prediction.energies.edges import EdgeModel
-from lumiscout.prediction.evidence.nearby import Pull
+from lumiscout.prediction.evidence.nearby import NeighbourCorrection
 from lumiscout.prediction.features import Features
 
 _WITH_4F = element_mask(LANTHANIDES[1:-1])
@@ -162,17 +162,19 @@ def _with_known(
     energy: Uncertain,
     name: str,
     known: Estimate,
-    pulls: Mapping[str, Pull],
+    corrections: Mapping[str, NeighbourCorrection],
     scale: Callable[[np.ndarray], np.ndarray],
 ) -> tuple[Uncertain, np.ndarray]:
     """An estimated energy drawn toward or replaced by known ones, and how far, from 0 to 1."""
     is_known = known.origin != Origin.MODEL
     strength = np.zeros(1)
-    if pull := pulls.get(name):
+    if correction := corrections.get(name):
         energy = energy.towards(
-            _uncertain(name, known.with_ends(pull.known), scale), pull.strength, pull.certainty
+            _uncertain(name, known.with_ends(correction.known), scale),
+            correction.strength,
+            correction.certainty,
         )
-        strength = pull.strength
+        strength = correction.strength
     return energy.unless(is_known, _uncertain(name, known, scale)), np.maximum(is_known, strength)
 
 
@@ -190,7 +192,7 @@ def level_scheme(
     edges: EdgeModel,
     given: Given,
     paper_offsets: bool = False,
-    pulls: Mapping[str, Pull] | None = None,
+    corrections: Mapping[str, NeighbourCorrection] | None = None,
 ) -> Scheme:
     """`estimates` has known values in the place of `predicted` ones, on which the edges were calibrated."""
     pbe = predicted["pbe_gap_ev"]
@@ -215,8 +217,8 @@ def level_scheme(
     exciton = _known(estimates, "exciton_ev")
     has_ct = known_ct.origin != Origin.MODEL
     has_exciton = exciton.origin != Origin.MODEL
-    ct, ct_is_firm = _with_known(ct, "ct_ev", known_ct, pulls or {}, np.asarray)
-    known_gap, _ = _with_known(gap, "exciton_ev", exciton, pulls or {}, mobility_gap)
+    ct, ct_is_firm = _with_known(ct, "ct_ev", known_ct, corrections or {}, np.asarray)
+    known_gap, _ = _with_known(gap, "exciton_ev", exciton, corrections or {}, mobility_gap)
     # A gap on record says nothing of where it lies, so each edge gives way by its own uncertainty.
     share = edges.valence_spread**2 / max(edges.valence_spread**2 + edges.conduction_spread**2, 1e-9)
     floats = share * (1 - ct_is_firm) * (exciton.origin != Origin.GIVEN)

@@ -36,7 +36,7 @@ def with_given(
     )
 
 
-def heeding(
+def apply_known_emission(
     verdicts: Verdicts,
     activator: Activator,
     light: Light,
@@ -83,7 +83,7 @@ def heeding(
     return Verdicts(labels, chances, reasons, verdicts.sites)
 
 
-def heeding_neighbours(
+def apply_neighbours_emission(
     verdicts: Verdicts,
     activator: Activator,
     neighbours: Neighbours,
@@ -100,7 +100,7 @@ def heeding_neighbours(
     by_pair = Verdicts(
         verdicts.labels[host], {name: own[host] for name, own in verdicts.chances.items()}, verdicts.reasons
     )
-    heeded = heeding(by_pair, activator, light, neighbours.known, own_edges[host])
+    heeded = apply_known_emission(by_pair, activator, light, neighbours.known, own_edges[host])
     (shares, strength, _) = pairs.weights(counts)
     dark = counts & (light.finding == DARK)
     shares = pairs.enclosed(shares, by=dark)

@@ -98,7 +98,7 @@ class Pairs:
 
 
 @dataclass(frozen=True, eq=False)
-class Pull:
+class NeighbourCorrection:
     """One quantity of the known compounds near each host, on its learned scale."""
 
     known: np.ndarray
@@ -123,7 +123,9 @@ class Pull:
         )
 
 
-def pull_of(pairs: Pairs, known: Estimate, expected: Estimate | None, scale: Scale) -> Pull:
+def correction_of(
+    pairs: Pairs, known: Estimate, expected: Estimate | None, scale: Scale
+) -> NeighbourCorrection:
     """From the known and the predicted value of each pair's compound."""
     counts = known.origin != Origin.MODEL
     shares, strength, surrounded = pairs.weights(counts)
@@ -133,6 +135,6 @@ def pull_of(pairs: Pairs, known: Estimate, expected: Estimate | None, scale: Sca
 
     # A chance is drawn straight to the known one, which keeps it between 0 and 1.
     by_model = None if expected is None or scale is Scale.share else mean(expected.value)
-    return Pull(
+    return NeighbourCorrection(
         np.array(list(map(mean, known.ends))), by_model, strength, pairs.closest(counts) ** 2, surrounded
     )

@@ -10,10 +10,10 @@ from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.ions import Ions
 from lumiscout.datasets.atlas.evidence import Evidence, Light
 from lumiscout.inputs.given import Given
-from lumiscout.physics.estimate import Estimate
+from lumiscout.physics.estimate import Estimate, Estimates
 from lumiscout.prediction.energies.scheme import compatible
-from lumiscout.prediction.evidence.nearby import Pairs, Pull, pull_of
-from lumiscout.prediction.evidence.settling import Estimates, known_values
+from lumiscout.prediction.evidence.nearby import NeighbourCorrection, Pairs, correction_of
+from lumiscout.prediction.evidence.settling import known_values
 
 SAME_FORM_DENSITY = (0.9, 1.06)
 """The ratios to the known density that a computed cell or doping can explain."""
@@ -39,10 +39,10 @@ class Neighbours:
     known: Estimates
     light: dict[str, Light]
 
-    def pulls(self, predicted: dict[str, Estimate]) -> dict[str, Pull]:
+    def corrections(self, predicted: dict[str, Estimate]) -> dict[str, NeighbourCorrection]:
         """From what the models say of the `compounds`."""
         return {
-            name: pull_of(
+            name: correction_of(
                 self.pairs,
                 known,
                 predicted[name].take(self.pairs.compound) if name in predicted else None,

@@ -8,13 +8,12 @@ from lumiscout.activators.activator import MIN_STOKES_SHIFT_EV, Activator
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.inputs.given import Given
 from lumiscout.physics.chemical_shift import CE3_FREE_5D1
-from lumiscout.physics.estimate import Estimate, Origin
+from lumiscout.physics.estimate import Estimate, Estimates, Origin
 from lumiscout.physics.tanabe_sugano import BAND_RATIOS
-from lumiscout.prediction.evidence.nearby import Pull
+from lumiscout.prediction.evidence.nearby import NeighbourCorrection
 
 KNOWN_VALENCE = {Origin.GIVEN: 1.0, Origin.CITED: 1.0, Origin.MODEL_LABELLED: 0.98}
 """The chance of a valence whose emission peak is known. A recalled one allows for a made-up entry."""
-Estimates = dict[str, Estimate]
 
 
 def known_values(on_record: Estimates, given: Given) -> Estimates:
@@ -46,20 +45,22 @@ def known_values(on_record: Estimates, given: Given) -> Estimates:
 def settle(
     predicted: Mapping[str, Estimate],
     known: Mapping[str, Estimate],
-    pulls: Mapping[str, Pull] | None = None,
+    corrections: Mapping[str, NeighbourCorrection] | None = None,
     activators: Collection[str] = (),
 ) -> Estimates:
     """The predictions, drawn toward or replaced by known values, and what follows for the `activators`."""
     result = dict(known)
-    pulls = pulls or {}
+    corrections = corrections or {}
 
     def settled(name: str, estimate: Estimate) -> Estimate:
-        if name in pulls:
-            estimate = pulls[name].on(estimate, QUANTITIES[name].scale, QUANTITIES[name].limits)
+        if name in corrections:
+            estimate = corrections[name].on(estimate, QUANTITIES[name].scale, QUANTITIES[name].limits)
         return estimate.overruled(known[name]) if name in known else estimate
 
     def firmness(name: str) -> np.ndarray:
-        return np.where(result[name].origin != Origin.MODEL, 1, pulls[name].strength if name in pulls else 0)
+        return np.where(
+            result[name].origin != Origin.MODEL, 1, corrections[name].strength if name in corrections else 0
+        )
 
     result |= {name: settled(name, estimate) for name, estimate in predicted.items()}
     for name, estimate in predicted.items():

@@ -115,7 +115,7 @@ class LabResults:
         return frames
 
     @lru_cache(maxsize=4)  # noqa: B019, as it is the same few objects for every block of hosts
-    def before(self, evidence: Evidence) -> Evidence:
+    def added_to(self, evidence: Evidence) -> Evidence:
         """The evidence with the labs' own. Where none is admitted, their failures still count."""
         return evidence.with_rows(pd.concat(self._evidence_rows(with_values=len(evidence.keys) > 0)))
 

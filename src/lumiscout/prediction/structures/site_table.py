@@ -18,7 +18,9 @@ from lumiscout.physics.chemical_shift import (
 )
 from lumiscout.physics.uncertain import Z90, Uncertain
 from lumiscout.prediction.asked import asked, unmodelled_rows
-from lumiscout.prediction.assessment import Assessment, Columns, Settings, assess
+from lumiscout.prediction.assessment import Assessment, assess
+from lumiscout.prediction.settings import Settings
+from lumiscout.prediction.stages.words import Columns, domain_columns
 from lumiscout.prediction.structures.octahedral_sites import octahedral_sites
 from lumiscout.prediction.table import host_errors
 
@@ -33,8 +35,8 @@ _HEADER = (
 
 
 def _site_columns(assessment: Assessment) -> Columns:
-    assert assessment.sites is not None
-    sites = assessment.sites
+    assert assessment.modelled.sites is not None
+    sites = assessment.modelled.sites
     columns = Columns()
     rows = sites.sites.row.to_numpy()
     for name, own in sites.estimates.items():
@@ -54,7 +56,7 @@ def _site_columns(assessment: Assessment) -> Columns:
     # The redshift is the shift of the five bands' mean plus the depth of the lowest band below that mean.
     centroid = u.apply(centroid_shift_from_u)
     field = centroid.apply(lambda shift: CE3_FREE_CENTROID - shift) - level
-    of_hosts = assessment.domain_columns([*sites.estimates, "eu2_emission_nm"])
+    of_hosts = domain_columns(assessment.settled, [*sites.estimates, "eu2_emission_nm"])
     of_hosts["eu2_probability"] = assessment.estimates["eu2_probability"].value
     columns |= centroid.columns("centroid_shift_ev") | field.columns("crystal_field_ev")
     return (
@@ -99,8 +101,8 @@ def site_table(inputs: Inputs, settings: Settings) -> pd.DataFrame:
     parts += [sites.assign(row=row, error="", warnings="", in_domain=True) for row, sites in small.items()]
     if len(valid := np.setdiff1d(np.arange(len(hosts)), [*errors, *small])):
         assessment = assess(ions[valid], settings, given.take(valid))
-        assert assessment.sites is not None
-        found = assessment.sites.sites
+        assert assessment.modelled.sites is not None
+        found = assessment.modelled.sites.sites
         parts.append(found.assign(row=valid[found.row], error="", **_site_columns(assessment)))
     frame = pd.concat([part for part in parts if len(part)] or parts).sort_values(
         "row", kind="stable", ignore_index=True

@@ -1,0 +1,1 @@
+"""The five stages of a prediction: models, evidence, levels, verdicts and words."""

@@ -1,0 +1,103 @@
+"""Stage 2, evidence: one value for each host and quantity.
+
+It is the user's own value, else their lab's, else one on record. Failing those it is the model's, corrected
+by the model's errors on the known compounds near the host.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lumiscout.activators.activator import Activator
+from lumiscout.activators.host import DENSITY, PBE_GAP
+from lumiscout.activators.quantity import WIDTH
+from lumiscout.activators.registry import ACTIVATORS
+from lumiscout.datasets.atlas.evidence import Light
+from lumiscout.physics.colour import Band
+from lumiscout.physics.estimate import Estimates
+from lumiscout.prediction.detector import Detector, as_detector
+from lumiscout.prediction.energies.scheme import spoilt_gaps
+from lumiscout.prediction.evidence.known_light import with_given
+from lumiscout.prediction.evidence.nearby import NeighbourCorrection
+from lumiscout.prediction.evidence.records import Neighbours, neighbours_of, on_record
+from lumiscout.prediction.evidence.settling import known_values, settle
+from lumiscout.prediction.lab.as_made import as_made
+from lumiscout.prediction.lab.results import LabResults, lab_results
+from lumiscout.prediction.shipped import features_of, run_models
+from lumiscout.prediction.stages.models import Modelled
+from lumiscout.prediction.stages.question import Question
+
+
+@dataclass(frozen=True, eq=False)
+class Settled:
+    """The result of stage 2."""
+
+    question: Question
+    modelled: Modelled
+    estimates: Estimates
+    """The one value of each quantity. Those that no model predicts are there only if some host has one."""
+    known: Estimates
+    """The values that are given or on record. They are NaN for the other hosts."""
+    light: dict[str, Light]
+    """By activator, whether each host is known to emit or to be dark."""
+    neighbours: Neighbours | None
+    corrections: dict[str, NeighbourCorrection]
+    """By quantity, what the `neighbours` say."""
+    lab: LabResults | None
+
+
+def apply_evidence(modelled: Modelled) -> Settled:
+    """Put known values in the place of the models', and draw the rest toward those of known neighbours."""
+    question = modelled.question
+    settings = question.settings
+    given = question.given
+    lab = lab_results(settings.models)
+    evidence = lab.added_to(settings.evidence) if lab else settings.evidence
+
+    keys = question.ions.compositions.keys()
+    recorded, recorded_light = on_record(evidence, keys, given)
+    known = known_values(recorded, given)
+    if PBE_GAP.name in known:
+        is_spoilt = spoilt_gaps(modelled.features, modelled.predicted[PBE_GAP.name], given)
+        known[PBE_GAP.name] = known[PBE_GAP.name].without(is_spoilt)
+
+    neighbours = neighbours_of(evidence, question.ions, keys, given)
+    corrections = {}
+    if neighbours:
+        expected = run_models(features_of(neighbours.compounds), settings.models, settings.activators)
+        corrections = neighbours.corrections(expected)
+
+    estimates = settle(modelled.predicted, known, corrections, settings.activators)
+    if lab:
+        for model in lab.models:
+            name = model.target.name
+            if name in modelled.predicted:
+                estimates[name] = as_made(model, estimates[name], modelled.features, given)
+
+    light = {}
+    for name in settings.activators:
+        light[name] = with_given(recorded_light.get(name), ACTIVATORS[name], known, len(question))
+
+    return Settled(
+        question=question,
+        modelled=modelled,
+        estimates=estimates,
+        known=known,
+        light=light,
+        neighbours=neighbours,
+        corrections=corrections,
+        lab=lab,
+    )
+
+
+def emission_band(settled: Settled, activator: Activator) -> Band:
+    """Return an activator's emission band in each host. It has the usual width where none is estimated."""
+    peak = settled.estimates[activator.emission.name]
+    width = settled.estimates.get(activator.column(WIDTH.kind))
+    return activator.band(peak.value, width.value if width else np.nan)
+
+
+def detector_of(settled: Settled) -> Detector:
+    """Return each host's properties as a radiation detector, at its settled density."""
+    question = settled.question
+    return as_detector(question.ions, settled.estimates[DENSITY.name], question.settings.energy_kev)

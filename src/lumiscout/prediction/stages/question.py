@@ -1,0 +1,31 @@
+"""What the first stage starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lumiscout.chemistry.ions import Ions
+from lumiscout.inputs.given import Given
+from lumiscout.prediction.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A batch of valid hosts, and what is asked about them. Every array here and later has a row per host."""
+
+    ions: Ions
+    given: Given
+    """The user's own values, structures and polymorphs."""
+    settings: Settings
+    asked: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """By activator, the hosts that are asked about it. If an activator is missing here, all hosts are."""
+
+    def __len__(self) -> int:
+        return len(self.ions)
+
+    def is_asked(self, activator: str) -> np.ndarray:
+        """Return whether each host is asked about an activator."""
+        if activator in self.asked:
+            return self.asked[activator]
+        return np.ones(len(self), bool)

@@ -1,0 +1,49 @@
+"""Stage 4, verdicts: whether each activator is likely to shine in each host."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+from lumiscout.activators.activator import Findings, Verdicts
+from lumiscout.activators.registry import ACTIVATORS
+from lumiscout.physics.estimate import Origin
+from lumiscout.prediction.evidence.known_light import apply_known_emission, apply_neighbours_emission
+from lumiscout.prediction.stages.levels import Placed
+from lumiscout.prediction.stages.question import Question
+from lumiscout.prediction.structures.six_fold import six_fold
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """The result of stage 4."""
+
+    question: Question
+    placed: Placed
+    verdicts: dict[str, Verdicts]
+    """By activator."""
+
+
+def judge_activators(placed: Placed) -> Judged:
+    """Let each activator judge the hosts by its own rules, and then overrule it by what is known."""
+    question = placed.question
+    settled = placed.settled
+    findings = Findings(
+        ions=question.ions,
+        estimates=settled.estimates,
+        energies=placed.scheme.energies,
+        six_fold=cache(partial(six_fold, settled.modelled.features, question.given)),
+        paper_offsets=question.settings.paper_offsets,
+    )
+    has_own_edges = question.given.has("cbm_ev", "exciton_ev")
+
+    verdicts = {}
+    for name in question.settings.activators:
+        activator = ACTIVATORS[name]
+        light = settled.light[name]
+        verdict = activator.judge(activator, findings)
+        if settled.neighbours:
+            is_unknown = light.origin == Origin.MODEL
+            verdict = apply_neighbours_emission(
+                verdict, activator, settled.neighbours, is_unknown, has_own_edges
+            )
+        verdicts[name] = apply_known_emission(verdict, activator, light, settled.known, has_own_edges)
+    return Judged(question, placed, verdicts)
