@@ -69,7 +69,7 @@ def test_readings(text, expected):
 
 def test_rows_say_what_was_done():
     assert parse("Sr1.98Eu0.02SiO4")[0].notes == ("Eu folded back into Sr",)
-    assert parse("Sr2-xEuxSiO4")[0].notes == ("x is taken as 0", "Eu folded back into Sr")
+    assert parse("Sr2-xEuxSiO4")[0].notes == ("x has no value", "Eu folded back into Sr")
     assert [(p.mixture, p.notes) for p in parse("(Ba,Sr)S")][2] == (True, ("50:50 mixture",))
 
 

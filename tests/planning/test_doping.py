@@ -3,10 +3,10 @@
 import pytest
 from pymatgen.core import Composition
 
+from lumiscout.chemistry.sample import members
 from lumiscout.errors import InputError
 from lumiscout.planning.synthesis.doping import make_target
 from lumiscout.planning.synthesis.firing import atmosphere_for
-from lumiscout.planning.synthesis.target import members
 
 
 def targets(text, **options):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
+from lumiscout.chemistry.sample import members
 from lumiscout.learning.model_file import unpack
 from lumiscout.planning.learned.examples import chemical_family
 from lumiscout.planning.learned.fitting import fit_recipe_model
@@ -12,7 +13,6 @@ from lumiscout.planning.learned.model import PATH, shipped_model
 from lumiscout.planning.learned.trees import LEVELS, Trees, fit_trees
 from lumiscout.planning.synthesis.doping import make_target
 from lumiscout.planning.synthesis.reagents import as_printed, reagent, shelf
-from lumiscout.planning.synthesis.target import members
 
 
 def target(text):

@@ -13,13 +13,13 @@ from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.folding import OF_SITE, Dopant
 from lumiscout.chemistry.notation.phosphors import Phosphor
+from lumiscout.chemistry.sample import members
 from lumiscout.errors import InputError, UsageError
 from lumiscout.inputs.activators import take_activator
 from lumiscout.inputs.host_rows import HostRows
 from lumiscout.inputs.hosts import table_of
 from lumiscout.io.cells import is_number
 from lumiscout.io.tables import Table, TableSource
-from lumiscout.planning.synthesis.target import members
 
 MAX_SAMPLES = 2000
 _OF_DOPANT = {"doping", "dopant", "activator", "conc", "concentration", "mol", "at"}

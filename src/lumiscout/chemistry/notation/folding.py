@@ -74,6 +74,21 @@ class Dopant:
         """The ion, followed by its site if the user has set one: "Cr3+@Ga"."""
         return f"{self}@{self.site}" if self.site else str(self)
 
+    @property
+    def is_absent(self) -> bool:
+        """Whether its amount is stated, and is 0."""
+        return bool(self.unit) and not self.amount
+
+    @property
+    def notation(self) -> str:
+        """As it is written behind a colon: "2%Eu2+". An amount that stands in the formula is left out."""
+        if not self.unit:
+            return self.at_site
+        if self.unit == PER_FORMULA and self.amount:
+            return f"{self.amount:.9g}{self.at_site}"
+        sign = "wt%" if self.unit == BY_WEIGHT else "%"
+        return f"{100 * (self.amount or 0):.9g}{sign}{self.at_site}"
+
     def __str__(self) -> str:
         return self.element + {None: "", 1: "+"}.get(self.charge, f"{self.charge}+")
 

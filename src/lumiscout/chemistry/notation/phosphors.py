@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -15,7 +15,7 @@ from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.definitions import Definitions, take_definitions
 from lumiscout.chemistry.notation.dopants import parse_dopants
 from lumiscout.chemistry.notation.flattening import flatten, rewrite
-from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, Dopant, fold
+from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, PER_FORMULA, Dopant, fold
 from lumiscout.chemistry.notation.formula import (
     MAX_AMOUNT,
     FormulaParser,
@@ -31,6 +31,7 @@ from lumiscout.chemistry.notation.spelling import case_hint
 MAX_LENGTH = 500
 MAX_MEMBERS = 256
 MAX_STATED_DOPANTS = 8
+_EXACT_DECIMALS = 9
 
 GLYPHS = str.maketrans(
     dict.fromkeys("−–—‐‑‒", "-")
@@ -75,6 +76,25 @@ class Phosphor:
     """The amounts before the colon, with nothing folded."""
     isotopes: Isotopes = field(default=(), repr=False)
     """Of the elements that are written as enriched. They change a recipe's masses, and no prediction."""
+    unset: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The formula's variables that have no value. The host is then the first member of its series."""
+    written_terms: Sequence[Term] = field(default=(), compare=False, repr=False)
+    """The formula before the colon, if anything was folded."""
+
+    @property
+    def notation(self) -> str:
+        """A text that reads back as this very sample, with its polymorph and every dopant's amount."""
+        present = {symbol: amount for symbol, amount in self.written.items() if amount}
+        formula = self.host
+        if self.written_terms:
+            formula = unmistakable(render(rewrite(list(self.written_terms), present), _EXACT_DECIMALS))
+        dopants = [
+            dopant.notation
+            for dopant in self.activators
+            if dopant.element not in present or dopant.charge or dopant.site or dopant.unit
+        ]
+        text = with_labels(f"{formula}:{','.join(dopants)}" if dopants else formula, self.isotopes)
+        return f"{self.polymorph}-{text}" if self.polymorph else text
 
     def __str__(self) -> str:
         dopants = ",".join(dopant.at_site for dopant in self.activators)
@@ -135,7 +155,9 @@ def expand(text: str, definitions: Definitions) -> list[Phosphor]:
         text, (start, end), definitions, partial(parse_dopants, *dopants, units=definitions.units)
     )
     if enriched := _isotopes_of_dopants(text, dopant_span):
-        return [replace(member, isotopes=(*member.isotopes, *enriched)) for member in members]
+        return [
+            replace(member, isotopes=tuple(dict.fromkeys(member.isotopes + enriched))) for member in members
+        ]
     return members
 
 
@@ -191,7 +213,7 @@ def read_host(
         notes = [f"{name} is {source[0]}"] if name in ACRONYMS else []
         notes += dict.fromkeys([*parser.notes, *on_percents])
         unset = sorted(parser.unset)
-        notes += [f"{variable} is taken as 0" for variable in unset]
+        notes += [f"{variable} has no value" for variable in unset]
         isotopes = () if text.isascii() else as_shares(nuclides(terms))
         for member in _members(terms, dopants, notes, polymorph[1] if polymorph else "", unset):
             members.setdefault(member.host, replace(member, isotopes=isotopes) if isotopes else member)
@@ -278,17 +300,35 @@ def _members(
                 f"a host needs 1 to {MAX_ELEMENTS} elements, with amounts up to {MAX_AMOUNT:g}"
             )
         host, written = fold(amounts, dopants, own)
-        flat = rewrite(flat, host)
-        activators = [d for d in listed + written if all(d.element != other.element for other in dopants)]
+        host_terms = rewrite(flat, host)
         yield Phosphor(
-            _spell(flat),
-            composition(flat),
-            (*activators, *dopants),
-            polymorph,
-            mixture,
-            tuple(own),
-            amounts,
+            host=_spell(host_terms),
+            composition=composition(host_terms),
+            activators=_activators(listed, written, dopants, has_values=not unset),
+            polymorph=polymorph,
+            mixture=mixture,
+            notes=tuple(own),
+            written=amounts,
+            unset=tuple(unset),
+            written_terms=() if host == amounts else flat,
         )
+
+
+def _activators(
+    listed: list[Dopant], written: list[Dopant], behind_colon: list[Dopant], has_values: bool
+) -> tuple[Dopant, ...]:
+    """Each dopant once. One that stands both in the formula and behind the colon has the formula's amount."""
+    if has_values:  # Sr2-xEuxSiO4 with x = 0 is the blank of its series
+        written = [ion if ion.amount else replace(ion, unit=PER_FORMULA) for ion in written]
+    in_formula = {ion.element: ion for ion in written}
+    elements = [ion.element for ion in behind_colon]
+    activators = [ion for ion in listed + written if ion.element not in elements]
+    for ion in behind_colon:
+        own = in_formula.get(ion.element)
+        if own and not ion.unit and elements.count(ion.element) == 1:
+            ion = replace(ion, amount=own.amount, unit=own.unit)
+        activators.append(ion)
+    return tuple(activators)
 
 
 def _spell(host: list[Term]) -> str:

@@ -106,7 +106,7 @@ def _faults(rows: HostRows, series: Series) -> dict[int, str]:
     )
     for row, phosphor in hosts.phosphors.items():
         for name in series.axes:
-            if f"{name} is taken as 0" in phosphor.notes:
+            if name in phosphor.unset:
                 faults[int(hosts.source[row])] = f"{name} has no value: give it, or add a column {name}"
     refused = host_errors(hosts, balance(hosts.compositions))
     return faults | {int(hosts.source[row]): error for row, error in refused.items()} | rows.table.problems

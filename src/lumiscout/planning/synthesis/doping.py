@@ -222,10 +222,7 @@ def _by_claim_to_room(doping: _Doping) -> Callable[[Dopant], tuple[bool, float]]
 
 def _add_outside(doping: _Doping, phosphor: Phosphor, percent: float) -> str:
     """Put in the dopants from behind the colon. One that has no amount and does not emit compensates."""
-    # Sr2-xEuxSiO4 with x = 0 is the blank of a series, unless x was never given.
-    unset = any(note.endswith("is taken as 0") for note in phosphor.notes)
-    blank = [] if unset else [symbol for symbol, n in phosphor.written.items() if n <= 0]
-    outside = [dopant for dopant in phosphor.activators if dopant.element not in [*doping.amounts, *blank]]
+    outside = [dopant for dopant in phosphor.activators if dopant.element not in doping.amounts]
     helpers = [dopant for dopant in outside if not dopant.unit and dopant.element not in ACTIVATOR_ELEMENTS]
     for dopant in sorted((d for d in outside if d not in helpers), key=_by_claim_to_room(doping)):
         doping.add(dopant, percent)

@@ -1,18 +1,12 @@
 """From a notation to the exact compositions to make."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import product
-from math import prod
 
 from lumiscout.chemistry.compositions import Compositions, format_amount
 from lumiscout.chemistry.elements import NUMBER, element_property
 from lumiscout.chemistry.notation.acronyms import unmistakable
-from lumiscout.chemistry.notation.amounts import NotationError
-from lumiscout.chemistry.notation.definitions import Definitions, take_definitions
-from lumiscout.chemistry.notation.folding import BY_WEIGHT
 from lumiscout.chemistry.notation.isotopes import Isotopes
-from lumiscout.chemistry.notation.phosphors import MAX_MEMBERS, Phosphor, expand, normalise, parse
 from lumiscout.planning.synthesis.families import Family
 from lumiscout.planning.synthesis.sites import ion_name
 
@@ -74,30 +68,3 @@ class Target:
             amounts=self.amounts | {first: left, symbol: amount},
             charges=self.charges | {symbol: charge},
         )
-
-
-def members(text: str) -> Iterator[Phosphor]:
-    """Every sample that a notation stands for.
-
-    Unlike `parse`, this keeps apart the members of a series that differ only in their dopants.
-    """
-    parse(text)  # its errors have hints
-    body, definitions = take_definitions(normalise(text))
-    if BY_WEIGHT in definitions.units.values():
-        raise NotationError("wt% may mean the element or its oxide: give the dopant in mol% of its site")
-    ions = definitions.ions
-    variables = definitions.variables
-    if prod(map(len, ions.values())) * prod(map(len, variables.values())) > MAX_MEMBERS:
-        raise NotationError(f"a notation may stand for {MAX_MEMBERS} samples: split its lists")
-    seen = set()
-    for picks, values in product(product(*map(enumerate, ions.values())), product(*variables.values())):
-        one = Definitions(
-            {name: [definitions.placeholders[name][at]] for name, (at, _) in zip(ions, picks, strict=True)},
-            {name: [value] for name, value in zip(variables, values, strict=True)},
-            {name: [ion] for name, (_, ion) in zip(ions, picks, strict=True)},
-            definitions.units,
-        )
-        for phosphor in expand(body, one):
-            if (key := (*phosphor.written.items(), *phosphor.activators, *phosphor.isotopes)) not in seen:
-                seen.add(key)
-                yield phosphor
