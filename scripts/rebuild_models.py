@@ -22,7 +22,7 @@ from lumiscout.cli.common import progress_bar, say
 from lumiscout.datasets.atlas.table import atlas_bytes
 from lumiscout.datasets.registry import entry
 from lumiscout.datasets.spectra import load_ce_5d1, load_ce_5d1_paper
-from lumiscout.datasets.structures import PUBLIC, load_structures
+from lumiscout.datasets.structures import PUBLIC
 from lumiscout.io.executor import Executor
 from lumiscout.io.files import write_bytes
 from lumiscout.learning.model_file import nest, pack
@@ -34,6 +34,7 @@ from lumiscout.training.examples import data_hashes, gather, public_tables
 from lumiscout.training.method import fit_lumiscout
 from rebuilding.bulk import examples as bulk_examples
 from rebuilding.bulk.fitting import fit_bulk
+from rebuilding.crystals import load_structures
 from rebuilding.edges import evidence as edge_evidence
 from rebuilding.edges.fitting import fit_weights
 from rebuilding.edges.scoring import edge_scores, held_out_edges

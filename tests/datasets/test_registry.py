@@ -2,9 +2,11 @@ import hashlib
 import json
 import socket
 import threading
+import time
 from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -65,7 +67,8 @@ def test_list_and_wrong_names(cli):
 @pytest.fixture
 def waits(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setattr(registry, "sleep", (waited := []).append)
+    waited = []
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waited.append, time=time.time))
     return waited
 
 
@@ -94,12 +97,17 @@ def answer(status, header="Server: test"):
     return f"HTTP/1.0 {status} -\r\nContent-Length: {7 if status == 200 else 0}\r\n{header}\r\n\r\n".encode()
 
 
-@pytest.mark.parametrize(
-    "fault", [*map(answer, (408, 429, 500, 502, 503, 504)), b"", answer(200) + b"cont"], ids=range(8)
-)
+@pytest.mark.parametrize("fault", [*map(answer, (408, 429, 500, 502, 503, 504)), b""], ids=range(7))
 def test_a_busy_server_or_dropped_connection_is_tried_again(fetch_after, waits, fault):
-    assert fetch_after(fault, fault) == b"content"
-    assert waits == [0.5, 1]
+    assert fetch_after(fault, fault, fault) == b"content"
+    assert waits == [1, 2]  # the first retry does not wait
+
+
+def test_content_that_breaks_off_is_fetched_again_but_not_for_ever(fetch_after, waits):
+    cut_short = answer(200) + b"cont"
+    assert fetch_after(cut_short, cut_short) == b"content"
+    with pytest.raises(LumiscoutError, match="run it again later"):
+        fetch_after(*[cut_short] * 9)
 
 
 def test_the_server_may_set_the_wait_within_reason(fetch_after, waits):
@@ -107,15 +115,15 @@ def test_the_server_may_set_the_wait_within_reason(fetch_after, waits):
     assert waits == [7, 30]
 
 
-@pytest.mark.parametrize(("status", "retries"), [(503, 4), (404, 0), (403, 0)])
-def test_a_lasting_fault_is_named(fetch_after, waits, tmp_path, status, retries):
+@pytest.mark.parametrize(("status", "pauses"), [(503, 3), (404, 0), (403, 0)])
+def test_a_lasting_fault_is_named(fetch_after, waits, tmp_path, status, pauses):
     with pytest.raises(LumiscoutError, match=rf"\({status}\)"):
         fetch_after(*[answer(status)] * 9)
-    assert len(waits) == retries and not list(tmp_path.iterdir())
+    assert len(waits) == pauses and not list(tmp_path.iterdir())
 
 
 def test_no_time_is_spent_on_a_server_that_cannot_be_reached(waits):
     with socket.socket() as silent, pytest.raises(LumiscoutError, match="check the connection"):
         silent.bind(("127.0.0.1", 0))
-        registry.fetch_bytes(f"http://127.0.0.1:{silent.getsockname()[1]}/a")
+        registry.fetch_bytes(f"http://127.0.0.1:{silent.getsockname()[1]}/a", registry.download_session())
     assert not waits

@@ -7,14 +7,14 @@ from pymatgen.core import Lattice, Structure
 
 from lumiscout.datasets import structures
 from lumiscout.datasets.structures import (
-    Origin,
+    StructureSource,
     content_hash,
     fetch_structures,
-    load_structures,
     read_archive,
 )
 from lumiscout.errors import InputError, LumiscoutError
 from lumiscout.io.executor import Executor
+from rebuilding.crystals import load_structures
 
 
 def rock_salt(*elements):
@@ -30,15 +30,17 @@ def server(tmp_path, monkeypatch):
     """Gives the served folder, and a function that fetches from it."""
     monkeypatch.setenv("LUMISCOUT_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(structures, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("rebuilding.crystals.cache_folder", lambda: tmp_path / "cache")
     served = tmp_path / "served"
     served.mkdir()
     for name, data in CIFS.items():
         (served / f"{name}.cif").write_bytes(data)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as http:
         threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
-        origin = Origin(f"http://127.0.0.1:{http.server_port}/{{id}}.cif", content_hash(CIFS.items()))
-        yield served, partial(fetch_structures, ids=list(CIFS), origin=origin)
+        origin = StructureSource(
+            f"http://127.0.0.1:{http.server_port}/{{id}}.cif", content_hash(CIFS.items())
+        )
+        yield served, partial(fetch_structures, ids=list(CIFS), source=origin)
         http.shutdown()
 
 
@@ -49,7 +51,7 @@ def test_fetch_and_load(server, monkeypatch):
     assert crystals["formula"].tolist()[:2] == ["NaCl", "CaS"]
     assert "no CIF" in crystals["error"][2]
     assert sites[["material_id", "ligands"]].to_numpy().tolist() == [["mp-1", "Cl6"], ["mp-2", "S6"]]
-    monkeypatch.delattr(structures, "_describe")  # from now on, only the cache can answer
+    monkeypatch.delattr("rebuilding.crystals._describe")  # from now on, only the cache can answer
     assert load_structures()[1].equals(sites)
 
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from time import sleep
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from platformdirs import user_cache_path
@@ -18,15 +17,20 @@ from lumiscout.errors import InputError, LumiscoutError, UsageError
 from lumiscout.io.files import write_bytes
 from lumiscout.io.progress import Progress, silent
 
+if TYPE_CHECKING:
+    import requests
+    from urllib3 import Retry
+
 TIMEOUT_SECONDS = 30
-RETRY_SECONDS = (0.5, 1, 2, 4)
-"""The wait before each further try, unless the server asks for another."""
+RETRIES = 4
 LONGEST_WAIT_SECONDS = 30
 _PASSING_STATUSES = (408, 429, *range(500, 600))
 
 
 @dataclass(frozen=True)
-class Entry:
+class DatasetEntry:
+    """A public data set: where it comes from, its hash, and whom to credit."""
+
     name: str
     file: str
     sha256: str
@@ -45,15 +49,14 @@ class Entry:
         if not self.path.is_file():
             return "missing"
         with self.path.open("rb") as stream:
-            return (
-                "fetched" if hashlib.file_digest(stream, "sha256").hexdigest() == self.sha256 else "damaged"
-            )
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        return "fetched" if digest == self.sha256 else "damaged"
 
 
 @cache
-def registry() -> dict[str, Entry]:
+def registry() -> dict[str, DatasetEntry]:
     entries = json.loads(files(__package__).joinpath("registry.json").read_bytes())
-    return {entry["name"]: Entry(**entry) for entry in entries}
+    return {entry["name"]: DatasetEntry(**entry) for entry in entries}
 
 
 def cache_folder() -> Path:
@@ -66,7 +69,7 @@ def data_folder() -> Path:
     return Path(os.environ.get("LUMISCOUT_DATA") or cache_folder() / "data").expanduser()
 
 
-def entry(name: str) -> Entry:
+def entry(name: str) -> DatasetEntry:
     if name not in registry():
         raise UsageError(f"there is no data set {name!r}: choose from {', '.join(registry())}")
     return registry()[name]
@@ -87,41 +90,67 @@ def data_path(name: str) -> Path:
 
 
 def data_list() -> pd.DataFrame:
-    """The public data sets, each with its status, licence and credit."""
+    """List the public data sets that `data_fetch` can download.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each data set, with its `name`, `status` ("fetched", "missing" or "damaged"),
+        `description`, `licence`, `credit` and `url`.
+
+    Examples
+    --------
+    >>> "ipop" in data_list().name.tolist()
+    True
+    """
     columns = ("name", "status", "description", "licence", "credit", "url")
-    return pd.DataFrame([{name: getattr(item, name) for name in columns} for item in registry().values()])
+    rows = []
+    for item in registry().values():
+        rows.append({column: getattr(item, column) for column in columns})
+    return pd.DataFrame(rows)
 
 
-def _pause(error: Any, wait: float) -> float | None:
-    """How long to wait after a failed request, or None if another try would fare no better."""
-    from urllib3.exceptions import MaxRetryError
+def _retry() -> "Retry":
+    """Try a busy server or a dropped connection again, but not a server that cannot be reached."""
+    from urllib3 import Retry
 
-    if error.response is None:
-        never_connected = any(isinstance(cause, MaxRetryError) for cause in error.args)
-        return None if never_connected else wait
-    if error.response.status_code not in _PASSING_STATUSES:
-        return None
-    asked = error.response.headers.get("Retry-After", "")
-    return min(int(asked), LONGEST_WAIT_SECONDS) if asked.isdecimal() else wait
+    return Retry(
+        total=RETRIES,
+        connect=0,
+        other=0,
+        status_forcelist=_PASSING_STATUSES,
+        backoff_factor=0.5,
+        retry_after_max=LONGEST_WAIT_SECONDS,
+        raise_on_status=False,
+    )
 
 
-def fetch_bytes(url: str, session: Any = None) -> bytes:
-    """An address's content. A busy server or a dropped connection is tried again."""
+def download_session() -> "requests.Session":
+    """Open a session for `fetch_bytes`, which several downloads may share."""
     import requests
 
-    waits = iter(RETRY_SECONDS)
-    while True:
-        try:
-            response = (session or requests).get(url, timeout=TIMEOUT_SECONDS)
-            response.raise_for_status()
-            return response.content
-        except requests.RequestException as error:
-            wait = next(waits, None)
-            if wait is None or (pause := _pause(error, wait)) is None:
-                cause = getattr(error.response, "status_code", type(error).__name__)
-                advice = "check the connection, or run it again later"
-                raise LumiscoutError(f"cannot download {url} ({cause}): {advice}") from error
-            sleep(pause)
+    session = requests.Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=_retry()))
+    return session
+
+
+def fetch_bytes(url: str, session: "requests.Session", restarts: int = RETRIES) -> bytes:
+    """Give an address's content. Raises `LumiscoutError` with the cause."""
+    import requests
+
+    response = None
+    try:
+        response = session.get(url, timeout=TIMEOUT_SECONDS, stream=True)
+        response.raise_for_status()
+        return response.content
+    except requests.RequestException as error:
+        # urllib3's retries end with the headers, so they do not cover content that breaks off.
+        if response is not None and response.ok and restarts:
+            return fetch_bytes(url, session, restarts - 1)
+        cause = getattr(error.response, "status_code", type(error).__name__)
+        advice = "check the connection, or run it again later"
+        raise LumiscoutError(f"cannot download {url} ({cause}): {advice}") from error
 
 
 def download(url: str, path: Path, sha256: str) -> None:
@@ -130,20 +159,37 @@ def download(url: str, path: Path, sha256: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {path.parent}: {error.strerror}") from error
-    data = fetch_bytes(url)
+    with download_session() as session:
+        data = fetch_bytes(url, session)
     if hashlib.sha256(data).hexdigest() != sha256:
         raise LumiscoutError(f"the download from {url} is corrupt (wrong SHA-256) and was discarded")
     write_bytes(path, data)
 
 
 def data_fetch(names: Iterable[str] | str = (), progress: Progress = silent) -> pd.DataFrame:
-    """Download the named data sets, by default all, unless they are there already.
+    """Download public data sets into the data folder, unless they are there already.
 
-    One failed download does not stop the others; its reason is in the `error` column.
+    Parameters
+    ----------
+    names
+        One or several of the names in `data_list`. The default is all of them.
+    progress
+        Called with the number of data sets done so far, and their total.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each data set, with its `name`, `status` ("downloaded", "already there" or "failed"),
+        `path` and `error`. A failed download does not stop the others.
+
+    Examples
+    --------
+    >>> data_fetch(["ipop", "ce-5d1"]).status.tolist()  # doctest: +SKIP
+    ['downloaded', 'downloaded']
     """
-    wanted = [entry(name) for name in ([names] if isinstance(names, str) else names)] or list(
-        registry().values()
-    )
+    if isinstance(names, str):
+        names = [names]
+    wanted = [entry(name) for name in names] or list(registry().values())
     rows = []
     for done, item in enumerate(wanted):
         progress(done, len(wanted))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +16,9 @@ from lumiscout.declarations.option import Option
 from lumiscout.inputs.given import Given
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.screening.candidates.batch import Batch
+from lumiscout.screening.criteria.requirements import Requirements
 from lumiscout.screening.forming.chance import forming_model
 from lumiscout.screening.reported import Reported
-
-if TYPE_CHECKING:
-    from lumiscout.screening.wish import Wish
 
 Row = Mapping[str, Any]
 
@@ -71,7 +69,7 @@ class Trial:
     """Some hosts, tried for one activator against a wish."""
 
     hosts: Prospects
-    wish: "Wish"
+    wish: Requirements
     activator: Activator
     evidence: Evidence
 
@@ -101,20 +99,20 @@ class Criterion:
     """
 
     name: str
-    label: Callable[["Wish"], str]
+    label: Callable[[Requirements], str]
     options: tuple[Option, ...] = ()
     rule: Callable[[Trial], np.ndarray] | None = None
     chance: Callable[[Trial, Assessment], Outcome | None] | None = None
-    reason: Callable[[Row, "Wish", Activator], str] = field(default=lambda row, wish, activator: "")
-    objection: Callable[["Wish"], str] = field(default=lambda wish: "")
+    reason: Callable[[Row, Requirements, Activator], str] = field(default=lambda row, wish, activator: "")
+    objection: Callable[[Requirements], str] = field(default=lambda wish: "")
     """Why the wish contradicts itself, if it does."""
     safeguard: str = ""
     """The name by which `allow` lifts it."""
-    removes: Callable[["Wish"], str] = field(default=lambda wish: "")
+    removes: Callable[[Requirements], str] = field(default=lambda wish: "")
     """What the hosts that it removes are, for the funnel: "not green"."""
     doubt: str = ""
     """What its chance is about, in a word or two."""
     quantity: Quantity | None = None
     """The one that it limits, which a shortlist then shows."""
-    window: Callable[["Wish"], Sequence[float | None]] = field(default=lambda wish: (None, None))
+    window: Callable[[Requirements], Sequence[float | None]] = field(default=lambda wish: (None, None))
     """The least and the greatest value of that quantity."""

@@ -1,7 +1,5 @@
 """Whether the activator has the right valence, and levels that let it emit."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from lumiscout.activators.activator import Activator
@@ -18,22 +16,20 @@ from lumiscout.prediction.assessment import Assessment
 from lumiscout.prediction.evidence.known_light import FINDINGS
 from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
 from lumiscout.screening.criteria.limits import shown
-
-if TYPE_CHECKING:
-    from lumiscout.screening.wish import Wish
+from lumiscout.screening.criteria.requirements import Requirements
 
 ANY = "any"
 
 
-def _least_probability(wish: "Wish") -> float | None:
+def _least_probability(wish: Requirements) -> float | None:
     return 0.5 if wish.min_eu2_probability is None and wish.must_shine else wish.min_eu2_probability
 
 
-def _named_verdicts(wish: "Wish") -> tuple[str, ...]:
+def _named_verdicts(wish: Requirements) -> tuple[str, ...]:
     return () if ANY in wish.verdict else wish.verdict
 
 
-def _in_words(wish: "Wish") -> str:
+def _in_words(wish: Requirements) -> str:
     return " or ".join(_named_verdicts(wish)).replace("_", " ")
 
 
@@ -89,7 +85,7 @@ def _levels(trial: Trial, assessment: Assessment) -> Outcome | None:
     return Outcome(lit if trial.wish.must_shine else None, bound, _outside(trial, assessment))
 
 
-def _levels_reason(row: Row, wish: "Wish", activator: Activator) -> str:
+def _levels_reason(row: Row, wish: Requirements, activator: Activator) -> str:
     if finding := row[activator.column("emits")]:
         return f"{FINDINGS.get(finding, 'known to emit')} ({row[activator.column('emits_from')]})"
     return f"5d {shown(row, activator.column('5d_below_cbm_ev'), 1, 'eV')} below the conduction band"
@@ -103,13 +99,13 @@ def _holes(trial: Trial, assessment: Assessment) -> Outcome | None:
     return Outcome(passes, 1 - verdicts.chance(POOR_HOLE_CAPTURE), _outside(trial, assessment))
 
 
-def _no_valence(wish: "Wish") -> str:
+def _no_valence(wish: Requirements) -> str:
     first = wish.activators[0]
     asked = wish.min_eu2_probability is not None
     return f"the Eu2+ probability is no criterion for {first.name}" if asked and not first.valence else ""
 
 
-def _unknown_verdict(wish: "Wish") -> str:
+def _unknown_verdict(wish: Requirements) -> str:
     known = dict.fromkeys([*(name for activator in wish.activators for name in activator.verdicts), ANY])
     unknown = [name for name in wish.verdict if name not in known]
     return f"there is no verdict {unknown[0]!r}: choose from {', '.join(known)}" if unknown else ""

@@ -1,15 +1,11 @@
 """Whether the host can be made."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from lumiscout.activators.activator import Activator
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
-
-if TYPE_CHECKING:
-    from lumiscout.screening.wish import Wish
+from lumiscout.screening.criteria.requirements import Requirements
 
 UNLIKELY = "unlikely"
 LEAST_CHANCE = 0.01
@@ -19,7 +15,7 @@ def _forms(trial: Trial, assessment: Assessment) -> Outcome:
     return Outcome(None, trial.hosts.p_forms)
 
 
-def _reason(row: Row, wish: "Wish", activator: Activator) -> str:
+def _reason(row: Row, wish: Requirements, activator: Activator) -> str:
     return "it forms" if row["p_forms"] < 1 else ""
 
 

@@ -1,7 +1,7 @@
 """The colour that is wanted, and the LED that has to excite it."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +17,7 @@ from lumiscout.physics.excitation import excitation_edge
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
 from lumiscout.screening.criteria.limits import judged, shown, value_of
-
-if TYPE_CHECKING:
-    from lumiscout.screening.wish import Wish
+from lumiscout.screening.criteria.requirements import Requirements
 
 COLOUR_MARGIN_NM, NARROW_EV = 10, 0.15
 """A band goes by the colour that it looks, and half by that of a narrow band with about its peak."""
@@ -29,7 +27,7 @@ FAIR_CHANCE = 1 / 3
 """An excitation band has no sharp end, so a host stays if the chip has this chance to hit it."""
 
 
-def _peak_label(wish: "Wish") -> str:
+def _peak_label(wish: Requirements) -> str:
     if wish.colour:
         return f"{wish.colour} light"
     return f"peak {wish.peak_nm}" if wish.peak_nm else ""
@@ -50,7 +48,7 @@ def _peak(trial: Trial, assessment: Assessment) -> Outcome:
     return replace(named, probability=(named.probability + chance) / 2, weight=weight)
 
 
-def _peak_reason(row: Row, wish: "Wish", activator: Activator) -> str:
+def _peak_reason(row: Row, wish: Requirements, activator: Activator) -> str:
     wanted = wish.colour or wish.peak_nm
     return f"peak {shown(row, activator.emission.name, 0, 'nm')}, {wanted}"
 
@@ -104,7 +102,7 @@ def _chip(trial: Trial, assessment: Assessment) -> Outcome:
     return Outcome(passes, chance, absorbs.outside | peak.outside, found)
 
 
-def _chip_reason(row: Row, wish: "Wish", activator: Activator) -> str:
+def _chip_reason(row: Row, wish: Requirements, activator: Activator) -> str:
     band = activator.excitation
     if activator.excitation_plateau:
         return f"its broad excitation band reaches {wish.chip_nm:g} nm"

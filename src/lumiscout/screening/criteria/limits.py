@@ -1,7 +1,7 @@
 """Limits on a quantity, each with the probability that the true value keeps to it."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from lumiscout.declarations.option import Option
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
-
-if TYPE_CHECKING:
-    from lumiscout.screening.wish import Wish
+from lumiscout.screening.criteria.requirements import Requirements
 
 HOPELESS = 0.05
 """A host whose value is unknown stays, unless a smaller share of the hosts on record keeps to the limit."""
@@ -66,14 +64,14 @@ def _share_within(values: np.ndarray, low: float | None, high: float | None) -> 
 def limits_on(name: str, quantity: Quantity, least: Option | None, most: Option | None = None) -> Criterion:
     """A lower limit, an upper one or both, on a quantity of the host or on one that each activator has."""
 
-    def window(wish: "Wish") -> list[Any]:
+    def window(wish: Requirements) -> list[Any]:
         return [(option and getattr(wish, option.name)) or None for option in (least, most)]
 
-    def label(wish: "Wish") -> str:
+    def label(wish: Requirements) -> str:
         ends = " and ".join(f"{sign} {end:g}" for sign, end in zip("≥≤", window(wish), strict=True) if end)
         return f"{quantity.label} {ends} {quantity.unit}" if ends else ""
 
-    def removes(wish: "Wish") -> str:
+    def removes(wish: Requirements) -> str:
         sides = zip(("below", "above"), window(wish), strict=True)
         return (
             f"{quantity.label} {' or '.join(f'{side} {end:g}' for side, end in sides if end)} {quantity.unit}"
@@ -93,12 +91,12 @@ def limits_on(name: str, quantity: Quantity, least: Option | None, most: Option 
         passes = np.where(unknown, share >= HOPELESS, outcome.passes)
         return replace(outcome, passes=passes, probability=np.where(unknown, share, outcome.probability))
 
-    def reason(row: Row, wish: "Wish", activator: Activator) -> str:
+    def reason(row: Row, wish: Requirements, activator: Activator) -> str:
         if np.isnan(row.get(column(activator), np.nan)):
             return f"{quantity.label} unknown; share of the hosts on record that meet the wish"
         return f"{quantity.label} {shown(row, column(activator), quantity.digits, quantity.unit)}, as wished"
 
-    def objection(wish: "Wish") -> str:
+    def objection(wish: Requirements) -> str:
         low, high = window(wish)
         for activator in wish.activators if low or high else ():
             if column(activator) not in QUANTITIES:
