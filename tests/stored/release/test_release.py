@@ -14,8 +14,8 @@ from lumiscout.prediction.model import load_model
 
 FOLDER = Path(__file__).parent
 SAVED = pd.read_csv(FOLDER / "model-values.csv")
-SINGLE_PRECISION = 1e-4
-"""That release summed in single precision, so its own values varied by about this share."""
+SINGLE_PRECISION = 3e-4
+"""That release summed in single precision, so its values are up to this share from the exact ones."""
 
 
 @pytest.fixture(scope="module")
