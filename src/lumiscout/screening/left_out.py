@@ -21,17 +21,23 @@ def left_out_rows(
     if not rows:
         return _NONE.copy()
     pooled = {place: index for index, place in enumerate(zip(pool.task, pool.row, strict=True))}
+    # In reverse, so that the best host of each composition is the one that stays.
     originals = dict(zip(pool.key[::-1], pool.host[::-1], strict=True))
 
     def reason(entry: dict[str, Any]) -> str:
-        if (index := pooled.get((entry["task"], entry["row"]))) is not None:
+        index = pooled.get((entry["task"], entry["row"]))
+        if index is not None:
             return passed_over.get(index, "")
-        original = originals.get(entry["key"])
-        return entry["why"] or (
-            f"passes, but is the same compound as another row, {original}" if original else LOWER
-        )
+        if entry["why"]:
+            return entry["why"]
+        if original := originals.get(entry["key"]):
+            return f"passes, but is the same compound as another row, {original}"
+        return LOWER
 
-    cells = [entry["cells"] | {LEFT_OUT: why} for entry in rows if (why := reason(entry))]
+    cells = []
+    for entry in rows:
+        if why := reason(entry):
+            cells.append(entry["cells"] | {LEFT_OUT: why})
     return pd.DataFrame(cells) if cells else _NONE.copy()
 
 

@@ -30,6 +30,10 @@ from lumiscout.screening.wish import Wish
 SAVE_SECONDS = 5
 SMALL_JOB = 4 * CHUNK
 """Fewer formulas than this take less time than starting workers does."""
+SMALL_LIST = 100
+"""The same for a list that may hold structure files, which are slower to read."""
+FEW_BATCHES = 20
+"""The chosen hosts of so many batches are described without workers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,21 +81,25 @@ class Screening:
             return "There are no candidates: nothing fills that with charges that cancel and sizes that fit."
         if not last:
             emptied = self.funnel.criterion[self.funnel.left == 0].iloc[0]
-            name = (
-                EXTRAPOLATED
-                if emptied == IN_DOMAIN
-                else getattr(self.wish.criteria.get(emptied), "safeguard", "")
-            )
-            remedy = f"; allow “{name}” to keep them" if name else ""
+            remedy = self._remedy(emptied)
             return f"No candidate of {first:,} is left: the last ones failed “{emptied}”{remedy}."
-        others = ", ".join(f"{cause}: {count:,}" for cause, count in self.unlisted.items() if count)
-        return (
+        line = (
             f"{self.wish.describe()}: {last:,} of {first:,} candidates pass, {len(self.shortlist):,} listed"
-            + (f" ({others})." if others else ".")
         )
+        others = ", ".join(f"{cause}: {count:,}" for cause, count in self.unlisted.items() if count)
+        return f"{line} ({others})." if others else f"{line}."
+
+    def _remedy(self, label: str) -> str:
+        """How to lift a step of the funnel, if it is a safeguard."""
+        criterion = self.wish.criteria.get(label)
+        safeguard = criterion.safeguard if criterion else ""
+        if label == IN_DOMAIN:
+            safeguard = EXTRAPOLATED
+        return f"; allow “{safeguard}” to keep them" if safeguard else ""
 
 
 def _identity(plan: Plan, source: Candidates) -> dict[str, str]:
+    """Digests of everything that a run must share with the stored one that it resumes."""
     shipped = [path.read_bytes() for path in [*sorted(FOLDER.glob("*.*")), FORMING_FILE]]
     return {
         "settings": fingerprint(plan.wish, plan.top, plan.distinct),
@@ -109,6 +117,7 @@ def _identity(plan: Plan, source: Candidates) -> dict[str, str]:
 def _stream(
     plan: Plan, source: Candidates, executor: Executor, path: PathLike | None, progress: Progress
 ) -> Tally:
+    """Sift every batch that a stored run has not done yet, and store the tally every few seconds."""
     identity = _identity(plan, source) if path else {}
     tally = resume(path, identity) if path else Tally()
 
@@ -136,7 +145,7 @@ def _stream(
     return tally
 
 
-def _as_in(shortlist: pd.DataFrame, rows: pd.DataFrame, last: str) -> pd.DataFrame:
+def _with_shortlist_columns(shortlist: pd.DataFrame, rows: pd.DataFrame, last: str) -> pd.DataFrame:
     """Other rows, with the user's columns under the names that they have in the shortlist."""
     own = shortlist.columns[len(FRONT) : shortlist.columns.get_loc("input")]
     renamed = {name: f"given_{name}" for name in rows if f"given_{name}" in own.difference(rows.columns)}
@@ -172,7 +181,9 @@ def _shortlist(
     wanted = dict(iter(chosen.groupby("task"))) or {0: chosen}
     tasks = enumerate(islice(source.tasks(), max(wanted) + 1))
     work = (partial(describe, plan, task, wanted[number]) for number, task in tasks if number in wanted)
-    parts = (executor if len(wanted) > 20 else Executor(1)).map(call, work)
+    if len(wanted) <= FEW_BATCHES:
+        executor = Executor(1)
+    parts = executor.map(call, work)
     return pd.concat(parts).sort_values("rank", ignore_index=True)
 
 
@@ -184,11 +195,12 @@ def run(
     progress: Progress,
     choose: Callable[[pd.DataFrame], Choice] | None = None,
 ) -> Screening:
-    """`choose` picks the shortlist from the pool, in place of step 3."""
+    """Take a source through the four steps. `choose`, if given, picks the shortlist in place of step 3."""
     size = source.size()
     if size > MAX_CANDIDATES:
         raise UsageError(f"that is more candidates than the limit of {MAX_CANDIDATES:,}: ask for fewer")
-    if executor == Executor() and size < (100 if isinstance(source, Listed) else SMALL_JOB):
+    small = SMALL_LIST if isinstance(source, Listed) else SMALL_JOB
+    if executor == Executor() and size < small:
         executor = Executor(1)
     own = isinstance(source, InputTable | Listed)
     plan = replace(plan, by_row=own and size <= MAX_ROWS + 1)  # a header may be counted
@@ -206,14 +218,15 @@ def run(
     remarks = [*(source.remarks() if isinstance(source, InputTable) else ()), *plan.reported.remarks]
     if own and not plan.by_row:
         remarks.append(f"The list has over {MAX_ROWS:,} rows, so those that are left out are only counted.")
+    left_out = left_out_rows(tally.rows, pool, _passed_over(pool, choice))
     return Screening(
-        plan.wish,
-        shortlist,
-        tally.funnel(),
-        pool.drop(columns=[*BOOKKEEPING]),
-        _as_in(shortlist, pd.DataFrame(tally.failed), "error"),
-        tally.n_failed,
-        _as_in(shortlist, left_out_rows(tally.rows, pool, _passed_over(pool, choice)), LEFT_OUT),
-        _unlisted(tally, choice, plan.distinct),
-        tuple(remarks),
+        wish=plan.wish,
+        shortlist=shortlist,
+        funnel=tally.funnel(),
+        pool=pool.drop(columns=[*BOOKKEEPING]),
+        failed=_with_shortlist_columns(shortlist, pd.DataFrame(tally.failed), "error"),
+        n_failed=tally.n_failed,
+        left_out=_with_shortlist_columns(shortlist, left_out, LEFT_OUT),
+        unlisted=_unlisted(tally, choice, plan.distinct),
+        remarks=tuple(remarks),
     )

@@ -21,26 +21,31 @@ class Preset:
     grouped: bool = False
 
 
+def _elpasolites() -> Family:
+    """A2BMX6, with each alkali metal on A and every smaller one on B."""
+    templates = []
+    for index in range(1, len(_ALKALI)):
+        smaller = ",".join(_ALKALI[:index])
+        templates.append(f"{_ALKALI[index]}2BMX6; B={smaller}; M=Sc,Y,La,Ce,Nd,Eu3+,Gd,Er; X=F,Cl,Br,I")
+    return Family(tuple(templates))
+
+
 PRESETS = {
     "koyama": Preset(
-        "Koyama's funnel: known compounds of Ca, Sr or Ba, likely to hold Eu2+, not reported with it",
-        Known(),
-        Wish(
+        description=(
+            "Koyama's funnel: known compounds of Ca, Sr or Ba, likely to hold Eu2+, not reported with it"
+        ),
+        source=Known(),
+        wish=Wish(
             "Eu2+", min_eu2_probability=0.5, require_any="Ca Sr Ba", reported=False, made=True, verdict="any"
         ),
         top=2000,
         grouped=True,
     ),
     "pilania": Preset(
-        "Pilania's screen: halide elpasolites whose Ce3+ levels suit a scintillator",
-        Family(
-            tuple(
-                f"{large}2BMX6; B={','.join(_ALKALI[:index])}; M=Sc,Y,La,Ce,Nd,Eu3+,Gd,Er; X=F,Cl,Br,I"
-                for index, large in enumerate(_ALKALI)
-                if index
-            )
-        ),
-        Wish("Ce3+", scintillator=True),
+        description="Pilania's screen: halide elpasolites whose Ce3+ levels suit a scintillator",
+        source=_elpasolites(),
+        wish=Wish("Ce3+", scintillator=True),
         top=320,
     ),
 }

@@ -14,7 +14,8 @@ from lumiscout.io.files import PathLike, Source, read_bytes, source_name, write_
 from lumiscout.screening.left_out import LOWER, left_out_rows, one_table
 from lumiscout.screening.step2_tally import Tally
 
-FORMAT, VERSION = "lumiscout-screen", 2
+FORMAT = "lumiscout-screen"
+VERSION = 2
 """Format 1 has no `rows`, and its pool has no `score`: its `probability` is that."""
 MAX_RUN_MB = 500
 BOOKKEEPING = ("task", "row", "key", "system", "pattern", "shape", "structure")
@@ -63,7 +64,8 @@ def read_run(source: Source) -> RunFile:
         if version in range(1, VERSION + 1):
             if fingerprint(content) != document["digest"]:
                 raise ValueError
-            tally = Tally(**content | {"pool": pd.DataFrame(content["pool"]).astype(document["types"])})
+            pool = pd.DataFrame(content["pool"]).astype(document["types"])
+            tally = Tally(**content | {"pool": pool})
             return RunFile(dict(document["identity"]), dict(document.get("about", {})), tally)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise InputError(f"{name} is damaged or is no stored screen: name another file") from error
@@ -139,15 +141,15 @@ def stored_run(source: Source, top: int | None = None) -> StoredRun:
     failed = pd.DataFrame(tally.failed) if tally.failed else pd.DataFrame(columns=["input", "error"])
     wish = str(about.get("wish", ""))
     finished = about.get("finished")
-    left_out = left_out_rows(tally.rows, tally.pool, dict.fromkeys(range(len(pool), len(tally.pool)), LOWER))
+    below_the_top = dict.fromkeys(range(len(pool), len(tally.pool)), LOWER)
     return StoredRun(
-        source_name(source),
-        wish,
-        finished,
-        pool,
-        tally.funnel(),
-        failed,
-        tally.n_failed,
-        left_out,
-        dict(about.get("removals", {})),
+        name=source_name(source),
+        wish=wish,
+        finished=finished,
+        shortlist=pool,
+        funnel=tally.funnel(),
+        failed=failed,
+        n_failed=tally.n_failed,
+        left_out=left_out_rows(tally.rows, tally.pool, below_the_top),
+        removals=dict(about.get("removals", {})),
     )

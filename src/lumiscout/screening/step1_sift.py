@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lumiscout.activators.activator import Activator
 from lumiscout.chemistry.continuous.solutions import Neighbourhood
 from lumiscout.chemistry.series import pattern_keys
 from lumiscout.inputs.given import contradictions
 from lumiscout.io.output import to_json
 from lumiscout.learning.ties import for_ranking
 from lumiscout.prediction.asked import unmodelled_rows
-from lumiscout.prediction.assessment import Settings, assess
+from lumiscout.prediction.assessment import Assessment, Settings, assess
 from lumiscout.prediction.table import BLOCK, host_errors
 from lumiscout.screening.candidates.batch import Batch, Task
-from lumiscout.screening.criteria.criterion import Outcome, Prospects, Trial
+from lumiscout.screening.criteria.criterion import CandidateFacts, CriterionResult, Trial
 from lumiscout.screening.criteria.safeguards import EXTRAPOLATED, IN_DOMAIN
 from lumiscout.screening.reported import Reported
 from lumiscout.screening.step2_tally import Tally, best
@@ -45,11 +46,14 @@ def removals(wish: Wish) -> dict[str, str]:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """Everything that a worker needs in order to screen a batch."""
+
     wish: Wish
     settings: Settings
     reported: Reported
     top: int
     distinct: bool
+    """Whether near-copies of a listed host are kept off the shortlist."""
     by_row: bool = False
     """Whether every row is accounted for, and not only counted."""
     tried: Neighbourhood | None = None
@@ -72,17 +76,22 @@ class Sieve:
     def left(self) -> np.ndarray:
         return np.flatnonzero(self.alive.any(axis=0))
 
-    def apply(self, label: str, rows: np.ndarray, outcomes: dict[int, Outcome]) -> None:
+    def apply(self, label: str, rows: np.ndarray, outcomes: dict[int, CriterionResult]) -> None:
         """`outcomes` are for these rows, by activator. A host goes when it is in for none."""
         before = self.alive[:, rows]
         for index, outcome in outcomes.items():
             self.alive[index, rows] &= outcome.passes
         gone = before.any(axis=0) & ~self.alive[:, rows].any(axis=0)
         self.tally.count(label, self.hosts[rows[gone]])
-        for index, outcome in outcomes.items() if self.by_row else ():
+        if not self.by_row:
+            return
+        for index, outcome in outcomes.items():
             own = np.flatnonzero(gone & before[index])
-            found = outcome.found(own)
-            self.why[rows[own]] = [f"fails “{label}”" + (f": {value}" if value else "") for value in found]
+            self.why[rows[own]] = [_failure(label, value) for value in outcome.found(own)]
+
+
+def _failure(label: str, value: str) -> str:
+    return f"fails “{label}”: {value}" if value else f"fails “{label}”"
 
 
 def _cells(batch: Batch, rows: np.ndarray, errors: Sequence[str] | str) -> list[dict[str, Any]]:
@@ -92,78 +101,109 @@ def _cells(batch: Batch, rows: np.ndarray, errors: Sequence[str] | str) -> list[
     return json.loads(to_json(replace(batch.inputs, hosts=hosts).label(results)))
 
 
-def _judge(plan: Plan, prospects: Prospects, rows: np.ndarray, sieve: Sieve) -> pd.DataFrame:
+@dataclass
+class _Scores:
+    """What the predicted criteria say of some hosts, for one activator. Arrays have the shape (hosts,)."""
+
+    tests: dict[str, CriterionResult]
+    """The outcomes that can remove a host, by the label of their criterion."""
+    chances: dict[str, np.ndarray]
+    """The probability of meeting each criterion, under the name of its column."""
+    weight: np.ndarray
+    """The product of the rules of thumb."""
+
+
+def _score(plan: Plan, trial: Trial, assessment: Assessment) -> _Scores:
+    count = len(trial.hosts.ions)
+    scores = _Scores(tests={}, chances={}, weight=np.ones(count))
+    outside = np.zeros(count, dtype=bool)
+    for label, criterion in plan.wish.criteria.items():
+        outcome = criterion.chance(trial, assessment) if criterion.chance else None
+        if outcome is None:
+            continue
+        outside |= outcome.outside
+        scores.weight *= outcome.weight
+        if outcome.probability is not None:
+            scores.chances[f"p_{criterion.name}"] = outcome.probability
+            if criterion.name in plan.near_misses:
+                outcome = replace(outcome, passes=(outcome.probability >= FAIR_CHANCE) | outcome.passes)
+        if outcome.passes is not None:
+            scores.tests[label] = outcome
+    if not plan.wish.allows(EXTRAPOLATED):
+        scores.tests[IN_DOMAIN] = CriterionResult(passes=~outside)
+    scores.weight[outside] *= EXTRAPOLATION_WEIGHT
+    return scores
+
+
+def _pool_columns(scores: _Scores, activator: Activator, assessment: Assessment) -> dict[str, Any]:
+    """The score, its factors, and the values that the trade-off figure shows."""
+    probability = np.prod(list(scores.chances.values()), axis=0)
+    room = assessment.scheme.energies.get(activator.column("5d_below_cbm_ev"))
+    return {
+        "activator": activator.name,
+        "score": for_ranking(probability * scores.weight),
+        "probability": probability,
+        **scores.chances,
+        "weight": scores.weight,
+        "peak_nm": assessment.estimates[activator.column("emission_nm")].value,
+        "density_g_cm3": assessment.detector.density[0],
+        "room_ev": room.value if room else np.nan,
+    }
+
+
+def _with_best_activator(frames: list[pd.DataFrame], alive: np.ndarray) -> pd.DataFrame:
+    """Keep each host once, with the activator that scores highest among those for which it passes."""
+    scores = np.array([frame.score for frame in frames])
+    winner = np.where(alive, scores, -1).argmax(axis=0)
+    kept = [frame[alive[index] & (winner == index)] for index, frame in enumerate(frames)]
+    return pd.concat(kept).sort_index()
+
+
+def _judge(plan: Plan, facts: CandidateFacts, rows: np.ndarray, sieve: Sieve) -> pd.DataFrame:
     """The pool's rows for those hosts of one block that pass the predicted criteria."""
     wish = plan.wish
     settings = replace(plan.settings, activators=tuple(activator.name for activator in wish.activators))
-    assessment = assess(prospects.ions, settings, prospects.given)
-    criteria = {label: criterion for label, criterion in wish.criteria.items() if criterion.chance}
-    tests = {label: dict[int, Outcome]() for label in [*criteria, IN_DOMAIN]}
+    assessment = assess(facts.ions, settings, facts.given)
+    tests: dict[str, dict[int, CriterionResult]] = {label: {} for label in [*wish.criteria, IN_DOMAIN]}
     frames = []
     for index, activator in enumerate(wish.activators):
-        trial = Trial(prospects, wish, activator, settings.evidence)
-        factors = {}
-        outside = np.zeros(len(rows), dtype=bool)
-        thumb = np.ones(len(rows))
-        for label, criterion in criteria.items():
-            if criterion.chance and (outcome := criterion.chance(trial, assessment)):
-                outside |= outcome.outside
-                thumb *= outcome.weight
-                if criterion.name in plan.near_misses and outcome.probability is not None:
-                    outcome = replace(outcome, passes=(outcome.probability >= FAIR_CHANCE) | outcome.passes)
-                if outcome.passes is not None:
-                    tests[label][index] = outcome
-                if outcome.probability is not None:
-                    factors[f"p_{criterion.name}"] = outcome.probability
-        if not wish.allows(EXTRAPOLATED):
-            tests[IN_DOMAIN][index] = Outcome(~outside)
-        room = assessment.scheme.energies.get(activator.column("5d_below_cbm_ev"))
-        shown = {
-            "peak_nm": assessment.estimates[activator.column("emission_nm")].value,
-            "density_g_cm3": assessment.detector.density[0],
-            "room_ev": room.value if room else np.nan,
-        }
-        thumb[outside] *= EXTRAPOLATION_WEIGHT
-        probability = np.prod(list(factors.values()), axis=0)
-        names = {"row": rows, "host": sieve.hosts[rows], "activator": activator.name}
-        merits = {
-            "score": for_ranking(probability * thumb),
-            "probability": probability,
-            **factors,
-            "weight": thumb,
-        }
-        frames.append(pd.DataFrame(names | merits | shown))
+        scores = _score(plan, Trial(facts, wish, activator, settings.evidence), assessment)
+        for label, outcome in scores.tests.items():
+            tests[label][index] = outcome
+        columns = _pool_columns(scores, activator, assessment)
+        frames.append(pd.DataFrame({"row": rows, "host": sieve.hosts[rows], **columns}))
     for label, outcomes in tests.items():
         if outcomes:
             sieve.apply(label, rows, outcomes)
-    alive = sieve.alive[:, rows]
-    winner = np.argmax([np.where(left, f.score, -1) for f, left in zip(frames, alive, strict=True)], axis=0)
-    return pd.concat(
-        [frame[alive[index] & (winner == index)] for index, frame in enumerate(frames)]
-    ).sort_index()
+    return _with_best_activator(frames, sieve.alive[:, rows])
 
 
-def _by_rules(plan: Plan, prospects: Prospects, sieve: Sieve) -> None:
+def _by_rules(plan: Plan, facts: CandidateFacts, sieve: Sieve) -> None:
+    """Apply the criteria that need no model, each to the hosts that the ones before it left."""
     rows = sieve.left
     if plan.tried:
-        host, _, closeness = plan.tried.pairs(prospects.ions[rows])
-        is_new = Outcome(~np.isin(np.arange(len(rows)), host[closeness > ALL_BUT_THE_SAME]))
+        host, _, closeness = plan.tried.pairs(facts.ions[rows])
+        is_new = CriterionResult(~np.isin(np.arange(len(rows)), host[closeness > ALL_BUT_THE_SAME]))
         sieve.apply(UNTRIED, rows, dict.fromkeys(range(len(plan.wish.activators)), is_new))
         rows = sieve.left
-    left = prospects[rows]
+    left = facts[rows]
     for label, criterion in plan.wish.criteria.items():
-        if criterion.rule:
-            trials = (Trial(left, plan.wish, ion, plan.settings.evidence) for ion in plan.wish.activators)
-            sieve.apply(label, rows, {index: Outcome(criterion.rule(t)) for index, t in enumerate(trials)})
-            if len(sieve.left) < len(rows):
-                rows = sieve.left
-                left = prospects[rows]
+        if criterion.rule is None:
+            continue
+        outcomes = {}
+        for index, activator in enumerate(plan.wish.activators):
+            trial = Trial(left, plan.wish, activator, plan.settings.evidence)
+            outcomes[index] = CriterionResult(passes=criterion.rule(trial))
+        sieve.apply(label, rows, outcomes)
+        if len(sieve.left) < len(rows):
+            rows = sieve.left
+            left = facts[rows]
 
 
-def _with_kin(pool: pd.DataFrame, batch: Batch, prospects: Prospects) -> pd.DataFrame:
-    """The pool with what says which hosts are alike."""
+def _with_likeness_keys(pool: pd.DataFrame, batch: Batch, facts: CandidateFacts) -> pd.DataFrame:
+    """Add the keys by which step 3 tells which hosts are alike."""
     rows = pool.row.to_numpy()
-    ions = prospects.ions[rows]
+    ions = facts.ions[rows]
     intended = batch["structure"][rows]
     keys = {
         "key": batch.by_polymorph(ions.compositions.keys(), rows),
@@ -174,19 +214,31 @@ def _with_kin(pool: pd.DataFrame, batch: Batch, prospects: Prospects) -> pd.Data
     structure = np.where(intended == "", structure_types(ions.compositions.keys()), intended)
     signed = {name: key.view(np.int64) for name, key in keys.items()}
     return pool.assign(
-        **signed, structure=[name.lower() for name in structure], hypothetical=~prospects.made[rows]
+        **signed, structure=[name.lower() for name in structure], hypothetical=~facts.made[rows]
     )
 
 
+def _row_records(batch: Batch, sieve: Sieve, failed: np.ndarray) -> list[dict[str, Any]]:
+    """The `rows` of a `Tally`: each readable row of the user's own list, with why it went if it did."""
+    hosts = batch.inputs.hosts
+    rows = np.setdiff1d(np.arange(len(hosts)), failed)
+    keys = batch.by_polymorph(hosts.compositions.keys()[rows], rows).view(np.int64)
+    records = []
+    for row, key, cells in zip(rows.tolist(), keys.tolist(), _cells(batch, rows, ""), strict=True):
+        records.append({"row": row, "key": key, "why": sieve.why[row], "cells": cells})
+    return records
+
+
 def sift(plan: Plan, task: Task) -> Tally:
+    """Load one batch, apply the rules and then the predicted criteria, and count what each removes."""
     batch = task()
     hosts = batch.inputs.hosts
-    prospects = Prospects.of(batch, plan.reported)
+    facts = CandidateFacts.of(batch, plan.reported)
     # A row that asks for another ion is judged only if the wish says for which one.
     others = {} if plan.wish.activator else unmodelled_rows(hosts)
     others = {row: f"{text}; name an activator to screen the host for it" for row, text in others.items()}
-    unread = others | contradictions(prospects.given) | hosts.errors
-    errors = unread | host_errors(hosts, prospects.ions)
+    unread = others | contradictions(facts.given) | hosts.errors
+    errors = unread | host_errors(hosts, facts.ions)
     failed = np.array(sorted(errors if batch.typed else unread), dtype=np.intp)
     tally = Tally(candidates=len(hosts), n_failed=len(failed))
     tally.failed = _cells(batch, failed, [errors[row] for row in failed.tolist()])
@@ -197,16 +249,11 @@ def sift(plan: Plan, task: Task) -> Tally:
     sieve = Sieve(plan, batch.names, tally)
     sieve.alive[:, list(errors)] = False
     sieve.why[list(errors)] = list(errors.values())
-    _by_rules(plan, prospects, sieve)
+    _by_rules(plan, facts, sieve)
     left = sieve.left
     blocks = [left[start : start + BLOCK] for start in range(0, max(len(left), 1), BLOCK)]
-    pool = pd.concat([_judge(plan, prospects[rows], rows, sieve) for rows in blocks])
-    tally.pool = best(_with_kin(pool, batch, prospects), plan.top, plan.distinct)
+    pool = pd.concat([_judge(plan, facts[rows], rows, sieve) for rows in blocks])
+    tally.pool = best(_with_likeness_keys(pool, batch, facts), plan.top, plan.distinct)
     if plan.by_row:
-        rows = np.setdiff1d(np.arange(len(hosts)), failed)
-        keys = batch.by_polymorph(hosts.compositions.keys()[rows], rows).view(np.int64)
-        entries = zip(rows.tolist(), keys.tolist(), sieve.why[rows], _cells(batch, rows, ""), strict=True)
-        tally.rows = [
-            {"row": row, "key": key, "why": why, "cells": cells} for row, key, why, cells in entries
-        ]
+        tally.rows = _row_records(batch, sieve, failed)
     return tally

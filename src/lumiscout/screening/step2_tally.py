@@ -11,7 +11,8 @@ MAX_FAILED_ROWS = 100_000
 N_EXAMPLES = 3
 MIN_POOL = 4000
 POOL_PER_PLACE = 4
-MAX_KIN = 400
+MAX_ALIKE = 400
+"""The pool holds at most this many hosts of one system, pattern or shape."""
 
 
 @dataclass
@@ -44,26 +45,32 @@ class Tally:
     def plus(self, later: "Tally", top: int, distinct: bool) -> "Tally":
         """A new tally, so that an interruption never leaves half of a batch counted."""
         pools = [pool for pool in (self.pool, later.pool.assign(task=self.tasks)) if len(pool)]
+        pool = best(pd.concat(pools), top, distinct) if pools else later.pool.assign(task=0)
+        removed = {}
+        examples = {}
+        for label, count in later.removed.items():
+            removed[label] = self.removed.get(label, 0) + count
+            examples[label] = (self.examples.get(label, []) + later.examples[label])[:N_EXAMPLES]
         return Tally(
-            self.tasks + 1,
-            self.candidates + later.candidates,
-            self.n_failed + later.n_failed,
-            {label: self.removed.get(label, 0) + n for label, n in later.removed.items()},
-            {label: (self.examples.get(label, []) + h)[:N_EXAMPLES] for label, h in later.examples.items()},
-            (self.failed + later.failed)[:MAX_FAILED_ROWS],
-            best(pd.concat(pools), top, distinct) if pools else later.pool.assign(task=0),
-            self.rows + [row | {"task": self.tasks} for row in later.rows],
+            tasks=self.tasks + 1,
+            candidates=self.candidates + later.candidates,
+            n_failed=self.n_failed + later.n_failed,
+            removed=removed,
+            examples=examples,
+            failed=(self.failed + later.failed)[:MAX_FAILED_ROWS],
+            pool=pool,
+            rows=self.rows + [row | {"task": self.tasks} for row in later.rows],
         )
 
 
 def best(pool: pd.DataFrame, top: int, distinct: bool) -> pd.DataFrame:
     """The candidates that may still reach the shortlist, best first; ties keep their order.
 
-    If the list is to be `distinct`, a composition enters once, and no kin may crowd the others out.
+    If the list is to be `distinct`, a composition enters once, and no group of like hosts may fill the pool.
     """
     pool = pool.sort_values("score", ascending=False, kind="stable")
     if distinct:
         pool = pool.drop_duplicates("key")
-        for kin in ("system", "pattern", "shape"):
-            pool = pool[pool.groupby(kin).cumcount() < max(MAX_KIN, top)]
+        for likeness in ("system", "pattern", "shape"):
+            pool = pool[pool.groupby(likeness).cumcount() < max(MAX_ALIKE, top)]
     return pool.head(max(MIN_POOL, POOL_PER_PLACE * top)).reset_index(drop=True)

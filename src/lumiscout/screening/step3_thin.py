@@ -11,13 +11,14 @@ import pandas as pd
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.species import readable
 
-KIN_DISCOUNT = 0.85
+LIKENESS_DISCOUNT = 0.85
 """For each host on the list already that has the same elements, or the same formula but for like elements."""
 NEAR = 0.035
 NEAR_HYPOTHETICAL = 0.12
 """Hosts of the same elements are near-copies if they differ in less than this share of their atoms."""
 OF_A_TYPE = 2
 IN_PLACES = 10
+"""One structure type may take `OF_A_TYPE` of every `IN_PLACES` places."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,15 @@ class Choice:
     crowded: list[int] = field(default_factory=list)
 
 
-class _Shortlist:
+class _Listing:
     """The rows of a pool that are listed so far."""
 
     def __init__(self, pool: pd.DataFrame) -> None:
         self.fractions = to_compositions(readable(pool.host)).fractions
         self.reach = np.where(pool.hypothetical, NEAR_HYPOTHETICAL, NEAR)
-        self.scores, self.systems, self.patterns = (
-            pool[name].tolist() for name in ("score", "system", "pattern")
-        )
+        self.scores = pool.score.tolist()
+        self.systems = pool.system.tolist()
+        self.patterns = pool.pattern.tolist()
         self.types = [
             (shape, name or shape) for shape, name in zip(pool["shape"], pool.structure, strict=True)
         ]
@@ -47,28 +48,31 @@ class _Shortlist:
 
     def original(self, row: int) -> int | None:
         """The listed row of which this one is a near-copy."""
-        kin = self.by_system.get(self.systems[row])
-        if not kin:
+        same_elements = self.by_system.get(self.systems[row])
+        if not same_elements:
             return None
-        close = np.abs(self.fractions[kin] - self.fractions[row]).sum(axis=1) / 2 < self.reach[row]
-        same = (
-            k for k, near in zip(kin, close, strict=True) if near or self.patterns[k] == self.patterns[row]
-        )
-        return next(same, None)
+        differences = np.abs(self.fractions[same_elements] - self.fractions[row]).sum(axis=1) / 2
+        for listed, difference in zip(same_elements, differences, strict=True):
+            if difference < self.reach[row] or self.patterns[listed] == self.patterns[row]:
+                return listed
+        return None
 
     def fill(self, rows: list[int], top: int, most_of_a_type: int) -> list[int]:
-        """Add the best of some rows, each discounted for its kin on the list. Gives those of a full type."""
+        """Add the best of some rows, each discounted for the like hosts that are listed already.
+
+        The result is the rows that were passed over because their structure type has its share of places.
+        """
         queue = sorted((-self.scores[row], row, 0) for row in rows)
         crowded = []
         while queue and len(self.rows) < top:
             _, row, counted = heapq.heappop(queue)
-            kin = len(self.by_system[self.systems[row]]) + self.in_pattern[self.patterns[row]]
+            alike = len(self.by_system[self.systems[row]]) + self.in_pattern[self.patterns[row]]
             if self.original(row) is not None:
                 continue
             if any(self.of_type[kind] >= most_of_a_type for kind in self.types[row]):
                 crowded.append(row)
-            elif kin > counted:
-                heapq.heappush(queue, (-self.scores[row] * KIN_DISCOUNT**kin, row, kin))
+            elif alike > counted:
+                heapq.heappush(queue, (-self.scores[row] * LIKENESS_DISCOUNT**alike, row, alike))
             else:
                 self.rows.append(row)
                 self.by_system[self.systems[row]].append(row)
@@ -82,7 +86,7 @@ def thin(pool: pd.DataFrame, top: int, hand_picked: bool) -> Choice:
 
     If the candidates were `hand_picked`, the places that other types leave empty go to the crowded ones.
     """
-    shortlist = _Shortlist(pool)
+    shortlist = _Listing(pool)
     crowded = shortlist.fill(list(range(len(pool))), top, OF_A_TYPE * ceil(top / IN_PLACES))
     if hand_picked and len(shortlist.rows) < top:
         crowded = shortlist.fill(crowded, top, top)

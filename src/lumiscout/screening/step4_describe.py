@@ -15,12 +15,13 @@ from lumiscout.inputs.activators import doped
 from lumiscout.prediction.asked import asked
 from lumiscout.prediction.table import predict_hosts
 from lumiscout.screening.candidates.batch import Task
-from lumiscout.screening.criteria.criterion import Prospects, Row
+from lumiscout.screening.criteria.criterion import CandidateFacts, Row
 from lumiscout.screening.criteria.merits import detector_remark
 from lumiscout.screening.forming.competitors import competing_phases
 from lumiscout.screening.reported import EU3, HYPOTHETICAL, NOT_CHECKED, NOT_FOUND
 from lumiscout.screening.step1_sift import Plan
 from lumiscout.screening.structure_types import structure_types
+from lumiscout.screening.wish import Wish
 
 PLACES_WITH_COMPETITORS = 100
 _ALWAYS = ("valence", "levels", "holes", "verdict", "forms")
@@ -37,53 +38,80 @@ FRONT = ("rank", "host", "score", "probability", "activator", "reasons", "origin
 
 
 def percent(probability: float) -> str:
-    """No model is certain."""
+    """Write a probability in per cent, but never as 0% or 100%, since no model is certain."""
     if np.isnan(probability):
         return ""
-    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+    if probability > 0.99:
+        return ">99%"
+    if probability < 0.01:
+        return "<1%"
+    return f"{probability:.0%}"
 
 
 def cautions(row: Row, activator: Activator, for_a_detector: bool) -> list[str]:
     """What a chemist should know of a listed host, whatever its rank."""
     ion = activator.name
     other = asked(row["activators"]).unmodelled
-    remarks = {
-        f"{other} is not modelled, so the host is judged for {ion}": other,
-        f"no site suits {ion}": not row["activator_site"] and activator.column("site") not in row,
-        "likely hygroscopic": row["moisture_sensitive"],
-        f"background from {row['radioactive_isotopes']}": for_a_detector and row["radioactive"],
-    }
-    return [remark for remark, applies in remarks.items() if applies]
+    remarks = []
+    if other:
+        remarks.append(f"{other} is not modelled, so the host is judged for {ion}")
+    if not row["activator_site"] and activator.column("site") not in row:
+        remarks.append(f"no site suits {ion}")
+    if row["moisture_sensitive"]:
+        remarks.append("likely hygroscopic")
+    if for_a_detector and row["radioactive"]:
+        remarks.append(f"background from {row['radioactive_isotopes']}")
+    return remarks
+
+
+def _chances(row: Row, wish: Wish, activator: Activator) -> list[str]:
+    """Each criterion's reason with its probability. What the wish asks for comes before what all need."""
+    chances = []
+    for criterion in sorted(wish.criteria.values(), key=lambda criterion: criterion.name in _ALWAYS):
+        probability = row.get(f"p_{criterion.name}", np.nan)
+        if pd.notna(probability) and (reason := criterion.reason(row, wish, activator)):
+            chances.append(f"{reason}: {percent(probability)}")
+    return chances
+
+
+def _on_the_light(row: Row, wish: Wish, activator: Activator) -> list[str]:
+    """Remarks on a host's use as a scintillator, on the activator's site, and on a known peak."""
+    remarks = []
+    if wish.scintillator:
+        remarks.append(detector_remark(row, activator))
+    if activator.column("site") in row:
+        remarks.append(row[activator.column("reason")])
+    elif site := row["activator_site"]:
+        remarks.append(f"{activator.name} on the {site} site")
+    peak = activator.column("emission_nm")
+    if row[f"{peak}_from"] != "model" and not wish.window:
+        remarks.append(f"{row[f'{peak}_from']} peak {row[peak]:.0f} nm")
+    return remarks
+
+
+def _on_the_record(row: Row, plan: Plan, activator: Activator, with_eu3: bool) -> list[str]:
+    """Remarks on whether a host has been reported, and whether it has been made."""
+    ion = activator.name
+    if row["reported"]:
+        remarks = [f"reported with {ion}, itself or its series"]
+    else:
+        remarks = [f"not among the {plan.reported.counts[ion]:,} {ion} hosts on record"]
+    if activator.element == "Eu" and with_eu3:
+        remarks.append("reported with Eu3+")
+    if row["novelty"] in _NOVELTY:
+        remarks.append(_NOVELTY[row["novelty"]])
+    if row["p_forms"] == 1 and row["forming_chance"] < 1:
+        remarks.append(f"taken to exist, though its chance of forming is {percent(row['forming_chance'])}")
+    return remarks
 
 
 def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
-    wish = plan.wish
     activator = ACTIVATORS[row["activator"]]
-    # What the wish asks for comes before what every wish needs.
-    criteria = sorted(wish.criteria.values(), key=lambda c: c.name in _ALWAYS)
-    chances = [
-        f"{reason}: {percent(row[f'p_{criterion.name}'])}"
-        for criterion in criteria
-        if pd.notna(row.get(f"p_{criterion.name}")) and (reason := criterion.reason(row, wish, activator))
-    ]
-    ion = activator.name
-    site = row["activator_site"]
-    peak = activator.column("emission_nm")
-    by_verdict = activator.column("site") in row
-    is_assumed = row["p_forms"] == 1 and row["forming_chance"] < 1
-    remarks = {
-        detector_remark(row, activator): wish.scintillator,
-        row[activator.column("reason")]: by_verdict,
-        f"{ion} on the {site} site": site and not by_verdict,
-        f"{row[f'{peak}_from']} peak {row[peak]:.0f} nm": row[f"{peak}_from"] != "model" and not wish.window,
-        f"reported with {ion}, itself or its series": row["reported"],
-        f"not among the {plan.reported.counts[ion]:,} {ion} hosts on record": not row["reported"],
-        "reported with Eu3+": activator.element == "Eu" and with_eu3,
-        _NOVELTY.get(row["novelty"], ""): row["novelty"] in _NOVELTY,
-        f"taken to exist, though its chance of forming is {percent(row['forming_chance'])}": is_assumed,
-    }
-    said = [remark for remark, applies in remarks.items() if applies]
-    return "; ".join([*cautions(row, activator, wish.scintillator), *chances, *said])
+    reasons = cautions(row, activator, plan.wish.scintillator)
+    reasons += _chances(row, plan.wish, activator)
+    reasons += _on_the_light(row, plan.wish, activator)
+    reasons += _on_the_record(row, plan, activator, with_eu3)
+    return "; ".join(reasons)
 
 
 def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
@@ -91,13 +119,13 @@ def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
     batch = task()
     rows = chosen.row.to_numpy()
     inputs = replace(batch.inputs, hosts=batch.inputs.hosts[rows])
-    prospects = Prospects.of(batch, plan.reported)[rows]
-    ions = prospects.ions
+    facts = CandidateFacts.of(batch, plan.reported)[rows]
+    ions = facts.ions
     recorded = structure_types(inputs.hosts.compositions.keys())
     sites = np.full(len(rows), "", dtype=object)
     reported = np.zeros(len(rows), dtype=bool)
     for activator in plan.wish.activators:
-        (slot, fit) = activator.best_site(ions)
+        slot, fit = activator.best_site(ions)
         mine = (chosen.activator == activator.name).to_numpy()
         reported |= mine & plan.reported.has(ions.compositions, activator.name)
         for row in np.flatnonzero(mine & (fit > 0)):
@@ -111,7 +139,7 @@ def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
         "hypothetical": np.isin(novelty, (HYPOTHETICAL, COMPUTED_ONLY)),
         "novelty": novelty,
         "made_before": ~chosen.hypothetical.to_numpy(),
-        "forming_chance": np.nan if batch.miscible else prospects.forming_chance(),
+        "forming_chance": np.nan if batch.miscible else facts.forming_chance(),
         "structure_type": np.where(recorded == "", batch["structure"][rows], recorded),
         "reported": reported,
         "activator_site": sites,

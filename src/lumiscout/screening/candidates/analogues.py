@@ -83,7 +83,9 @@ def prototypes(hosts: pd.Series, source: str) -> Analogues:
         {"prototype": hosts.to_numpy(object)[rows], "source": source, "structure": structure, "steps": 0},
         dtype=object,
     ).astype({"steps": int})
-    return Analogues(compositions, about)[np.lexsort([(compositions.z > 0).sum(axis=1), structure == ""])]
+    n_elements = (compositions.z > 0).sum(axis=1)
+    order = np.lexsort([n_elements, structure == ""])
+    return Analogues(compositions, about)[order]
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lumiscout.screening.candidates.templates import Fillings, Template, Window
+from lumiscout.screening.candidates.templates import Fillings, SizeWindow, Template
 
 _EARTH = "Ca,Sr,Ba"
 _RARE = "Y,La,Gd,Lu"
@@ -12,14 +12,14 @@ _TRIVALENT = "Al,Ga,Sc,In"
 _TETRAVALENT = "Ti,Zr,Hf,Sn"
 
 
-def _tolerance(low: float, high: float) -> Window:
+def _tolerance(low: float, high: float) -> SizeWindow:
     """Goldschmidt's factor of a perovskite, with A twelve-fold."""
 
     def factor(sites: Fillings) -> np.ndarray:
         anion = sites.radius("X")
         return (sites.radius("A", 12) + anion) / (np.sqrt(2) * (sites.radius("B") + anion))
 
-    return Window(factor, low, high)
+    return SizeWindow(factor, low, high)
 
 
 def _garnet_factor(sites: Fillings) -> np.ndarray:
@@ -27,21 +27,21 @@ def _garnet_factor(sites: Fillings) -> np.ndarray:
     return 1.5 * np.sqrt(np.maximum(b**2 - 4 / 9 * a**2, 0)) / t
 
 
-def _radius(kind: str, coordination: int, low: float, high: float) -> Window:
-    return Window(lambda sites: sites.radius(kind, coordination), low, high)
+def _radius(kind: str, coordination: int, low: float, high: float) -> SizeWindow:
+    return SizeWindow(lambda sites: sites.radius(kind, coordination), low, high)
 
 
-def _ratio(top: tuple[str, int], bottom: tuple[str, int], low: float, high: float) -> Window:
-    return Window(lambda sites: sites.radius(*top) / sites.radius(*bottom), low, high)
+def _ratio(top: tuple[str, int], bottom: tuple[str, int], low: float, high: float) -> SizeWindow:
+    return SizeWindow(lambda sites: sites.radius(*top) / sites.radius(*bottom), low, high)
 
 
-def _alike(kind: str, ratio: float) -> Window:
+def _alike(kind: str, ratio: float) -> SizeWindow:
     """The ions that share a kind of site differ in radius by this ratio at most."""
-    return Window(lambda s: s.radii(kind).max(axis=1) / s.radii(kind).min(axis=1), 2 - ratio, ratio)
+    return SizeWindow(lambda s: s.radii(kind).max(axis=1) / s.radii(kind).min(axis=1), 2 - ratio, ratio)
 
 
-def _charge_step(kind: str, step: int) -> Window:
-    return Window(lambda sites: np.ptp(sites.charges(kind), axis=1), -1, step)
+def _charge_step(kind: str, step: int) -> SizeWindow:
+    return SizeWindow(lambda sites: np.ptp(sites.charges(kind), axis=1), -1, step)
 
 
 def _parts(kind: str, ions: str, n: int = 2) -> str:
@@ -56,8 +56,8 @@ _TEMPLATES = (
         f"A2BB'X6; A=Na,K,Rb,Cs,Tl; B=Li,Na,K,Rb; B'=Al,Ga,In,Sc,Ce,{_RARE}; X={_HALOGEN}",
         (
             _tolerance(0.87, 1.09),
-            Window(lambda s: s.radii("B")[:, 1] / s.radius("X"), 0.38, 0.9),
-            Window(lambda s: s.radius("A") - s.radii("B")[:, 0], 0.1, 2),
+            SizeWindow(lambda s: s.radii("B")[:, 1] / s.radius("X"), 0.38, 0.9),
+            SizeWindow(lambda s: s.radius("A") - s.radii("B")[:, 0], 0.1, 2),
         ),
     ),
     Template(
@@ -68,7 +68,7 @@ _TEMPLATES = (
             _tolerance(0.84, 1.08),
             _OCTAHEDRON,
             # Only fluorides form the inverse type of BaLiF3.
-            Window(lambda s: (s.charges("A") > s.charges("B"))[:, 0] * s.radius("X"), -1, 1.5),
+            SizeWindow(lambda s: (s.charges("A") > s.charges("B"))[:, 0] * s.radius("X"), -1, 1.5),
         ),
     ),
     Template(
@@ -89,9 +89,9 @@ _TEMPLATES = (
         f"A2A'BB'T2T'O12; {_parts('A', f'Mg,Ca,Sr,{_RARE}')}; {_parts('B', 'Mg,Al,Ga,Sc,Y,Lu,Zr,Hf')};"
         + _parts("T", "Al,Ga,Si,Ge"),
         (
-            Window(_garnet_factor, 0.85, 1.27),
+            SizeWindow(_garnet_factor, 0.85, 1.27),
             _radius("A", 8, 0.88, 1.27),
-            Window(lambda s: s.radius("A", 8) / s.radii("B").max(axis=1), 1.3, 2.12),
+            SizeWindow(lambda s: s.radius("A", 8) / s.radii("B").max(axis=1), 1.3, 2.12),
             _alike("A", 1.38),
             _alike("B", 1.41),
             _charge_step("B", 2),
@@ -114,7 +114,7 @@ _TEMPLATES = (
         "melilite",
         f"AA'BTT'O7; {_parts('A', f'Na,{_EARTH},Y,La,Gd')}; B=Mg,Zn,Al,Ga; {_parts('T', 'Al,Ga,Si,Ge')}",
         (
-            Window(lambda s: 3 * s.radius("A", 8) / (s.radius("B", 4) + 2 * s.radius("T", 4)), 2.3, 3.95),
+            SizeWindow(lambda s: 3 * s.radius("A", 8) / (s.radius("B", 4) + 2 * s.radius("T", 4)), 2.3, 3.95),
             _alike("A", 1.32),
             _charge_step("A", 1),
         ),
@@ -202,7 +202,7 @@ _TEMPLATES = (
     Template(
         "pyroxene",
         f"ABTT'O6; A=Li,Na,Mg,Ca; B=Mg,Zn,{_TRIVALENT}; T=Al,Ga,Si,Ge; T'=Si,Ge",
-        (Window(lambda s: s.radius("A") - s.radius("B"), -0.05, 0.5), _alike("T", 1.56)),
+        (SizeWindow(lambda s: s.radius("A") - s.radius("B"), -0.05, 0.5), _alike("T", 1.56)),
         max_elements=5,
         reduced=True,
     ),

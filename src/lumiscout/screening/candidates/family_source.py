@@ -71,8 +71,8 @@ def _load_members(members: pd.DataFrame) -> Batch:
     origin = members.family + " family"
     return Batch(
         inputs,
-        origin.to_numpy(object),
-        True,
+        origin=origin.to_numpy(object),
+        hypothetical=True,
         structure=members.structure.to_numpy(object),
         basis=Basis.FAMILY,
     )
@@ -80,7 +80,7 @@ def _load_members(members: pd.DataFrame) -> Batch:
 
 def _load_template(template: Template, start: int, stop: int, mixed: bool) -> Batch:
     inputs = formula_inputs(template.members(start, stop, mixed))
-    return Batch(inputs, f"template {template.name}", True)
+    return Batch(inputs, origin=f"template {template.name}", hypothetical=True)
 
 
 def load_analogues(analogues: Analogues, second: Basis) -> Batch:
@@ -89,8 +89,8 @@ def load_analogues(analogues: Analogues, second: Basis) -> Batch:
     hosts = np.where(known, about.prototype, np.array(with_groups(analogues.compositions), dtype=object))
     return Batch(
         formula_inputs(hosts.tolist()),
-        np.where(known, about.source, "analogue of " + about.prototype),
-        ~known,
+        origin=np.where(known, about.source, "analogue of " + about.prototype),
+        hypothetical=~known,
         structure=about.structure.to_numpy(object),
         basis=np.where(about.steps > 1, second, Basis.ANALOGUE),
         speculative=True,
@@ -107,9 +107,9 @@ class Family:
     @cached_property
     def _chosen(self) -> list[str | Template]:
         texts = [self.names] if isinstance(self.names, str) else self.names
-        names = [
-            n for text in texts for n in (split_names(text) if _SEVERAL_NAMES.fullmatch(text) else [text])
-        ]
+        names = []
+        for text in texts:
+            names += split_names(text) if _SEVERAL_NAMES.fullmatch(text) else [text]
         return list(dict.fromkeys(map(read_family, names)))
 
     @property

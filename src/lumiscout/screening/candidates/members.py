@@ -13,11 +13,10 @@ from lumiscout.screening.candidates.families import FAMILIES, GROUPS
 
 @cache
 def _family(name: str, mixed: bool) -> pd.DataFrame:
-    rows = [
-        (host, name, template.structure or name)
-        for template in FAMILIES[name]
-        for host in readable(template.members(0, template.n_fillings, mixed))
-    ]
+    rows = []
+    for template in FAMILIES[name]:
+        for host in readable(template.members(0, template.n_fillings, mixed)):
+            rows.append((host, name, template.structure or name))
     frame = pd.DataFrame(rows, columns=["host", "family", "structure"], dtype=object)
     return frame.assign(key=to_compositions(frame.host).keys())
 

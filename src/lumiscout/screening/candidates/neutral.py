@@ -21,7 +21,9 @@ from lumiscout.chemistry.species import Ion
 def _net_charges(charges: tuple[int, ...], max_amount: int) -> np.ndarray:
     """The net charge of every set of amounts. Neighbouring patterns share their leading charges."""
     steps = charges[-1] * np.arange(1, max_amount + 1, dtype=np.int16)
-    return np.add.outer(_net_charges(charges[:-1], max_amount), steps).ravel() if charges[1:] else steps
+    if len(charges) == 1:
+        return steps
+    return np.add.outer(_net_charges(charges[:-1], max_amount), steps).ravel()
 
 
 @lru_cache(maxsize=1024)
@@ -61,15 +63,18 @@ def count_neutral(ions: Sequence[Ion], sizes: range, max_amount: int, limit: flo
 
 def _element_sets(ions: Sequence[Ion], charges: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     """The sets that have each element once, and every anion more electronegative than every cation."""
-    pull = element_property("electronegativity").tolist().__getitem__
+    electronegativity = element_property("electronegativity").tolist()
     n_cations = sum(q > 0 for q in charges)
-    choices = [
-        combinations([NUMBER[symbol] for symbol, own in ions if own == charge], charges.count(charge))
-        for charge in dict.fromkeys(charges)
-    ]
+    choices = []
+    for charge in dict.fromkeys(charges):
+        elements = [NUMBER[symbol] for symbol, own in ions if own == charge]
+        choices.append(combinations(elements, charges.count(charge)))
     for groups in product(*choices):
         z = sum(groups, ())
-        if len(set(z)) == len(z) and max(map(pull, z[:n_cations])) < min(map(pull, z[n_cations:])):
+        if len(set(z)) < len(z):
+            continue
+        values = [electronegativity[element] for element in z]
+        if max(values[:n_cations]) < min(values[n_cations:]):
             yield z
 
 
@@ -99,7 +104,8 @@ def neutral_compositions(
     count = 0
     for piece in _pieces(ions, sizes, max_amount, rows):
         held.append(piece)
-        if (count := count + len(piece)) >= rows:
+        count += len(piece)
+        if count >= rows:
             whole = np.concatenate(held)
             count = count % rows
             yield from map(batch, np.split(whole[: len(whole) - count], len(whole) // rows))

@@ -30,17 +30,17 @@ def replacements(species: int) -> list[Ion]:
     symbol = SYMBOLS[z]
     radius = ionic_radius(symbol, charge)
     group = next((like.split() for like in LIKE_ELEMENTS if symbol in like.split()), [])
-    like = [
-        (other, charge)
-        for other in group
-        if 1 / LIKE_RATIO <= ionic_radius(other, charge) / radius <= LIKE_RATIO
-    ]
-    hosts = {(SYMBOLS[z], q) for z, q in map(species_of, np.flatnonzero(species_mask(HOST_IONS)).tolist())}
-    return [
-        ion
-        for ion in dict.fromkeys([*similar_ions((symbol, charge)), *like])
-        if ion[0] != symbol and ion in hosts
-    ]
+    candidates = list(similar_ions((symbol, charge)))
+    for other in group:
+        if 1 / LIKE_RATIO <= ionic_radius(other, charge) / radius <= LIKE_RATIO:
+            candidates.append((other, charge))
+    return [ion for ion in dict.fromkeys(candidates) if ion[0] != symbol and ion in _host_ions()]
+
+
+@cache
+def _host_ions() -> set[Ion]:
+    species = np.flatnonzero(species_mask(HOST_IONS)).tolist()
+    return {(SYMBOLS[z], charge) for z, charge in map(species_of, species)}
 
 
 def _swaps(prototypes: Ions) -> pd.DataFrame:
@@ -54,14 +54,13 @@ def _swaps(prototypes: Ions) -> pd.DataFrame:
             "amount": prototypes.compositions.amounts[row, slot],
         }
     )
-    options = [
-        (species, NUMBER[symbol], charge - species_of(species)[1])
-        for species in np.unique(sites.species).tolist()
-        for symbol, charge in replacements(species)
-    ]
-    return sites.merge(pd.DataFrame(options, columns=["species", "new", "step"], dtype=int)).drop(
-        columns="species"
-    )
+    options = []
+    for species in np.unique(sites.species).tolist():
+        _, old_charge = species_of(species)
+        for symbol, charge in replacements(species):
+            options.append((species, NUMBER[symbol], charge - old_charge))
+    swaps = sites.merge(pd.DataFrame(options, columns=["species", "new", "step"], dtype=int))
+    return swaps.drop(columns="species")
 
 
 def of_host_ions(ions: Ions) -> np.ndarray:

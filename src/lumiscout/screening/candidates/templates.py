@@ -54,11 +54,11 @@ class Fillings:
 
     def values(self, of: Callable[[Ion], float], kind: str | None = None) -> np.ndarray:
         """A property of the ion on each site, or on those of one kind, shape (fillings, sites)."""
-        columns = [
-            np.array(list(map(of, site.ions)))[picks]
-            for site, picks in zip(self.sites, self.picks.T, strict=True)
-            if kind in (None, site.kind)
-        ]
+        columns = []
+        for site, picks in zip(self.sites, self.picks.T, strict=True):
+            if kind in (None, site.kind):
+                by_ion = np.array([of(ion) for ion in site.ions])
+                columns.append(by_ion[picks])
         return np.column_stack(columns)
 
     def radii(self, kind: str | None, coordination: int = 6) -> np.ndarray:
@@ -77,7 +77,7 @@ class Fillings:
 
 
 @dataclass(frozen=True)
-class Window:
+class SizeWindow:
     """A measure of size that members keep within limits."""
 
     measure: Callable[[Fillings], np.ndarray]
@@ -95,7 +95,7 @@ class Template:
 
     name: str
     text: str
-    windows: tuple[Window, ...] = ()
+    windows: tuple[SizeWindow, ...] = ()
     max_elements: int = MAX_ELEMENTS
     reduced: bool = False
     """Whether to write members in lowest terms, as for a template that doubles its formula."""
@@ -136,7 +136,9 @@ class Template:
         fillings = self.neutral(start, stop)
         fillings = fillings[self.fits(fillings)]
         formulas = list(map(self._formula, fillings.picks.tolist()))
-        return list(dict.fromkeys([*formulas, *(self._solid_solutions(fillings) if mixed else [])]))
+        if mixed:
+            formulas += self._solid_solutions(fillings)
+        return list(dict.fromkeys(formulas))
 
     def _solid_solutions(self, members: Fillings) -> Iterator[str]:
         """Mixtures of two members that differ on one site, by ions of equal charge and similar size."""
@@ -177,18 +179,22 @@ class Template:
 
 def _write(groups: dict[tuple[int, float], dict[str, float]], reduced: bool) -> str:
     """A formula from its bracketed groups (positive numbers) and the runs between."""
-    outer = [
-        n for (number, times), group in groups.items() for n in ([times] if number > 0 else group.values())
-    ]
-    divisor = gcd(*map(int, outer)) if reduced and all(n % 1 == 0 for n in outer) else 1
+    outer: list[float] = []
+    for (number, times), group in groups.items():
+        outer += [times] if number > 0 else group.values()
+    can_reduce = reduced and all(amount % 1 == 0 for amount in outer)
+    divisor = gcd(*map(int, outer)) if can_reduce else 1
 
     def flat(group: dict[str, float], by: int = 1) -> str:
         return "".join(symbol + format_amount(amount / by) for symbol, amount in group.items())
 
-    return "".join(
-        f"({flat(group)}){format_amount(times / divisor)}" if number > 0 else flat(group, divisor)
-        for (number, times), group in groups.items()
-    )
+    formula = ""
+    for (number, times), group in groups.items():
+        if number > 0:
+            formula += f"({flat(group)}){format_amount(times / divisor)}"
+        else:
+            formula += flat(group, divisor)
+    return formula
 
 
 def _ions(names: str) -> tuple[Ion, ...]:
@@ -220,7 +226,8 @@ def read_template(text: str) -> tuple[Site, ...]:
     named = {name: _ions(names) for name, names in zip(parts[::2], parts[1::2], strict=True)}
 
     def name_list(match: re.Match[str]) -> str:
-        named[name := f"#{len(named)};"] = _ions(match[1] or match[2] or "")
+        name = f"#{len(named)};"
+        named[name] = _ions(match[1] or match[2] or "")
         return name
 
     formula = "".join(_LIST.sub(name_list, formula).split())

@@ -1,7 +1,7 @@
 """What a criterion declares."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +24,7 @@ Row = Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Prospects:
+class CandidateFacts:
     """What is known of some hosts before any model of their light runs; arrays of shape (hosts,)."""
 
     ions: Ions
@@ -37,14 +37,27 @@ class Prospects:
     reported: Reported
 
     @classmethod
-    def of(cls, batch: Batch, reported: Reported) -> "Prospects":
+    def of(cls, batch: Batch, reported: Reported) -> "CandidateFacts":
         ions = balance(batch.inputs.hosts.compositions)
-        arrays = (batch["hull_ev"], batch["basis"], batch["hypothetical"])
-        return cls(ions, batch.inputs.given, *arrays, batch.speculative, reported)
+        return cls(
+            ions=ions,
+            given=batch.inputs.given,
+            hull_ev=batch["hull_ev"],
+            basis=batch["basis"],
+            hypothetical=batch["hypothetical"],
+            speculative=batch.speculative,
+            reported=reported,
+        )
 
-    def __getitem__(self, rows: np.ndarray) -> "Prospects":
-        arrays = self.hull_ev[rows], self.basis[rows], self.hypothetical[rows]
-        return Prospects(self.ions[rows], self.given.take(rows), *arrays, self.speculative, self.reported)
+    def __getitem__(self, rows: np.ndarray) -> "CandidateFacts":
+        return replace(
+            self,
+            ions=self.ions[rows],
+            given=self.given.take(rows),
+            hull_ev=self.hull_ev[rows],
+            basis=self.basis[rows],
+            hypothetical=self.hypothetical[rows],
+        )
 
     @cached_property
     def made(self) -> np.ndarray:
@@ -68,14 +81,14 @@ class Prospects:
 class Trial:
     """Some hosts, tried for one activator against a wish."""
 
-    hosts: Prospects
+    hosts: CandidateFacts
     wish: Requirements
     activator: Activator
     evidence: Evidence
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CriterionResult:
     """`passes` goes by the predicted value; `outside` marks hosts outside the domain of a model behind it.
 
     Without `passes` a criterion only ranks, and without `probability` it only removes.
@@ -102,7 +115,7 @@ class Criterion:
     label: Callable[[Requirements], str]
     options: tuple[Option, ...] = ()
     rule: Callable[[Trial], np.ndarray] | None = None
-    chance: Callable[[Trial, Assessment], Outcome | None] | None = None
+    chance: Callable[[Trial, Assessment], CriterionResult | None] | None = None
     reason: Callable[[Row, Requirements, Activator], str] = field(default=lambda row, wish, activator: "")
     objection: Callable[[Requirements], str] = field(default=lambda wish: "")
     """Why the wish contradicts itself, if it does."""

@@ -14,7 +14,7 @@ from lumiscout.datasets.atlas.table import DARK
 from lumiscout.declarations.option import Option
 from lumiscout.prediction.assessment import Assessment
 from lumiscout.prediction.evidence.known_light import FINDINGS
-from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, CriterionResult, Row, Trial
 from lumiscout.screening.criteria.limits import shown
 from lumiscout.screening.criteria.requirements import Requirements
 
@@ -41,7 +41,7 @@ def _outside(trial: Trial, assessment: Assessment) -> np.ndarray:
     return outside & (assessment.light[trial.activator.name].finding == "")
 
 
-def _valence(trial: Trial, assessment: Assessment) -> Outcome | None:
+def _valence(trial: Trial, assessment: Assessment) -> CriterionResult | None:
     if trial.activator.valence is None:
         return None
     valence = assessment.estimates[trial.activator.valence.name]
@@ -50,10 +50,10 @@ def _valence(trial: Trial, assessment: Assessment) -> Outcome | None:
     passes = None if least is None else valence.value >= least
     if passes is not None and trial.wish.min_eu2_probability is None:
         passes |= assessment.known_to_emit(trial.activator)
-    return Outcome(passes, None if in_verdict else valence.value, valence.outside)
+    return CriterionResult(passes, None if in_verdict else valence.value, valence.outside)
 
 
-def _verdict(trial: Trial, assessment: Assessment) -> Outcome | None:
+def _verdict(trial: Trial, assessment: Assessment) -> CriterionResult | None:
     """An activator with no levels to judge by has to be able to emit by its own verdict."""
     verdicts = assessment.verdicts[trial.activator.name]
     named = _named_verdicts(trial.wish)
@@ -64,25 +64,31 @@ def _verdict(trial: Trial, assessment: Assessment) -> Outcome | None:
     chance = verdicts.chance(*accepted)
     outside = _outside(trial, assessment)
     if trial.activator.calibrated:
-        return Outcome(passes, chance, outside)
+        return CriterionResult(passes, chance, outside)
     best = verdicts.chance(accepted[0]) if accepted else 0  # a marginal host counts half
-    return Outcome(passes, None, outside, lambda rows: verdicts.reasons()[rows].tolist(), (chance + best) / 2)
+    return CriterionResult(
+        passes=passes,
+        outside=outside,
+        found=lambda rows: verdicts.reasons()[rows].tolist(),
+        weight=(chance + best) / 2,
+    )
 
 
-def _levels(trial: Trial, assessment: Assessment) -> Outcome | None:
+def _levels(trial: Trial, assessment: Assessment) -> CriterionResult | None:
     if not trial.activator.has_levels:
         return None
     room = assessment.scheme.energies[trial.activator.column("5d_below_cbm_ev")]
     verdicts = assessment.verdicts[trial.activator.name]
     light = assessment.light[trial.activator.name]
     emits = assessment.known_to_emit(trial.activator)
-    lit = emits | ((room.value >= 0) & (verdicts.labels != trial.activator.dark) & (light.finding != DARK))
-    bound = (room.chance_above(0) + room.chance_above(ROOM_EV)) / 2  # a marginal host counts half
-    if_emits = np.maximum(
-        (1 + verdicts.chance(trial.activator.hopeful[0])) / 2, np.where(light.finding == DISPUTED, 0, bound)
-    )
-    bound = np.select([emits, light.finding == DARK], [if_emits, 0], bound)
-    return Outcome(lit if trial.wish.must_shine else None, bound, _outside(trial, assessment))
+    known_dark = light.finding == DARK
+    predicted_to_emit = (room.value >= 0) & (verdicts.labels != trial.activator.dark) & ~known_dark
+    passes = emits | predicted_to_emit if trial.wish.must_shine else None
+    by_levels = (room.chance_above(0) + room.chance_above(ROOM_EV)) / 2  # a marginal host counts half
+    by_verdict = (1 + verdicts.chance(trial.activator.hopeful[0])) / 2
+    if_emits = np.maximum(by_verdict, np.where(light.finding == DISPUTED, 0, by_levels))
+    chance = np.select([emits, known_dark], [if_emits, 0], by_levels)
+    return CriterionResult(passes, chance, _outside(trial, assessment))
 
 
 def _levels_reason(row: Row, wish: Requirements, activator: Activator) -> str:
@@ -91,12 +97,21 @@ def _levels_reason(row: Row, wish: Requirements, activator: Activator) -> str:
     return f"5d {shown(row, activator.column('5d_below_cbm_ev'), 1, 'eV')} below the conduction band"
 
 
-def _holes(trial: Trial, assessment: Assessment) -> Outcome | None:
+def _holes(trial: Trial, assessment: Assessment) -> CriterionResult | None:
     if not trial.activator.captures_holes:
         return None
     verdicts = assessment.verdicts[trial.activator.name]
     passes = verdicts.labels != POOR_HOLE_CAPTURE if trial.wish.must_shine else None
-    return Outcome(passes, 1 - verdicts.chance(POOR_HOLE_CAPTURE), _outside(trial, assessment))
+    return CriterionResult(passes, 1 - verdicts.chance(POOR_HOLE_CAPTURE), _outside(trial, assessment))
+
+
+def _holes_reason(row: Row, wish: Requirements, activator: Activator) -> str:
+    return f"4f {shown(row, activator.column('4f_above_vbm_ev'), 1, 'eV')} above the valence band"
+
+
+def _verdict_reason(row: Row, wish: Requirements, activator: Activator) -> str:
+    verdict = row[activator.column("verdict")].replace("_", " ")
+    return f"{verdict}, as {row[activator.column('reason')]}"
 
 
 def _no_valence(wish: Requirements) -> str:
@@ -152,9 +167,7 @@ HOLES = Criterion(
     lambda wish: "4f captures holes" if wish.scintillator and not _named_verdicts(wish) else "",
     (_SCINTILLATOR,),
     chance=_holes,
-    reason=lambda row, wish, a: (
-        f"4f {shown(row, a.column('4f_above_vbm_ev'), 1, 'eV')} above the valence band"
-    ),
+    reason=_holes_reason,
     removes=lambda wish: "poor at capturing holes",
     doubt="hole capture",
 )
@@ -172,7 +185,7 @@ VERDICT = Criterion(
     lambda wish: f"verdict {_in_words(wish)}" if _named_verdicts(wish) else "able to emit",
     (_VERDICTS,),
     chance=_verdict,
-    reason=lambda row, wish, a: f"{row[a.column('verdict')].replace('_', ' ')}, as {row[a.column('reason')]}",
+    reason=_verdict_reason,
     objection=_unknown_verdict,
     removes=lambda wish: f"not {_in_words(wish)}" if _named_verdicts(wish) else "unable to emit",
     doubt="verdict",

@@ -4,15 +4,15 @@ import numpy as np
 
 from lumiscout.activators.activator import Activator
 from lumiscout.prediction.assessment import Assessment
-from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, CriterionResult, Row, Trial
 from lumiscout.screening.criteria.requirements import Requirements
 
 UNLIKELY = "unlikely"
 LEAST_CHANCE = 0.01
 
 
-def _forms(trial: Trial, assessment: Assessment) -> Outcome:
-    return Outcome(None, trial.hosts.p_forms)
+def _forms(trial: Trial, assessment: Assessment) -> CriterionResult:
+    return CriterionResult(None, trial.hosts.p_forms)
 
 
 def _reason(row: Row, wish: Requirements, activator: Activator) -> str:

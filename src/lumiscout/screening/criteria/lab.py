@@ -3,13 +3,13 @@
 import numpy as np
 
 from lumiscout.prediction.assessment import Assessment
-from lumiscout.screening.criteria.criterion import Criterion, Outcome, Trial
+from lumiscout.screening.criteria.criterion import Criterion, CriterionResult, Trial
 
 _SPARED = "it does not fail as its like did in your lab"
 _WORTH_SAYING = 0.95
 
 
-def _not_failed(trial: Trial, assessment: Assessment) -> Outcome | None:
+def _not_failed(trial: Trial, assessment: Assessment) -> CriterionResult | None:
     lab = assessment.lab
     ion = trial.activator.name
     if lab is None:
@@ -19,7 +19,7 @@ def _not_failed(trial: Trial, assessment: Assessment) -> Outcome | None:
     def found(rows: np.ndarray) -> list[str]:
         return findings[rows].tolist()
 
-    return Outcome(findings == "", 1 - lab.risk(assessment.features, ion), found=found)
+    return CriterionResult(findings == "", 1 - lab.risk(assessment.features, ion), found=found)
 
 
 LAB = Criterion(

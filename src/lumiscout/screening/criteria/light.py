@@ -15,11 +15,12 @@ from lumiscout.physics.colour import COLOURS, Band, read_colour
 from lumiscout.physics.estimate import Estimate, Origin
 from lumiscout.physics.excitation import excitation_edge
 from lumiscout.prediction.assessment import Assessment
-from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, CriterionResult, Row, Trial
 from lumiscout.screening.criteria.limits import judged, shown, value_of
 from lumiscout.screening.criteria.requirements import Requirements
 
-COLOUR_MARGIN_NM, NARROW_EV = 10, 0.15
+COLOUR_MARGIN_NM = 10
+NARROW_EV = 0.15
 """A band goes by the colour that it looks, and half by that of a narrow band with about its peak."""
 BORDER_WEIGHT = 0.3
 """For a band that is predicted to look like the next colour."""
@@ -33,7 +34,7 @@ def _peak_label(wish: Requirements) -> str:
     return f"peak {wish.peak_nm}" if wish.peak_nm else ""
 
 
-def _peak(trial: Trial, assessment: Assessment) -> Outcome:
+def _peak(trial: Trial, assessment: Assessment) -> CriterionResult:
     emission = trial.activator.emission
     colour = trial.wish.colour
     peak = assessment.estimates[emission.name]
@@ -41,8 +42,9 @@ def _peak(trial: Trial, assessment: Assessment) -> Outcome:
         return judged(peak, emission, *trial.wish.peak_nm)
     low, high = assessment.band(trial.activator).window(colour)
     narrow_low, narrow_high = Band(peak.value, NARROW_EV).window(colour)
-    ends = np.minimum(low, narrow_low) - COLOUR_MARGIN_NM, np.maximum(high, narrow_high) + COLOUR_MARGIN_NM
-    named = judged(peak, emission, *ends)
+    shortest = np.minimum(low, narrow_low) - COLOUR_MARGIN_NM
+    longest = np.maximum(high, narrow_high) + COLOUR_MARGIN_NM
+    named = judged(peak, emission, shortest, longest)
     looks_so, chance = peak.within(low, high)
     weight = np.where(looks_so | (peak.origin != Origin.MODEL), 1, BORDER_WEIGHT)
     return replace(named, probability=(named.probability + chance) / 2, weight=weight)
@@ -53,7 +55,7 @@ def _peak_reason(row: Row, wish: Requirements, activator: Activator) -> str:
     return f"peak {shown(row, activator.emission.name, 0, 'nm')}, {wanted}"
 
 
-def _on_band(band: Quantity, estimate: Estimate, trial: Trial) -> Outcome:
+def _on_band(band: Quantity, estimate: Estimate, trial: Trial) -> CriterionResult:
     energies = HC_EV_NM / trial.wish.chip_nm + np.array(trial.activator.chip_window_ev)
     return judged(estimate, band, *sorted(band.scale.undo(energies)))
 
@@ -69,16 +71,16 @@ def _known_bands(trial: Trial, assessment: Assessment) -> np.ndarray:
     return chance
 
 
-def _before_edge(trial: Trial, assessment: Assessment) -> Outcome:
+def _before_edge(trial: Trial, assessment: Assessment) -> CriterionResult:
     """Whether the chip lies inside a plateau of excitation, whose end is known or follows from the band."""
     activator = trial.activator
-    edge = excitation_edge(
-        assessment.estimates[activator.emission.name], assessment.band(activator).width_ev
-    ).overruled(value_of(assessment, activator.column(EXCITATION_EDGE.kind)))
+    peak = assessment.estimates[activator.emission.name]
+    from_band = excitation_edge(peak, assessment.band(activator).width_ev)
+    edge = from_band.overruled(value_of(assessment, activator.column(EXCITATION_EDGE.kind)))
     return judged(edge, EXCITATION_EDGE, trial.wish.chip_nm, None)
 
 
-def _chip(trial: Trial, assessment: Assessment) -> Outcome:
+def _chip(trial: Trial, assessment: Assessment) -> CriterionResult:
     activator = trial.activator
     photon = HC_EV_NM / trial.wish.chip_nm
     band = activator.excitation
@@ -99,7 +101,7 @@ def _chip(trial: Trial, assessment: Assessment) -> Outcome:
     # Both rise and fall with the excited level, so the smaller chance stands for the two.
     chance = np.minimum(absorbing, emits.probability)
     passes = (absorbs.passes | (absorbing >= FAIR_CHANCE)) & emits.passes
-    return Outcome(passes, chance, absorbs.outside | peak.outside, found)
+    return CriterionResult(passes, chance, absorbs.outside | peak.outside, found)
 
 
 def _chip_reason(row: Row, wish: Requirements, activator: Activator) -> str:

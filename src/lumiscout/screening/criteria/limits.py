@@ -14,7 +14,7 @@ from lumiscout.activators.registry import QUANTITIES
 from lumiscout.declarations.option import Option
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate
 from lumiscout.prediction.assessment import Assessment
-from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, CriterionResult, Row, Trial
 from lumiscout.screening.criteria.requirements import Requirements
 
 HOPELESS = 0.05
@@ -34,19 +34,22 @@ def shown(row: Row, name: str, digits: int, unit: str) -> str:
     return f"{row[name]:z,.{digits}f} {unit}" + (f" ({remark})" if remark else "")
 
 
-def judged(estimate: Estimate, quantity: Quantity, low: Any, high: Any) -> Outcome:
+def judged(estimate: Estimate, quantity: Quantity, low: Any, high: Any) -> CriterionResult:
     """Whether a quantity lies in a window, whose ends are None, numbers or arrays."""
 
     def found(rows: np.ndarray) -> list[str]:
-        values = zip(estimate.value[rows].tolist(), ORIGIN_NAMES[estimate.origin[rows]], strict=True)
-        return [
-            "unknown, but hardly any host on record meets it"
-            if np.isnan(value)
-            else f"{value:.{quantity.digits}f} {quantity.unit} ({origin})"
-            for value, origin in values
-        ]
+        texts = []
+        for value, origin in zip(
+            estimate.value[rows].tolist(), ORIGIN_NAMES[estimate.origin[rows]], strict=True
+        ):
+            if np.isnan(value):
+                texts.append("unknown, but hardly any host on record meets it")
+            else:
+                texts.append(f"{value:.{quantity.digits}f} {quantity.unit} ({origin})")
+        return texts
 
-    return Outcome(*estimate.within(low, high), estimate.outside, found)
+    passes, probability = estimate.within(low, high)
+    return CriterionResult(passes, probability, estimate.outside, found)
 
 
 def value_of(assessment: Assessment, name: str) -> Estimate:
@@ -73,15 +76,14 @@ def limits_on(name: str, quantity: Quantity, least: Option | None, most: Option 
 
     def removes(wish: Requirements) -> str:
         sides = zip(("below", "above"), window(wish), strict=True)
-        return (
-            f"{quantity.label} {' or '.join(f'{side} {end:g}' for side, end in sides if end)} {quantity.unit}"
-        )
+        ends = " or ".join(f"{side} {end:g}" for side, end in sides if end)
+        return f"{quantity.label} {ends} {quantity.unit}"
 
     def column(activator: Activator) -> str:
         own = activator.column(quantity.name)
         return own if own in QUANTITIES else quantity.name
 
-    def chance(trial: Trial, assessment: Assessment) -> Outcome:
+    def chance(trial: Trial, assessment: Assessment) -> CriterionResult:
         estimate = value_of(assessment, column(trial.activator))
         outcome = judged(estimate, quantity, *window(trial.wish))
         unknown = np.isnan(estimate.value)
@@ -98,7 +100,9 @@ def limits_on(name: str, quantity: Quantity, least: Option | None, most: Option 
 
     def objection(wish: Requirements) -> str:
         low, high = window(wish)
-        for activator in wish.activators if low or high else ():
+        if not (low or high):
+            return ""
+        for activator in wish.activators:
             if column(activator) not in QUANTITIES:
                 return f"the {quantity.label} is not predicted for {activator.name}"
         return f"the lowest {quantity.label} is above the highest" if low and high and low > high else ""

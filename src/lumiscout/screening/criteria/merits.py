@@ -7,50 +7,58 @@ from lumiscout.activators.quantity import DECAY, LIGHT_YIELD, Quantity
 from lumiscout.activators.registry import QUANTITIES
 from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.assessment import Assessment
-from lumiscout.screening.criteria.criterion import Criterion, Outcome, Row, Trial
+from lumiscout.screening.criteria.criterion import Criterion, CriterionResult, Row, Trial
 from lumiscout.screening.criteria.limits import shown, value_of
 
 NO_SITE = "no-site"
 NO_SITE_WEIGHT = 0.2
 HYGROSCOPIC_WEIGHT = 0.3
 """For the phosphor of an LED, which is not canned as a scintillator is."""
-BRIGHT_PH_MEV, FAST_NS, GOOD_ABSORBER_CM = 60_000, 20, 1.1
+BRIGHT_PH_MEV = 60_000
+FAST_NS = 20
+GOOD_ABSORBER_CM = 1.1
 """The best in use: the light and speed of LaBr3:Ce, and the stopping power of Lu2SiO5:Ce."""
 SPEED_POWER = 0.25
-UNKNOWN_PH_MEV, UNKNOWN_NS = 5_000, 1_000
+UNKNOWN_PH_MEV = 5_000
+UNKNOWN_NS = 1_000
 """What an unknown yield counts as; and an unknown decay time, if the activator has none on record."""
-DETECTED_NM, MOST_ANIONS, AWKWARD_WEIGHT = (300, 550), 2, 0.5
-"""A photomultiplier hardly sees other light, and a host with more anions is hardly grown as a crystal."""
+DETECTED_NM = (300, 550)
+"""A photomultiplier hardly sees other light."""
+MOST_ANIONS = 2
+"""A host with more kinds of anion is hardly grown as a crystal."""
+AWKWARD_WEIGHT = 0.5
+"""For each of those two drawbacks."""
 
 
-def _site(trial: Trial, assessment: Assessment) -> Outcome:
+def _site(trial: Trial, assessment: Assessment) -> CriterionResult:
     fit = np.maximum(trial.activator.best_site(trial.hosts.ions)[1], NO_SITE_WEIGHT)
     predicted = assessment.estimates[trial.activator.emission.name].origin == Origin.MODEL
-    return Outcome(weight=np.where(predicted, fit, 1))
+    return CriterionResult(weight=np.where(predicted, fit, 1))
 
 
-def _lasting(trial: Trial, assessment: Assessment) -> Outcome:
-    return Outcome(weight=np.where(assessment.detector.moisture_sensitive, HYGROSCOPIC_WEIGHT, 1))
+def _lasting(trial: Trial, assessment: Assessment) -> CriterionResult:
+    return CriterionResult(weight=np.where(assessment.detector.moisture_sensitive, HYGROSCOPIC_WEIGHT, 1))
 
 
-def _own(trial: Trial, assessment: Assessment, quantity: Quantity, unknown: float) -> np.ndarray:
+def _value_or(trial: Trial, assessment: Assessment, quantity: Quantity, unknown: float) -> np.ndarray:
+    """The activator's values of a quantity, with `unknown` where there is none."""
     name = trial.activator.column(quantity.kind)
-    values = (
-        value_of(assessment, name).value if name in QUANTITIES else np.full(len(trial.hosts.ions), np.nan)
-    )
-    return np.nan_to_num(values, nan=unknown)
+    if name not in QUANTITIES:
+        return np.full(len(trial.hosts.ions), float(unknown))
+    return np.nan_to_num(value_of(assessment, name).value, nan=unknown)
 
 
-def _detecting(trial: Trial, assessment: Assessment) -> Outcome:
+def _detecting(trial: Trial, assessment: Assessment) -> CriterionResult:
     decays = trial.evidence.values(trial.activator.column(DECAY.kind))
-    light = _own(trial, assessment, LIGHT_YIELD, UNKNOWN_PH_MEV) / BRIGHT_PH_MEV
-    speed = FAST_NS / _own(trial, assessment, DECAY, np.median(decays) if len(decays) else UNKNOWN_NS)
+    light = _value_or(trial, assessment, LIGHT_YIELD, UNKNOWN_PH_MEV) / BRIGHT_PH_MEV
+    usual_decay = np.median(decays) if len(decays) else UNKNOWN_NS
+    speed = FAST_NS / _value_or(trial, assessment, DECAY, usual_decay)
     stopping = GOOD_ABSORBER_CM / assessment.detector.attenuation_length_cm[0]
     light, speed, stopping = np.minimum([light, speed, stopping], 1)
     seen = assessment.estimates[trial.activator.emission.name].within(*DETECTED_NM)[0]
     grown = (trial.hosts.ions.anions > 0).sum(axis=1) <= MOST_ANIONS
     practical = np.where([seen, grown], 1, AWKWARD_WEIGHT).prod(axis=0)
-    return Outcome(weight=light * stopping * speed**SPEED_POWER * practical)
+    return CriterionResult(weight=light * stopping * speed**SPEED_POWER * practical)
 
 
 def detector_remark(row: Row, activator: Activator) -> str:

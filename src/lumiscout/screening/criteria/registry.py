@@ -8,13 +8,39 @@ from lumiscout.screening.criteria.criterion import Criterion
 from lumiscout.screening.criteria.safeguards import SAFEGUARDS
 
 CRITERIA: list[Criterion] = [
-    *(rules.REQUIRE, rules.REQUIRE_ANY, rules.BAN, rules.ANION, rules.Z_EFF, rules.AIR),
+    # What the wish says of the elements.
+    rules.REQUIRE,
+    rules.REQUIRE_ANY,
+    rules.BAN,
+    rules.ANION,
+    rules.Z_EFF,
+    rules.AIR,
     *SAFEGUARDS,
-    *(rules.MADE, rules.HULL, rules.REPORTED, forming.LIKELY),
+    # What is on record.
+    rules.MADE,
+    rules.HULL,
+    rules.REPORTED,
+    forming.LIKELY,
     lab.LAB,
-    *(emitting.VALENCE, emitting.VERDICT, emitting.LEVELS, emitting.HOLES),
-    *(light.PEAK, light.CHIP, limits.NARROW, limits.STABLE, limits.BRIGHT, limits.FAST),
-    *(limits.DENSE, limits.GAP, forming.FORMS, merits.SITE, merits.LASTING, merits.DETECTOR),
+    # Whether the activator emits.
+    emitting.VALENCE,
+    emitting.VERDICT,
+    emitting.LEVELS,
+    emitting.HOLES,
+    # The predicted values.
+    light.PEAK,
+    light.CHIP,
+    limits.NARROW,
+    limits.STABLE,
+    limits.BRIGHT,
+    limits.FAST,
+    limits.DENSE,
+    limits.GAP,
+    # What only ranks.
+    forming.FORMS,
+    merits.SITE,
+    merits.LASTING,
+    merits.DETECTOR,
 ]
 _LIFTABLE = [criterion.safeguard for criterion in CRITERIA if criterion.safeguard]
 

@@ -11,6 +11,7 @@ from lumiscout.declarations.option import Option, choice
 from lumiscout.physics.handling import moisture_sensitive
 from lumiscout.physics.stopping import effective_z
 from lumiscout.screening.criteria.criterion import Criterion, Trial
+from lumiscout.screening.criteria.requirements import Requirements
 
 MAX_HULL_EV = 0.05
 _ANIONS = (*ANION_FAMILIES[:-1], *HALIDES)
@@ -33,28 +34,48 @@ def _anions(names: Names) -> tuple[str, ...]:
     return tuple(choice("anion family", word, _ANIONS) for word in words)
 
 
+def _required_and_banned(wish: Requirements) -> str:
+    both = [symbol for symbol in wish.ban if symbol in wish.require]
+    return f"{both[0]} is both required and banned" if both else ""
+
+
+def _hull_label(wish: Requirements) -> str:
+    if wish.max_hull_ev == MAX_HULL_EV:
+        return "near the convex hull"
+    return f"within {wish.max_hull_ev:g} eV/atom of the hull"
+
+
+def _near_the_hull(trial: Trial) -> np.ndarray:
+    """A compound that has been made may lie twice as high. One whose energy is unknown passes."""
+    limit = trial.wish.max_hull_ev * np.where(trial.hosts.made, 2, 1)
+    return ~(trial.hosts.hull_ev > limit)
+
+
+def _reported_as_wished(trial: Trial) -> np.ndarray:
+    is_reported = trial.hosts.reported.has(trial.hosts.ions.compositions, trial.activator.name)
+    return is_reported == trial.wish.reported
+
+
 REQUIRE = Criterion(
     "require",
     lambda wish: _listed("with ", "and", wish.require),
     _elements("require", "All of", "Elements that must all be there."),
-    lambda trial: np.all([has_any(trial, [symbol]) for symbol in trial.wish.require], axis=0),
+    rule=lambda trial: np.all([has_any(trial, [symbol]) for symbol in trial.wish.require], axis=0),
     removes=lambda wish: _listed("lacking ", "or", wish.require),
 )
 REQUIRE_ANY = Criterion(
     "require_any",
     lambda wish: _listed("with ", "or", wish.require_any),
     _elements("require_any", "One of", "Elements of which one must be there."),
-    lambda trial: has_any(trial, trial.wish.require_any),
+    rule=lambda trial: has_any(trial, trial.wish.require_any),
     removes=lambda wish: _listed("with none of ", "and", wish.require_any),
 )
 BAN = Criterion(
     "ban",
     lambda wish: _listed("no ", "or", wish.ban),
     _elements("ban", "None of", "Elements that must not be there.", "--ban", "--exclude"),
-    lambda trial: ~has_any(trial, trial.wish.ban),
-    objection=lambda wish: next(
-        (f"{s} is both required and banned" for s in wish.ban if s in wish.require), ""
-    ),
+    rule=lambda trial: ~has_any(trial, trial.wish.ban),
+    objection=_required_and_banned,
     removes=lambda wish: _listed("containing ", "or", wish.ban),
 )
 _ANION = Option(
@@ -71,21 +92,21 @@ ANION = Criterion(
     "anion",
     lambda wish: _listed("", "or", wish.anion),
     (_ANION,),
-    lambda trial: in_families(trial.hosts.ions, trial.wish.anion),
+    rule=lambda trial: in_families(trial.hosts.ions, trial.wish.anion),
     removes=lambda wish: _listed("not ", "or", wish.anion),
 )
 Z_EFF = Criterion(
     "z_eff",
     lambda wish: f"effective Z ≥ {wish.min_z_eff:g}" if wish.min_z_eff else "",
     (Option("min_z_eff", float, "Least effective Z", "The effective atomic number.", limits=(0, 100)),),
-    lambda trial: effective_z(trial.hosts.ions.compositions) >= trial.wish.min_z_eff,
+    rule=lambda trial: effective_z(trial.hosts.ions.compositions) >= trial.wish.min_z_eff,
     removes=lambda wish: f"effective Z below {wish.min_z_eff:g}",
 )
 AIR = Criterion(
     "air",
     lambda wish: "stable in air" if wish.air_stable else "",
     (Option("air_stable", bool, "Stable in air", "Not hygroscopic, by rules of thumb.", default=False),),
-    lambda trial: ~moisture_sensitive(trial.hosts.ions),
+    rule=lambda trial: ~moisture_sensitive(trial.hosts.ions),
     removes=lambda wish: "sensitive to moisture",
 )
 MADE = Criterion(
@@ -101,7 +122,7 @@ MADE = Criterion(
             prominent=True,
         ),
     ),
-    lambda trial: trial.hosts.made,
+    rule=lambda trial: trial.hosts.made,
     removes=lambda wish: "never made",
 )
 _HULL = Option(
@@ -116,13 +137,9 @@ _HULL = Option(
 )
 HULL = Criterion(
     "hull",
-    lambda wish: (
-        "near the convex hull"
-        if wish.max_hull_ev == MAX_HULL_EV
-        else f"within {wish.max_hull_ev:g} eV/atom of the hull"
-    ),
+    _hull_label,
     (_HULL,),
-    lambda trial: ~(trial.hosts.hull_ev > trial.wish.max_hull_ev * np.where(trial.hosts.made, 2, 1)),
+    rule=_near_the_hull,
     removes=lambda wish: "unstable (too far above the hull)",
 )
 _REPORTED = Option(
@@ -138,8 +155,6 @@ REPORTED = Criterion(
     "reported",
     lambda wish: {True: "reported", False: "not reported", None: ""}[wish.reported],
     (_REPORTED,),
-    lambda trial: (
-        trial.hosts.reported.has(trial.hosts.ions.compositions, trial.activator.name) == trial.wish.reported
-    ),
+    rule=_reported_as_wished,
     removes=lambda wish: "not reported" if wish.reported else "already reported",
 )

@@ -27,19 +27,24 @@ def reactive(ions: Ions, wanted: Collection[str] = ()) -> np.ndarray:
     def has(names: str) -> np.ndarray:
         return np.any(ions.are(names), axis=1)
 
+    def share(name: str) -> np.ndarray:
+        return (ions.are(name) * ions.fractions).sum(axis=1)
+
     fragile = has("N3+ N5+ Cl5+ Cl7+ Br5+ Br7+ I5+ I7+ S4+ Se4+ Se6+ P3+ P3- As3- Te2- Ag+")
     # Hydrates, hydroxides, carbonates and cyanides, unless H or C is `wanted`.
     volatile = ions.compositions.contains(element_mask({"H", "C"}.difference(wanted)))
     oxidising = has("S6+ Te4+ Te6+ As5+ Sb5+ V5+ Mo6+ W6+ Re7+ Tl3+")
     redox = (oxidising & has("N3- S2- Se2- I-")) | (has("Sn4+") & has("N3- I-"))
-    oxygen, nitrogen, sulfur, phosphorus = (
-        (ions.are(name) * ions.fractions).sum(axis=1) for name in ("O2-", "N3-", "S6+", "P5+")
-    )
+    oxygen = share("O2-")
+    nitrogen = share("N3-")
+    sulfur = share("S6+")
+    phosphorus = share("P5+")
     acid_salt = oxygen < 4 * sulfur - 1e-9  # fluorosulfates and pyrosulfates
     # Small cations that the hard anions cannot saturate form AlCl4-, SiCl4 or PF6-.
     small = (ions.get("radius") < _SMALL_RADIUS) & (ions.charges >= 3)
     soft = ions.are("Cl- Br- I-")
-    unsaturated = (ions.charges * ions.fractions * (small | ((ions.charges < 0) & ~soft))).sum(axis=1) > 1e-9
+    hard = (ions.charges < 0) & ~soft
+    unsaturated = (ions.charges * ions.fractions * (small | hard)).sum(axis=1) > 1e-9
     fluorophosphate = has("F-") & (oxygen + nitrogen < 3.5 * phosphorus - 1e-9)
     return fragile | volatile | redox | acid_salt | (unsaturated & soft.any(axis=1)) | fluorophosphate
 
@@ -80,17 +85,22 @@ def _safeguard(name: str, label: str, removes: str, rule: Callable[[Trial], np.n
     )
 
 
+def _balanced(trial: Trial) -> np.ndarray:
+    return trial.hosts.ions.imbalance <= TYPO_ABOVE
+
+
+def _not_radioactive(trial: Trial) -> np.ndarray:
+    return ~has_any(trial, set(RADIOACTIVE) - _wanted(trial))
+
+
+def _not_toxic(trial: Trial) -> np.ndarray:
+    return ~has_any(trial, set(TOXIC) - _wanted(trial))
+
+
 SAFEGUARDS = (
-    _safeguard(
-        EXTRAPOLATED,
-        "charges balance within 1%",
-        "off charge balance",
-        lambda t: t.hosts.ions.imbalance <= TYPO_ABOVE,
-    ),
-    _safeguard(
-        "radioactive", "not radioactive", "radioactive", lambda t: ~has_any(t, set(RADIOACTIVE) - _wanted(t))
-    ),
-    _safeguard("toxic", "not toxic", "toxic", lambda t: ~has_any(t, set(TOXIC) - _wanted(t))),
+    _safeguard(EXTRAPOLATED, "charges balance within 1%", "off charge balance", _balanced),
+    _safeguard("radioactive", "not radioactive", "radioactive", _not_radioactive),
+    _safeguard("toxic", "not toxic", "toxic", _not_toxic),
     _safeguard("reactive", "not reactive or volatile", "reactive or volatile", _unreactive),
     _safeguard("quenching", "no quenching ion", "containing a quenching ion", _unquenched),
 )

@@ -20,7 +20,8 @@ from lumiscout.screening.structure_types import shape_keys
 FILE = Path(__file__).with_name("forming.lsm")
 N_FOLDS = 10
 N_LAYERS = 3
-FEWEST, MOST = 3, 5
+FEWEST = 3
+MOST = 5
 """The records are counted apart for up to three elements, four, and five or more."""
 HULL_STEPS_EV = (0.001, 0.01, 0.025, 0.05, 0.1)
 _BLOCK = 4096
@@ -68,9 +69,12 @@ class FormingModel:
     arrays: Arrays
 
     def scores(self, ions: Ions) -> np.ndarray:
-        blocks = (with_host_ions(ions[start : start + _BLOCK]) for start in range(0, len(ions), _BLOCK))
-        scores = [network_scores(self.arrays, forming_features(block), folds_of(block)) for block in blocks]
-        return np.concatenate([np.empty(0), *scores])
+        scores = np.empty(len(ions))
+        for start in range(0, len(ions), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            block = with_host_ions(ions[rows])
+            scores[rows] = network_scores(self.arrays, forming_features(block), folds_of(block))
+        return scores
 
     def recorded_log_odds(self, ions: Ions, basis: np.ndarray) -> np.ndarray:
         """A host whose basis is unstated counts as an analogue if some host of the atlas has its shape."""

@@ -44,8 +44,10 @@ def competing_phases(hosts: Compositions) -> list[str]:
     keys = phases.keys()
     names = []
     for target, key in zip(hosts.dense(), hosts.keys(), strict=True):
-        rows = np.flatnonzero(((target[phases.z] > 0) | (phases.z == 0)).all(axis=1) & (keys != key))
+        has_no_other_element = ((target[phases.z] > 0) | (phases.z == 0)).all(axis=1)
+        rows = np.flatnonzero(has_no_other_element & (keys != key))
         shares = lowest_mixture(phases[rows], energies[rows], target) if len(rows) else np.empty(0)
-        order = np.argsort(-shares.round(6), kind="stable")[: np.count_nonzero(shares > LEAST_SHARE)]
+        largest_first = np.argsort(-shares.round(6), kind="stable")
+        order = largest_first[: np.count_nonzero(shares > LEAST_SHARE)]
         names.append(" + ".join(with_groups(phases[rows[order]])))
     return names

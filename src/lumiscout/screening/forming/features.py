@@ -16,7 +16,8 @@ _SPECIES = np.flatnonzero(species_mask(HOST_IONS))
 _SIZE_CLASSES = ((0, 0.4), (0.4, LARGE), (LARGE, 0.8), (0.8, np.inf), (0, LARGE), (LARGE, np.inf))
 """In `radius_ratios`: tetrahedral, octahedral, eight-fold and larger cations; all small, all large."""
 _FORMER_RADIUS = 0.56  # Å: Al3+ and below
-_LARGEST, _SMALLEST = 4, 2
+_LARGEST = 4
+_SMALLEST = 2
 """How many cations from each end are described one by one."""
 _MOST_ATOMS = 300
 
@@ -40,8 +41,15 @@ def with_host_ions(ions: Ions) -> Ions:
     return balance(Compositions.from_terms(len(ions), host, z, amounts))
 
 
-def _spread(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return np.sqrt(weighted_mean((values - weighted_mean(values, weights)[:, None]) ** 2, weights))
+def _mean_and_spread(values: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+    mean = weighted_mean(values, weights)
+    variance = weighted_mean((values - mean[:, None]) ** 2, weights)
+    return [mean, np.sqrt(variance)]
+
+
+def _least_share(fractions: np.ndarray) -> np.ndarray:
+    """The share of the rarest of each host's cations, or of its anions."""
+    return np.where(fractions > 0, fractions, 1).min(axis=1) / fractions.sum(axis=1)
 
 
 def _per(top: np.ndarray, bottom: np.ndarray, most: float) -> np.ndarray:
@@ -57,8 +65,10 @@ def _proportions(ions: Ions) -> list[np.ndarray]:
     return [
         np.log(atoms.clip(2, _MOST_ATOMS)),
         _per(cations, anions, 4),
-        *((kind > 0).sum(axis=1) for kind in (cations, anions)),
-        *(np.where(kind > 0, kind, 1).min(axis=1) / kind.sum(axis=1) for kind in (cations, anions)),
+        (cations > 0).sum(axis=1),
+        (anions > 0).sum(axis=1),
+        _least_share(cations),
+        _least_share(anions),
         # How far the tetrahedra are linked, and whether there is the oxygen to complete them.
         _per(anions, formers, 8),
         _per(anions * ions.are("O2- N3-"), formers, 8),
@@ -70,18 +80,21 @@ def _sizes_and_charges(ions: Ions) -> list[np.ndarray]:
     radius = ions.get("radius")
     ratio = radius_ratios(ions)
     charge = ions.charges
-    pull = element_property("electronegativity")[ions.z]
+    electronegativity = element_property("electronegativity")[ions.z]
     cations = ions.cations
     columns = [weighted_mean(charge / np.maximum(radius, 0.1), cations * charge)]
     for weights in (cations, ions.anions):
-        columns += [
-            of(values, weights) for values in (radius, charge, pull) for of in (weighted_mean, _spread)
-        ]
+        for values in (radius, charge, electronegativity):
+            columns += _mean_and_spread(values, weights)
     for low, high in _SIZE_CLASSES:
         weights = cations * (ratio >= low) * (ratio < high)
-        columns += [_per(weights, ions.anions, 4), (weights > 0).sum(axis=1), weighted_mean(pull, weights)]
-        columns += [of(values, weights) for values in (ratio, charge) for of in (weighted_mean, _spread)]
-    large, small = (weighted_mean(ratio, cations * side) for side in (ratio >= LARGE, ratio < LARGE))
+        columns.append(_per(weights, ions.anions, 4))
+        columns.append((weights > 0).sum(axis=1))
+        columns.append(weighted_mean(electronegativity, weights))
+        columns += _mean_and_spread(ratio, weights)
+        columns += _mean_and_spread(charge, weights)
+    large = weighted_mean(ratio, cations * (ratio >= LARGE))
+    small = weighted_mean(ratio, cations * (ratio < LARGE))
     return [*columns, (1 + large) / (1 + small)]  # Goldschmidt's factor, but for √2
 
 
@@ -100,7 +113,9 @@ def _single_cations(ions: Ions) -> list[np.ndarray]:
     size = np.log(np.maximum(ratio, 0.1))
     gap = np.where(is_cation[:, first] & is_cation[:, second], np.abs(size[:, first] - size[:, second]), 1)
     same = ions.charges[:, first] == ions.charges[:, second]
-    return [*columns, *(np.where(pairs, gap, 1).min(axis=1, initial=1) for pairs in (same, ~same))]
+    for pairs in (same, ~same):
+        columns.append(np.where(pairs, gap, 1).min(axis=1, initial=1))
+    return columns
 
 
 def forming_features(ions: Ions) -> np.ndarray:
