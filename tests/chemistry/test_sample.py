@@ -20,7 +20,9 @@ HOSTS = [
 ]
 AMOUNTS = ["", "2%", "0.04", "0.5 mol% ", "1 wt% ", "0%", "0.00001"]
 IONS = ["Eu", "Eu2+", "Dy3+", "Li+", "Cr3+@Al", "Mn"]
-DOPANTS = st.lists(st.tuples(st.sampled_from(AMOUNTS), st.sampled_from(IONS)), max_size=3)
+DOPANTS = st.lists(
+    st.tuples(st.sampled_from(AMOUNTS), st.sampled_from(IONS)), max_size=3, unique_by=lambda pair: pair[1][:2]
+)
 
 
 def whole(phosphor):
