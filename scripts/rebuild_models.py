@@ -29,7 +29,8 @@ from lumiscout.learning.model_file import nest, pack
 from lumiscout.learning.validation import in_last_fifth
 from lumiscout.prediction.bulk import BULK_TARGETS
 from lumiscout.prediction.energies.edges import FILE_NAME, EdgeModel
-from lumiscout.prediction.shipped import FOLDER, SUFFIX, bulk_model, estimate, features_of
+from lumiscout.prediction.evidence.settling import settle
+from lumiscout.prediction.shipped import FOLDER, SUFFIX, bulk_model, features_of, run_models
 from lumiscout.training.examples import data_hashes, gather, public_tables
 from lumiscout.training.method import fit_lumiscout
 from rebuilding.bulk import examples as bulk_examples
@@ -118,7 +119,9 @@ def edges(structures: Path | None, executor: Executor) -> None:
     features = features_of(balance(to_compositions(evidence.host)))
     data = hashes(edge_evidence.SOURCES) | {"atlas": hashlib.sha256(atlas_bytes()).hexdigest()}
     scores = {"scores": edge_scores(held), "last_fifth_scores": edge_scores(held[in_last_fifth(held.system)])}
-    model = EdgeModel(fit_weights(evidence, features, estimate(features)), *spreads, {"data": data} | scores)
+    model = EdgeModel(
+        fit_weights(evidence, features, settle(run_models(features), {})), *spreads, {"data": data} | scores
+    )
     write_bytes(FOLDER / FILE_NAME, model.to_bytes())
 
 

@@ -13,7 +13,7 @@ from lumiscout.learning.intervals import fit_intervals, half_width
 from lumiscout.learning.model_file import Arrays, nest
 from lumiscout.learning.network import Network
 from lumiscout.learning.validation import group_folds
-from lumiscout.prediction.bulk import BULK_QUANTITIES, BulkModel, bulk_scales, bulk_signs
+from lumiscout.prediction.bulk import BULK_QUANTITIES, BulkModel, bulk_difficulty, bulk_scales
 from lumiscout.prediction.features import Features, shown_bulk
 from lumiscout.prediction.model import with_interval
 from lumiscout.training.fitting import with_like_lanthanides
@@ -67,7 +67,7 @@ def fit_bulk(
         known = np.isfinite(truth[:, index])
         errors = bulk[:, index] - truth[:, index]
         scored = insulator & known
-        signs = np.vstack([bulk_signs(index, own) for own in held_out])
+        signs = np.vstack([bulk_difficulty(index, own) for own in held_out])
         species, counts = np.unique(ions.species[known], return_counts=True)
         domain = {
             "species": with_like_lanthanides(species[counts >= _MIN_HOSTS_PER_ION]),

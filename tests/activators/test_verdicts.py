@@ -7,7 +7,8 @@ from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.ions import balance
 from lumiscout.prediction.assessment import Settings, assess
 from lumiscout.prediction.energies.edges import shipped_edges
-from lumiscout.prediction.shipped import estimate, features_of
+from lumiscout.prediction.evidence.settling import settle
+from lumiscout.prediction.shipped import features_of, run_models
 from rebuilding.edges.evidence import load_edge_evidence
 from rebuilding.edges.fitting import fit_weights
 
@@ -85,6 +86,6 @@ def test_detector_columns():
 def test_the_shipped_calibration_is_reproduced(public_data):
     evidence = load_edge_evidence()
     features = features_of(balance(to_compositions(evidence.host)))
-    fitted, shipped = fit_weights(evidence, features, estimate(features)), shipped_edges()
+    fitted, shipped = fit_weights(evidence, features, settle(run_models(features), {})), shipped_edges()
     assert np.allclose(list(vars(fitted).values()), list(vars(shipped.weights).values()), atol=0.02)
     assert shipped.info["scores"]["Ce3+"]["emitters"]["quenched"] <= 0.05

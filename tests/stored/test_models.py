@@ -1,5 +1,6 @@
 """Stored model files, with the values that they gave then: format 1 for each method, and a lab's format 2."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,8 @@ import pytest
 
 import lumiscout
 from lumiscout.activators.registry import QUANTITIES
-from lumiscout.prediction.model import load_model
+from lumiscout.prediction import shipped
+from lumiscout.prediction.loading import load_model
 from lumiscout.prediction.shipped import shipped_model
 
 FOLDER = Path(__file__).parent
@@ -32,8 +34,12 @@ def test_two_models_of_one_target_are_refused():
 
 def test_a_labs_model_keeps_its_samples_and_needs_no_shipped_peak(monkeypatch):
     model, saved = load_model(FOLDER / "lab-format2.lsm"), SAVED[SAVED.file == "lab-format2.lsm"]
-    process = shipped_model(QUANTITIES["eu2_emission_nm"].model).arrays
-    monkeypatch.setitem(process, "process/intercept", process["process/intercept"] + 0.2)
+    peak_model = shipped_model(QUANTITIES["eu2_emission_nm"].model)
+    moved = {"process/intercept": peak_model.arrays["process/intercept"] + 0.2}
+    later = {peak_model: replace(peak_model, arrays=peak_model.arrays | moved)}
+    monkeypatch.setattr(
+        shipped, "shipped_model", lambda name: later.get(shipped_model(name), shipped_model(name))
+    )
     table = lumiscout.predict(saved.host, model=FOLDER / "lab-format2.lsm", evidence="none")
     np.testing.assert_allclose(table.eu2_emission_nm, saved.value, rtol=3e-4)
     assert model.rows.shape == (11, 5)

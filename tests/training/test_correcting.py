@@ -7,7 +7,7 @@ import pytest
 import lumiscout
 from lumiscout.errors import InputError
 from lumiscout.io.files import Upload
-from lumiscout.prediction.model import load_model
+from lumiscout.prediction.loading import load_model
 from lumiscout.report.figures.parity import outliers
 from lumiscout.report.figures.training import training_figure
 

@@ -13,7 +13,7 @@ from lumiscout.errors import InputError
 from lumiscout.inputs.lab_table import read_lab_table
 from lumiscout.io.files import Upload
 from lumiscout.learning.ecc import ECCRegressor
-from lumiscout.prediction.model import load_model
+from lumiscout.prediction.loading import load_model
 
 CATIONS = {"Mg": 30, "Ca": 20, "Sr": 0, "Ba": -20}
 FRAMES = {"F2": 400, "Cl2": 420, "Br2": 430, "SO4": 380, "SiO3": 480, "Al2O4": 500, "S": 610, "SiN2": 640}

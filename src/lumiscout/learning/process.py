@@ -8,7 +8,7 @@ where r is the distance between their features, with one length for each block o
 their skeletons. The first term carries trends, and the second what isostructural hosts have in common.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -78,46 +78,50 @@ def support_points(stored: np.ndarray) -> np.ndarray:
     return stored[:-2].T.astype(float) / -2
 
 
-def _distances(points: np.ndarray, X: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """For some rows of `X` at a time, their softened distances to the points, shape (points, rows).
+class _Kernel:
+    """One term of the covariance: a function of the distance, summed over the training hosts."""
 
-    The product is in double precision. In single precision its result would depend on the batch and the
-    processor. What follows it goes element by element, and so may be in single precision, which is faster.
-    """
-    used = np.flatnonzero(X.any(axis=0) & points.any(axis=0))  # other columns add nothing to the product
-    support = as_support(points)[[*used, -2, -1]].T
-    extended = _extended(X, SOFTENING)[:, [*used, -2, -1]]
-    for start in range(0, len(X), _CHUNK):
-        rows = slice(start, start + _CHUNK)
-        squares = (support @ extended[rows].T).astype(np.float32)
-        yield rows, np.sqrt(squares, out=squares)
+    def __init__(self, support: np.ndarray, dual: np.ndarray, shape: Callable[[np.ndarray], np.ndarray]):
+        points = support_points(support)
+        self._columns = np.flatnonzero(points.any(axis=0))  # the others add nothing to a product
+        self._support = as_support(points[:, self._columns]).T
+        self._dual = dual.T.astype(float)
+        self._shape = shape
+
+    def __call__(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the weighted sum, shape (rows, targets), and each row's distance to the nearest host."""
+        extended = _extended(X, SOFTENING)[:, [*self._columns, -2, -1]]
+        total = np.empty((len(self._dual), len(X)))
+        nearest = np.empty(len(X))
+        for start in range(0, len(X), _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            # A product in single precision would depend on the batch and the processor.
+            # What follows goes element by element, and so may be in single precision, which is faster.
+            squares = (self._support @ extended[rows].T).astype(np.float32)
+            distances = np.sqrt(squares, out=squares)
+            nearest[rows] = distances.min(axis=0)
+            total[:, rows] = self._dual @ self._shape(distances)
+        return total.T, nearest
 
 
-def _trend_term(arrays: Arrays, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The weighted sum of exp(−r) over the training hosts, and the least r."""
-    dual = arrays["dual"].T.astype(float)
-    term = np.empty((len(dual), len(features)))
-    nearest = np.empty(len(features))
-    for rows, r in _distances(support_points(arrays["support"]), features):
-        nearest[rows] = r.min(axis=0)
-        term[:, rows] = dual @ np.exp(-r)
-    return term.T, nearest
+class Predictor:
+    """A fitted process, from its arrays."""
 
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self._by_features = _Kernel(arrays["support"], arrays["dual"], lambda r: np.exp(-r))
+        self._by_skeleton = _Kernel(
+            arrays["skeletons"], arrays["skeleton_dual"], lambda rho: (1 + rho) * np.exp(-rho)
+        )
 
-def _skeleton_term(arrays: Arrays, skeletons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The weighted sum of (1 + ρ) exp(−ρ) over the training hosts, and the least ρ."""
-    dual = arrays["skeleton_dual"].T.astype(float)
-    term = np.empty((len(dual), len(skeletons)))
-    nearest = np.empty(len(skeletons))
-    for rows, rho in _distances(support_points(arrays["skeletons"]), skeletons):
-        nearest[rows] = rho.min(axis=0)
-        term[:, rows] = dual @ ((1 + rho) * np.exp(-rho))
-    return term.T, nearest
+    def predict(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
+        """Return the mean, shape (hosts, targets), and r and ρ to the nearest training hosts, (hosts, 2)."""
+        features, skeletons = placed(self._arrays, points)
+        trend, r = self._by_features(features)
+        structure, rho = self._by_skeleton(skeletons.astype(float))
+        return trend + structure + self._arrays["intercept"], np.column_stack([r, rho])
 
 
 def predict_process(arrays: Arrays, points: Points) -> tuple[np.ndarray, np.ndarray]:
-    """The mean, shape (hosts, targets), and r and ρ to the nearest training hosts, shape (hosts, 2)."""
-    features, skeletons = placed(arrays, points)
-    trend, r = _trend_term(arrays, features)
-    kinship, rho = _skeleton_term(arrays, skeletons.astype(float))
-    return trend + kinship + arrays["intercept"], np.column_stack([r, rho])
+    """`Predictor.predict`, for a process that is used once."""
+    return Predictor(arrays).predict(points)

@@ -1,8 +1,6 @@
 """The shape and colour of an emission band. `scripts/make_colour_table.py` writes the CIE observer."""
 
 import json
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -16,7 +14,6 @@ from lumiscout.physics.units import MIN_NM
 
 BAND_WIDTH_EV = 0.30
 """The usual full width at half maximum of one band: 49 nm at 450 nm, 93 nm at 620 nm."""
-PEAK_TOLERANCE_NM = 15
 MAX_NM = 2000
 VISIBLE_NM = (380, 720)
 """A band whose peak lies outside is ultraviolet or infrared."""
@@ -152,22 +149,6 @@ def _turning_peaks(splitting_ev: float) -> np.ndarray:
 def swatch(peak_nm: float) -> str:
     """That of a band of the usual width."""
     return Band(peak_nm).swatch()
-
-
-def read_window(peak: float | str | tuple[float, float]) -> tuple[float, float]:
-    """A window (520, 540) or "520-540", or one peak, which means ±15 nm."""
-    text = peak.lower().replace("nm", "").strip() if isinstance(peak, str) else None
-    try:
-        ends = re.split(r"\s*(?:\.\.|to|[-–:,\s])\s*", text) if text else peak
-        numbers = sorted(map(float, ends)) if isinstance(ends, Iterable) else [float(ends)]
-    except (TypeError, ValueError):
-        numbers = []
-    if len(numbers) not in (1, 2) or not all(MIN_NM <= number <= MAX_NM for number in numbers):
-        raise UsageError(
-            f"the peak must be a wavelength in nm such as 530, or a window such as 520-540, not {peak!r}"
-        )
-    spread = PEAK_TOLERANCE_NM if numbers[0] == numbers[-1] else 0
-    return numbers[0] - spread, numbers[-1] + spread
 
 
 def read_colour(name: str) -> str:

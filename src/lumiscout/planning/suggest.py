@@ -28,7 +28,8 @@ from lumiscout.planning.recipe import recipe
 from lumiscout.planning.synthesis.doping import DEFAULT_PERCENT
 from lumiscout.prediction.assessment import assess
 from lumiscout.prediction.lab.notebook import MAX_SAMPLES
-from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.loading import open_models
+from lumiscout.prediction.model import Model
 from lumiscout.prediction.table import noting
 from lumiscout.screening.pipeline import Screening, run
 from lumiscout.screening.screen import as_wished, plan_of, source_of

@@ -22,7 +22,8 @@ from lumiscout.planning.series.notation import MAX_POINTS, Series, Values, read_
 from lumiscout.planning.series.reach import reach_along
 from lumiscout.planning.series.target import Target, matches_of, read_target
 from lumiscout.prediction.assessment import Settings
-from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.loading import open_models
+from lumiscout.prediction.model import Model
 from lumiscout.prediction.table import noting
 
 _CURVE_STEPS = 100

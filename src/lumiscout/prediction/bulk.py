@@ -22,7 +22,7 @@ BULK_TARGETS = tuple(quantity.name for quantity in BULK_QUANTITIES)
 _LEAST_DOUBT = (0.1, 0.02, 0.03)  # two members may agree by chance
 
 
-def bulk_signs(index: int, features: Features) -> np.ndarray:
+def bulk_difficulty(index: int, features: Features) -> np.ndarray:
     """Signs of difficulty for one of `BULK_QUANTITIES`."""
     doubt = np.log(features.doubt[:, index] + _LEAST_DOUBT[index])
     return np.column_stack([doubt, np.log1p(features.lattice_gap), features.anion_shares])
@@ -50,7 +50,7 @@ class BulkModel:
         ):
             own = self._parts[index]
             ends = with_interval(
-                quantity, features.bulk[:, index], half_width(own, bulk_signs(index, features)), undo
+                quantity, features.bulk[:, index], half_width(own, bulk_difficulty(index, features)), undo
             )
             far = features.doubt[:, index] > own["reach"]
             result[quantity.name] = Estimate(*ends, far, unseen_ions(features.ions, own["species"]))

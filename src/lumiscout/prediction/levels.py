@@ -35,7 +35,8 @@ from lumiscout.prediction.energies.codopants import (
     with_charges,
 )
 from lumiscout.prediction.energies.crystal_field import field_columns
-from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.loading import open_models
+from lumiscout.prediction.model import Model
 from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.stages.words import Columns, domain_columns, level_columns, verdict_columns
 from lumiscout.prediction.table import noting, predict_hosts

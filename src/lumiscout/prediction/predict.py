@@ -18,7 +18,8 @@ from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import TableSource
 from lumiscout.physics.stopping import DEFAULT_KEV
 from lumiscout.prediction.lab.as_made import with_conditions
-from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.loading import open_models
+from lumiscout.prediction.model import Model
 from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.table import noting, predict_hosts
 
@@ -65,7 +66,7 @@ def predict(
     values = read_options(with_band_names(given or {}, inputs.hosts))
     inputs = inputs.with_values(values)
     if sites:
-        from lumiscout.prediction.structures.site_table import site_table
+        from lumiscout.prediction.site_table import site_table
 
         return papers.note_on(site_table(inputs, settings))
     frame = predict_inputs(inputs, settings, list(values), progress)

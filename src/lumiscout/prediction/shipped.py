@@ -16,9 +16,9 @@ from lumiscout.learning.model_file import part, unpack
 from lumiscout.learning.network import Network
 from lumiscout.physics.estimate import Estimate
 from lumiscout.prediction.bulk import BULK_TARGETS, BulkModel
-from lumiscout.prediction.evidence.settling import settle
 from lumiscout.prediction.features import Features
-from lumiscout.prediction.model import Model, load_model
+from lumiscout.prediction.loading import load_model
+from lumiscout.prediction.model import Model
 
 FOLDER = Path(__file__).with_name("models")
 SUFFIX = ".lsm"
@@ -69,11 +69,6 @@ def run_models(
             if target.below in result and target.name in model.predicted and target.name in result:
                 result[target.name] = replace(result[target.name], basis=result[target.below].value)
     return result
-
-
-def estimate(features: Features, models: Iterable[Model] = ()) -> dict[str, Estimate]:
-    """What the models alone say, with nothing known."""
-    return settle(run_models(features, models), {})
 
 
 def _files(names: Container[str]) -> list[str]:

@@ -14,7 +14,8 @@ from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import TableSource
 from lumiscout.mining.mine import Mined
 from lumiscout.prediction.assessment import Settings
-from lumiscout.prediction.model import Model, open_models
+from lumiscout.prediction.loading import open_models
+from lumiscout.prediction.model import Model
 from lumiscout.prediction.table import noting
 from lumiscout.screening.candidates.family_source import BUILT_IN, Family
 from lumiscout.screening.candidates.sources import Candidates, Elements, InputTable, Known, hosts_or_table

@@ -64,7 +64,7 @@ def calibrate(model: Model, examples: Examples, held_out: Sequence[Raw]) -> None
             scores = np.concatenate([raw.centres[rows, index] for raw in held_out])
             model.arrays[f"target{index}/calibration"] = fit_chance(scores, truth, votes)
         centres = np.concatenate([model.centre(index, raw)[rows] for raw in held_out])
-        signs = np.vstack([model.signs(index, raw, examples.features)[rows] for raw in held_out])
+        signs = np.vstack([model.difficulty(index, raw, examples.features)[rows] for raw in held_out])
         model.arrays.update(nest(f"target{index}", fit_intervals(centres - truth, signs, votes)))
 
 

@@ -12,7 +12,7 @@ from starlette.datastructures import QueryParams
 from lumiscout import __version__
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.errors import LumiscoutError
-from lumiscout.prediction.model import open_models
+from lumiscout.prediction.loading import open_models
 from lumiscout.report.html.document import assets
 from lumiscout.report.show import Models
 from lumiscout.web import api, host_page, job_pages, known_page, recipe_page, sweep_page

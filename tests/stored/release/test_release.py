@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import lumiscout
-from lumiscout.prediction.model import load_model
+from lumiscout.prediction.loading import load_model
 
 FOLDER = Path(__file__).parent
 SAVED = pd.read_csv(FOLDER / "model-values.csv")

@@ -244,16 +244,3 @@ def level_scheme(
     return Scheme(
         coulomb, redshift, emission, vbm, cbm, estimates, given, spoilt, origins, activators, paper_offsets
     )
-
-
-def compatible(on_record: dict[str, Estimate], given: Given) -> dict[str, Estimate]:
-    """What is on record, less the band energies that the user's own values fix in another way."""
-    exciton = on_record.get("exciton_ev")
-    recalled = exciton is not None and exciton.origin == Origin.MODEL_LABELLED
-    fixed = {
-        "ct_ev": given.has("vbm_ev") | (given.has("cbm_ev") & given.has("exciton_ev")),
-        "exciton_ev": given.has("cbm_ev") | (given.has("pbe_gap_ev") & recalled),
-    }
-    return on_record | {
-        name: on_record[name].without(rows) for name, rows in fixed.items() if name in on_record
-    }

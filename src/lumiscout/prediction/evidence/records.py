@@ -10,13 +10,25 @@ from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.ions import Ions
 from lumiscout.datasets.atlas.evidence import Evidence, Light
 from lumiscout.inputs.given import Given
-from lumiscout.physics.estimate import Estimate, Estimates
-from lumiscout.prediction.energies.scheme import compatible
+from lumiscout.physics.estimate import Estimate, Estimates, Origin
 from lumiscout.prediction.evidence.nearby import NeighbourCorrection, Pairs, correction_of
 from lumiscout.prediction.evidence.settling import known_values
 
 SAME_FORM_DENSITY = (0.9, 1.06)
 """The ratios to the known density that a computed cell or doping can explain."""
+
+
+def _compatible(recorded: Estimates, given: Given) -> Estimates:
+    """Return what is on record, less the band energies that the user's own values fix in another way."""
+    recorded = dict(recorded)
+    if "ct_ev" in recorded:
+        is_fixed = given.has("vbm_ev") | (given.has("cbm_ev") & given.has("exciton_ev"))
+        recorded["ct_ev"] = recorded["ct_ev"].without(is_fixed)
+    if "exciton_ev" in recorded:
+        is_recalled = recorded["exciton_ev"].origin == Origin.MODEL_LABELLED
+        is_fixed = given.has("cbm_ev") | (given.has("pbe_gap_ev") & is_recalled)
+        recorded["exciton_ev"] = recorded["exciton_ev"].without(is_fixed)
+    return recorded
 
 
 def on_record(evidence: Evidence, keys: np.ndarray, given: Given) -> tuple[Estimates, dict[str, Light]]:
@@ -27,7 +39,7 @@ def on_record(evidence: Evidence, keys: np.ndarray, given: Given) -> tuple[Estim
         ratio = given[DENSITY.name] / values[DENSITY.name].value
         (least, most) = SAME_FORM_DENSITY
         values, light = evidence.look_up(np.where((ratio < least) | (ratio > most), 0, keys), polymorphs)
-    return compatible(values, given), light
+    return _compatible(values, given), light
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from lumiscout.physics.estimate import Estimate
 from lumiscout.prediction.features import Features
 from lumiscout.prediction.format1.features import FeatureSets
 from lumiscout.prediction.format1.learners import predict_member
-from lumiscout.prediction.model import Model, unseen_ions, with_interval
+from lumiscout.prediction.model import Model, every_target, unseen_ions, with_interval
 
 _ROUNDING = 1e-4  # of a squared distance in single precision; a training host is at 0 in any batch
 
@@ -40,7 +40,9 @@ class Format1Model(Model):
         mean = total / weight
         return mean, np.sqrt(np.maximum(square / weight - mean**2, 0))
 
-    def predict(self, features: Features, wanted: Callable[[Quantity], bool] = bool) -> dict[str, Estimate]:
+    def predict(
+        self, features: Features, wanted: Callable[[Quantity], bool] = every_target
+    ) -> dict[str, Estimate]:
         sets = FeatureSets(features.ions, self.network.arrays)
         domain = part("domain", self.arrays)
         result = {}

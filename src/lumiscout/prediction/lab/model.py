@@ -17,7 +17,7 @@ from lumiscout.physics.estimate import Estimate
 from lumiscout.physics.uncertain import Z90
 from lumiscout.prediction.features import Features
 from lumiscout.prediction.lab.notebook import Notebook
-from lumiscout.prediction.model import PROCESS, Model, with_interval
+from lumiscout.prediction.model import PROCESS, Model, every_target, with_interval
 
 LAB = "lab"
 NEAR_A_SAMPLE = 0.7
@@ -104,7 +104,9 @@ class LabModel(Model):
         )
         return replace(estimate, value=value, low=low, high=high, far=far)
 
-    def predict(self, features: Features, wanted: Callable[[Quantity], bool] = bool) -> dict[str, Estimate]:
+    def predict(
+        self, features: Features, wanted: Callable[[Quantity], bool] = every_target
+    ) -> dict[str, Estimate]:
         return {self.target.name: self.at(features)} if wanted(self.target) else {}
 
     @cached_property

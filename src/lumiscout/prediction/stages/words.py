@@ -13,9 +13,9 @@ from lumiscout.chemistry.descriptors import ANION_FAMILIES
 from lumiscout.datasets.on_record import load_evidence
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin
 from lumiscout.prediction.detector import detector_columns
-from lumiscout.prediction.domain import domain_warnings
 from lumiscout.prediction.evidence.lookup import measured_columns, similar_hosts
 from lumiscout.prediction.shipped import needed_for
+from lumiscout.prediction.stages.domain import domain_warnings
 from lumiscout.prediction.stages.evidence import Settled, detector_of, emission_band
 from lumiscout.prediction.stages.levels import Placed
 from lumiscout.prediction.stages.models import Modelled
