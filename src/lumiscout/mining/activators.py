@@ -68,7 +68,10 @@ def read_activator(name: str) -> tuple[str, str]:
     element = _NAMES.get(match[1], match[1].capitalize()) if match else ""
     if match is None or element not in ACTIVATORS:
         raise UsageError(f"{name!r} is no activator: give an ion such as Ce3+")
-    return element, "+" if match[2] == "1" else f"{match[2]}+" if match[2] else match[3]
+    digit, sign = match.group(2, 3)
+    if not digit:
+        return element, sign
+    return element, "+" if digit == "1" else f"{digit}+"
 
 
 def with_charge(activator: str) -> str:
@@ -85,7 +88,8 @@ def _item(glossary: Glossary, at: int, limit: int) -> tuple[int, list[Dopant]] |
         ion = _NAMES[word[2].lower()] + (word[3] or _VALENT[(word[1] or "").lower()])
         return word.end(), parse_dopants(ion, 0, len(ion), {})
     if match is None and (odd := _ODD_AMOUNT.match(text, at, limit)):
-        match = DOPANT.match(text, at := odd.end(), limit)
+        at = odd.end()
+        match = DOPANT.match(text, at, limit)
     if (match is None or match["symbol"] == "Re") and (name := _STAND_IN.match(text, at, limit)):
         definition = glossary.define(name[2], name.end())
         ions = [ion + ("" if "+" in ion else name[3] or "") for ion in definition.ions] if definition else []

@@ -28,7 +28,7 @@ EUROPIUM = ("Eu2+", "Eu3+")
 
 
 @dataclass(frozen=True)
-class Step:
+class CleaningStep:
     """A cleaning step and the mentions that it dropped."""
 
     number: int
@@ -78,7 +78,7 @@ def known_keys(formulas: Iterable[str]) -> np.ndarray:
     return np.concatenate([batch.compositions.keys()[whole], rounded.key[rounded.step == 0].to_numpy()])
 
 
-def clean(mentions: pd.DataFrame, known: np.ndarray | None = None) -> tuple[pd.DataFrame, list[Step]]:
+def clean(mentions: pd.DataFrame, known: np.ndarray | None = None) -> tuple[pd.DataFrame, list[CleaningStep]]:
     """The mentions that pass, with `host` cleaned and its `key` and `system`, and what each step dropped.
 
     `as_found` is the host before. All spellings of one composition take the commonest.
@@ -88,7 +88,9 @@ def clean(mentions: pd.DataFrame, known: np.ndarray | None = None) -> tuple[pd.D
     if known is not None:
         hosts.loc[(hosts.step == 0) & ~hosts.key.isin(known), "step"] = 5
     rows = hosts.iloc[hosts.index.get_indexer(mentions.host)].set_axis(mentions.index)
-    steps = [Step(n, rule, mentions[rows.step == n].reset_index(drop=True)) for n, rule in STEPS.items()]
+    steps = [
+        CleaningStep(n, rule, mentions[rows.step == n].reset_index(drop=True)) for n, rule in STEPS.items()
+    ]
     rows = rows[rows.step == 0]
     uses = (
         rows.groupby(["key", "host"], as_index=False)

@@ -13,9 +13,9 @@ from lumiscout.io.executor import Executor
 from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress
 from lumiscout.mining.formats.streams import PIECE_SIZE
-from lumiscout.mining.reading import Quoted, Value
+from lumiscout.mining.reading import QuotedMention, Value
 from lumiscout.mining.sources import Piece, list_sources, pieces
-from lumiscout.mining.worker import Harvest, harvest
+from lumiscout.mining.worker import PieceResult, read_pieces
 
 MENTION_COLUMNS = ["document", "text", "host", "activator", "file", "dark", "sentence", "title", "doi"]
 VALUE_COLUMNS = [
@@ -56,7 +56,8 @@ def _tasks(sources: list[Source], topic_filter: bool) -> Iterator[tuple[list[tup
     for number, source in enumerate(sources):
         for piece in pieces(source):
             task.append((number, piece))
-            if (size := size + piece.size + 1000) >= PIECE_SIZE:
+            size += piece.size + 1000
+            if size >= PIECE_SIZE:
                 yield task, topic_filter
                 task = []
                 size = 0
@@ -67,14 +68,16 @@ def _tasks(sources: list[Source], topic_filter: bool) -> Iterator[tuple[list[tup
 def _paper_keys(keys: np.ndarray) -> np.ndarray:
     """One key per record, from its three hashes. A title leads to the DOI that it has elsewhere."""
     doi, title, other = keys.T
-    titles, first = np.unique(title[doi > 0], return_index=True)
+    has_doi = doi > 0
+    titles, first = np.unique(title[has_doi], return_index=True)
+    doi_by_title = np.append(doi[has_doi][first], np.uint64(0))  # the 0 is for a title that is not found
     place = pd.Index(titles).get_indexer(title)
-    borrowed = np.where(title > 0, np.append(doi[doi > 0][first], np.uint64(0))[place], 0)
+    borrowed = np.where(title > 0, doi_by_title[place], 0)
     return np.select([doi > 0, borrowed > 0, title > 0], [doi, borrowed, title], other)
 
 
 @dataclass
-class _File:
+class _FileOutcome:
     """How many records a file gave, and what went wrong."""
 
     name: str
@@ -83,7 +86,7 @@ class _File:
     named: list[str] = field(default_factory=list)
     error: str = ""
 
-    def add(self, found: Harvest) -> None:
+    def add(self, found: PieceResult) -> None:
         for record, problem in found.problems[: MAX_NAMED - len(self.named)]:
             self.named.append(problem if found.whole else f"record {self.records + record + 1}: {problem}")
         self.unread += len(found.problems)
@@ -113,8 +116,8 @@ class _Name(NamedTuple):
 
 
 @dataclass
-class _Ledger:
-    """Gathers the harvests. Of a record that has no finding it keeps only three hashes and a flag."""
+class _CorpusBuilder:
+    """Gathers the results. Of a record that has no finding it keeps only three hashes and a flag."""
 
     max_off_topic: int | None
     keys: array = field(default_factory=lambda: array("Q"))
@@ -124,12 +127,12 @@ class _Ledger:
     names: dict[int, _Name] = field(default_factory=dict)
     listed: list[int] = field(default_factory=list)
     """The off-topic records that have a name."""
-    files: dict[int, _File] = field(default_factory=dict)
+    files: dict[int, _FileOutcome] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
-    def add(self, number: int, found: Harvest) -> None:
+    def add(self, number: int, found: PieceResult) -> None:
         offset = len(self.off_topic)
-        file = self.files.setdefault(number, _File(found.file))
+        file = self.files.setdefault(number, _FileOutcome(found.file))
         for record, (doi, identifier, title) in found.names.items():
             if found.off_topic[record]:
                 if len(self.listed) == self.max_off_topic:
@@ -138,7 +141,7 @@ class _Ledger:
             place = file.name if found.whole else f"{file.name}#{file.records + record + 1}"
             self.names[offset + record] = _Name(doi or identifier or place, title, doi, file.name)
         for frames, rows, kind in (
-            (self.mentions, found.mentions, Quoted),
+            (self.mentions, found.mentions, QuotedMention),
             (self.values, found.values, Value),
         ):
             if rows:
@@ -179,14 +182,14 @@ class _Ledger:
         off_topic = names.loc[listed[~np.isin(paper[listed], kept)]].drop_duplicates("document")
         errors = [(file.name, error) for file in self.files.values() for error in file.errors()]
         return Corpus(
-            mentions.drop_duplicates(MENTION_COLUMNS[:4], ignore_index=True),
-            values.drop_duplicates(VALUE_COLUMNS[:5], ignore_index=True),
-            pd.DataFrame(errors, columns=["file", "error"]),
-            int(real.sum()),
-            papers,
-            papers - len(kept),
-            off_topic.reset_index(drop=True),
-            self.left_out,
+            mentions=mentions.drop_duplicates(MENTION_COLUMNS[:4], ignore_index=True),
+            values=values.drop_duplicates(VALUE_COLUMNS[:5], ignore_index=True),
+            skipped=pd.DataFrame(errors, columns=["file", "error"]),
+            records=int(real.sum()),
+            papers=papers,
+            off_topic=papers - len(kept),
+            off_topic_papers=off_topic.reset_index(drop=True),
+            left_out=self.left_out,
         )
 
 
@@ -204,11 +207,11 @@ def read_corpus(
     progress: Progress,
 ) -> Corpus:
     """Find the mentions and values in files and folders. `progress` counts records."""
-    ledger = _Ledger(max_off_topic)
+    builder = _CorpusBuilder(max_off_topic)
     progress(0, None)
-    for harvests in executor.map(harvest, _tasks(list_sources(sources), topic_filter)):
-        for number, found in harvests:
-            ledger.add(number, found)
-        progress(len(ledger.off_topic), None)
-    progress(len(ledger.off_topic), len(ledger.off_topic))
-    return ledger.corpus()
+    for results in executor.map(read_pieces, _tasks(list_sources(sources), topic_filter)):
+        for number, found in results:
+            builder.add(number, found)
+        progress(len(builder.off_topic), None)
+    progress(len(builder.off_topic), len(builder.off_topic))
+    return builder.corpus()

@@ -120,28 +120,32 @@ class Finder(HostReader):
     def on_topic(self) -> bool:
         return len(self.text) < BARE or _LIGHT.search(self.text) is not None
 
-    def _counts(self, dopant: Dopant, colon: bool) -> bool:
+    def _is_activator(self, dopant: Dopant, colon: bool) -> bool:
         """Gd-doped ceria and ZnO:Co are no phosphors: the weaker the notation, the more the text must say."""
         if dopant.element == "Eu" or (colon and dopant.element in _SELF_EVIDENT):
             return True
         return dopant.element in ACTIVATORS and self.on_topic
 
-    def _record(self, hosts: list[Host], dopants: Dopants, span: tuple[int, int], colon: bool) -> bool:
+    def _pairs(self, host: Host, dopants: Dopants, colon: bool) -> list[tuple[str, str]]:
+        """The distinct formulas and activators of a notation. The formula is "" if the host has none."""
+        pairs = []
+        if host.reading:
+            for phosphor in host.reading.phosphors:
+                pairs += [(phosphor.host, activator) for activator in phosphor.activators]
+        else:
+            pairs = [("", dopant) for dopant in dopants if dopant.charge or dopant.element == "Eu"]
+        counted = [(name, str(dopant)) for name, dopant in pairs if self._is_activator(dopant, colon)]
+        return list(dict.fromkeys(counted))
+
+    def _record(self, hosts: list[Host], dopants: Dopants, span: tuple[int, int], colon: bool) -> None:
         start = min(span[0], *(h.start for h in hosts))
         end = max(span[1], *(h.end for h in hosts))
         quoted = self.printed[start:end].replace("\n", " ")
-        before = len(self.found)
         for host in hosts:
-            pairs = (
-                [(p.host, a) for p in host.reading.phosphors for a in p.activators]
-                if host.reading
-                else [("", dopant) for dopant in dopants if dopant.charge or dopant.element == "Eu"]
-            )
-            for pair in dict.fromkeys((name, str(a)) for name, a in pairs if self._counts(a, colon)):
-                self.found.append((start, Mention(quoted, *pair)))
+            for name, activator in self._pairs(host, dopants, colon):
+                self.found.append((start, Mention(quoted, name, activator)))
         self.taken[start:end] = b"\1" * (end - start)
         self.notations.append(Notation(start, end, hosts, dopants))
-        return len(self.found) > before
 
     def _colon(self, at: int) -> None:
         """host:dopants, or else dopants:host."""
@@ -166,7 +170,8 @@ class Finder(HostReader):
         if len(items) > 1 and (link := _NEXT_NOTATION.match(self.text, end)):
             host = self.host_after(link.end(), ())
             if host and host.reading:
-                return items[: max((i for i, item in enumerate(items) if item.loose), default=len(items) - 1)]
+                loose = [index for index, item in enumerate(items) if item.loose]
+                return items[: loose[-1]] if loose else items[:-1]
         return items
 
     def _sign(self, at: int) -> None:
@@ -197,7 +202,7 @@ class Finder(HostReader):
     ) -> None:
         items = list_before(self.glossary, left, self.floor)
         dopants = _dopants(items)
-        if not any(self._counts(dopant, colon) for dopant in dopants):
+        if not any(self._is_activator(dopant, colon) for dopant in dopants):
             return
         if lanthanide_ions and not (self.on_topic and all(d.element in ACTIVATOR_ELEMENTS for d in dopants)):
             return
@@ -223,7 +228,9 @@ class Finder(HostReader):
             at = hit.start()
             if at < done or self.taken[at] or not (hit[0].startswith("Eu") or self.on_topic):
                 continue
-            spans = [(s, e) for s in self.starts_of(at, inside=True) for e in ends(self.text, s, at + 2)]
+            spans = []
+            for start in self.starts_of(at, inside=True):
+                spans += [(start, end) for end in ends(self.text, start, at + 2)]
             host = self.best(spans, ())
             done = host.end if host and host.reading else at + 8
             if not (host and host.reading):
@@ -235,6 +242,8 @@ class Finder(HostReader):
             quoted = self.printed[host.start : host.end].replace("\n", " ")
             for phosphor in host.reading.phosphors:
                 for activator in phosphor.activators:
-                    if (phosphor.host, activator.element) not in named and self._counts(activator, False):
+                    if (phosphor.host, activator.element) not in named and self._is_activator(
+                        activator, False
+                    ):
                         ion = next((ion for ion in charged if ion[:2] == activator.element), str(activator))
                         self.found.append((host.start, Mention(quoted, phosphor.host, ion)))

@@ -54,7 +54,9 @@ class Glossary:
     @cached_property
     def _definitions(self) -> dict[str, list[Definition]]:
         found = defaultdict(list)
-        for match in _DEFINITION.finditer(self.text) if "=" in self.text else ():
+        if "=" not in self.text:
+            return {}
+        for match in _DEFINITION.finditer(self.text):
             name = match[1]
             body = re.sub(r"\s(?=[0-9+])", "", match[2])
             try:
@@ -94,7 +96,9 @@ class Glossary:
         """For each acronym, the first places where its formula may end (True) or begin (False)."""
         found: dict[str, list[tuple[int, bool]]] = defaultdict(list)
         for match in _NAMED.finditer(self.text):
-            for pattern in _AFTER_HOST if len(found[match[1]]) < _PLACES else ():
+            if len(found[match[1]]) >= _PLACES:
+                continue
+            for pattern in _AFTER_HOST:
                 tail = pattern.search(self.text, max(match.start() - 80, 0), match.start())
                 if tail and starts(self.text, tail.start()):
                     found[match[1]].append((tail.start(), True))

@@ -7,7 +7,7 @@ from lumiscout.chemistry.ions import NEUTRAL
 from lumiscout.chemistry.notation.acronyms import ACRONYMS, FAMILY_NAME
 from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.mining.glossary import ACRONYM, Glossary
-from lumiscout.mining.hosts import Reading, read_span
+from lumiscout.mining.hosts import HostReading, read_span
 from lumiscout.mining.spans import ends, starts
 
 MAX_LISTED = 8
@@ -25,9 +25,11 @@ _ANION_BEFORE = re.compile(r"(?:[ONFSI]|Cl|Br) ?\)? ?[0-9]+(?: ?\) ?[0-9])?\s$|[
 
 
 class Host(NamedTuple):
+    """Where a text names a host. `reading` is None if it gives no formula for it."""
+
     start: int
     end: int
-    reading: Reading | None
+    reading: HostReading | None
 
 
 Dopants = tuple[Dopant, ...]
@@ -41,35 +43,32 @@ class HostReader:
         self.glossary = Glossary(text)
         self.acronyms: dict[str, Host | None] = {}
 
-    def _read(self, start: int, end: int, dopants: Dopants, acronyms: bool = True) -> Reading | None:
+    def _read(self, start: int, end: int, dopants: Dopants, acronyms: bool = True) -> HostReading | None:
         formula = "".join(self.text[start:end].split())
-        if (
-            acronyms
-            and len(formula) <= 10
-            and ACRONYM.fullmatch(formula)
-            and (defined := self.spell_out(formula))
-        ):
+        may_be_acronym = acronyms and len(formula) <= 10 and ACRONYM.fullmatch(formula)
+        if may_be_acronym and (defined := self.spell_out(formula)):
             return self._read(defined.start, defined.end, dopants, acronyms=False)
         return read_span(formula, dopants, self.glossary.meanings(formula, end))
 
     def spell_out(self, name: str) -> Host | None:
         """The formula that the text gives for an acronym. It overrides the field's usual meaning."""
         if name not in self.acronyms:
-            self.acronyms[name] = None
-            plain = read_span(name) if name not in ACRONYMS else None
-            for place, before in (
-                () if plain and plain.imbalance < NEUTRAL else self.glossary.acronyms.get(name, ())
-            ):
-                spans = (
-                    [(s, place) for s in self.starts_of(place)]
-                    if before
-                    else [(place, e) for e in ends(self.text, place)]
-                )
-                host = self.best(spans, (), acronyms=False)
-                if host and host.reading and _abbreviates(name, self.text[host.start : host.end]):
-                    self.acronyms[name] = host
-                    break
+            self.acronyms[name] = self._defined_host(name)
         return self.acronyms[name]
+
+    def _defined_host(self, name: str) -> Host | None:
+        as_formula = read_span(name) if name not in ACRONYMS else None
+        if as_formula and as_formula.imbalance < NEUTRAL:
+            return None
+        for place, formula_ends_there in self.glossary.acronyms.get(name, ()):
+            if formula_ends_there:
+                spans = [(start, place) for start in self.starts_of(place)]
+            else:
+                spans = [(place, end) for end in ends(self.text, place)]
+            host = self.best(spans, (), acronyms=False)
+            if host and host.reading and _abbreviates(name, self.text[host.start : host.end]):
+                return host
+        return None
 
     def best(self, spans: list[tuple[int, int]], dopants: Dopants, acronyms: bool = True) -> Host | None:
         """The shortest span that reads as a neutral host, or else the one closest to neutral."""
@@ -91,13 +90,11 @@ class HostReader:
 
     def _in_glass(self, host: Host) -> bool:
         """One oxide of BaO-B2O3-SiO2 is not the host."""
-        return host.end - host.start < 12 and bool(
-            re.fullmatch(_BINARY, self.text[host.start : host.end])
-            and (
-                _GLASS_BEFORE.search(self.text, max(host.start - 26, 0), host.start)
-                or _GLASS_AFTER.match(self.text, host.end)
-            )
-        )
+        if host.end - host.start >= 12 or not re.fullmatch(_BINARY, self.text[host.start : host.end]):
+            return False
+        if _GLASS_BEFORE.search(self.text, max(host.start - 26, 0), host.start):
+            return True
+        return bool(_GLASS_AFTER.match(self.text, host.end))
 
     def starts_of(self, end: int, inside: bool = False) -> list[int]:
         """A space after a subscript is inside the formula, unless a whole formula stands before it."""

@@ -37,7 +37,7 @@ _MISREAD = {"A1": "Al", "AI": "Al", "C1": "Cl", "CI": "Cl"}
 _MISREAD_LETTER = re.compile(r"[AC][1I]|(?<=[A-Za-z])0(?!\.)|(?<=[A-Za-z][1-9])0(?=[1-9])")
 
 
-class Reading(NamedTuple):
+class HostReading(NamedTuple):
     """The hosts that a span stands for, and the worst charge imbalance among them."""
 
     phosphors: tuple[Phosphor, ...]
@@ -79,7 +79,7 @@ def _spellings(formula: str, defined: bool) -> Iterator[str]:
 
 def _read(
     formula: str, dopants: tuple[Dopant, ...], meanings: Meanings, variables: Variables
-) -> Reading | None:
+) -> HostReading | None:
     placeholders = {name: list(members) for name, members in meanings}
     definitions = Definitions(placeholders, {name: [value] for name, value in variables})
     try:
@@ -90,22 +90,19 @@ def _read(
     worst = 0.0
     for member in members:
         elements = member.composition
-        if (
-            member.mixture
-            or len(elements) < 2
-            or _ANIONS.isdisjoint(elements)
-            or elements.keys() <= _NONMETALS
-        ):
+        has_anion = not _ANIONS.isdisjoint(elements)
+        has_metal = not elements.keys() <= _NONMETALS
+        if member.mixture or len(elements) < 2 or not (has_anion and has_metal):
             continue
         phosphors.append(member)
         worst = max(worst, *imbalances([elements]))
-    return Reading(tuple(phosphors), worst) if phosphors else None
+    return HostReading(tuple(phosphors), worst) if phosphors else None
 
 
 @lru_cache(maxsize=4096)
 def read_span(
     formula: str, dopants: tuple[Dopant, ...] = (), meanings: Meanings = (), variables: Variables = ()
-) -> Reading | None:
+) -> HostReading | None:
     """The reading of a formula without spaces that is closest to neutral; None if it is no host."""
     if "·" in formula and _VARIABLE_PART.search(formula):
         return None

@@ -15,7 +15,7 @@ from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress
 from lumiscout.io.tables import TableSource
 from lumiscout.mining.activators import with_charge
-from lumiscout.mining.cleaning import EUROPIUM, Step, clean, count_papers, known_keys
+from lumiscout.mining.cleaning import EUROPIUM, CleaningStep, clean, count_papers, known_keys
 from lumiscout.mining.corpus import read_corpus
 from lumiscout.mining.selection import ALL, named_ions
 
@@ -40,7 +40,7 @@ class Mined:
     mentions: pd.DataFrame
     cleaned: pd.DataFrame
     values: pd.DataFrame
-    steps: list[Step]
+    steps: list[CleaningStep]
     skipped: pd.DataFrame
     records: int
     papers: int

@@ -12,10 +12,10 @@ from lumiscout.mining.finder import Finder
 from lumiscout.mining.sentences import Sentences
 from lumiscout.mining.values.cues import EMISSION, WIDTH, limits_of
 from lumiscout.mining.values.figures import Number, find_figures
-from lumiscout.mining.values.ions import Ions
+from lumiscout.mining.values.ions import ActivatorChooser
 from lumiscout.mining.values.meaning import Measure, Sentence
 from lumiscout.mining.values.owners import Owners, Ownership, Span
-from lumiscout.mining.values.subjects import Subjects
+from lumiscout.mining.values.subjects import Subject, Subjects
 from lumiscout.physics.chemical_shift import HC_EV_NM
 
 _MAIN = re.compile(r"strongest|\bmain\b|dominant|most\sintense|highest|principal|primary")
@@ -25,7 +25,7 @@ _SAME = 0.005
 """Two values of a paper that differ by less than this share are one."""
 
 
-class Quoted(NamedTuple):
+class QuotedMention(NamedTuple):
     """A mention with its sentence. It is `dark` if the paper says that this phosphor gives no light."""
 
     text: str
@@ -51,13 +51,13 @@ _Peaks = dict[tuple[str, str], list[float]]
 """The emission peaks found so far, by host and activator."""
 
 
-class _Found(NamedTuple):
+class _RankedValue(NamedTuple):
     value: Value
     rank: int
     """1 if the paper calls it the main one; -1 if weak, or beside others whose ion is unclear."""
 
 
-def read_text(text: str) -> tuple[list[Quoted], list[Value]]:
+def read_text(text: str) -> tuple[list[QuotedMention], list[Value]]:
     """A text's distinct mentions and values.
 
     >>> read_text("CaS:Eu2+ was made. The phosphor emits at 1.91 eV under a 450 nm chip.")[1][0][:4]
@@ -66,12 +66,14 @@ def read_text(text: str) -> tuple[list[Quoted], list[Value]]:
     finder = Finder(text)
     if not finder.names_activator or not (finder.found or finder.on_topic):
         return [], []
-    reader = _Reader(finder)
+    reader = _TextReader(finder)
     values = reader.values()
     return reader.mentions(values), values
 
 
-class _Reader:
+class _TextReader:
+    """Reads one text. Its parts are only built when a sentence has a value or a denial of light."""
+
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
         self.text = finder.text
@@ -87,43 +89,43 @@ class _Reader:
         return Ownership(self.subjects, self.sentences)
 
     @cached_property
-    def ions(self) -> Ions:
-        return Ions(self.subjects)
+    def ions(self) -> ActivatorChooser:
+        return ActivatorChooser(self.subjects)
 
     def _quote(self, position: int) -> str:
         return self.sentences.quote(self.finder.printed, position)
 
-    def mentions(self, values: list[Value]) -> list[Quoted]:
+    def mentions(self, values: list[Value]) -> list[QuotedMention]:
         lit = {(v.host, v.activator) for v in values if v.quantity in SIGNS_OF_LIGHT}
         dark = {pair: quoted for pair, quoted in self._dark().items() if pair not in lit}
         quoted = {}
         for position, mention in self.finder.found:
             if mention not in quoted and (mention.host, with_charge(mention.activator)) not in dark:
-                quoted[mention] = Quoted(*mention, False, self._quote(position))
+                quoted[mention] = QuotedMention(*mention, False, self._quote(position))
         return [*quoted.values(), *dark.values()]
 
-    def _dark(self) -> dict[tuple[str, str], Quoted]:
+    def _dark(self) -> dict[tuple[str, str], QuotedMention]:
         found = {}
         for place in dark_statements(self.lower):
             sentence = self.sentences.span(place)
             if not (clause := clause_around(self.text, self.lower, place, sentence)):
                 continue
-            named = {ion for _, _, ion in self.ions.named(*clause)}
+            named = {ion.name for ion in self.ions.named(*clause)}
             for subject in self.ownership.at(place, clause, sentence):
                 own = self.ions.candidates(subject)
-                ions = [n for n in named if n in own or element_of(n) in own] if named else own
-                for ion in ions if len(ions) == 1 else ():
-                    pair = (subject.hosts[0], self.ions.charged(ion, subject))
+                ions = [ion for ion in named if ion in own or element_of(ion) in own] if named else own
+                if len(ions) == 1:
+                    pair = (subject.hosts[0], self.ions.charged(ions[0], subject))
                     text = self.finder.printed[subject.start : subject.end].replace("\n", " ")
-                    found[pair] = Quoted(text, *pair, True, self._quote(place))
+                    found[pair] = QuotedMention(text, *pair, True, self._quote(place))
         return found
 
     def values(self) -> list[Value]:
-        found: list[_Found] = []
+        found: list[_RankedValue] = []
         peaks: _Peaks = {}
         for span, figures in groupby(find_figures(self.text), lambda f: self.sentences.span(f.start)):
             measures = [m for m in Sentence(self.lower, span, list(figures)).measures() if m.numbers]
-            own = list[_Found]()
+            own = list[_RankedValue]()
             unclear = set[str]()
             for measure, gaps in _with_gaps(measures, span):
                 owners = self.ownership.of(measure, span)
@@ -131,14 +133,18 @@ class _Reader:
                 if any(owners) and not new:
                     unclear.add(measure.quantity)
                 own += new
-            found += [f._replace(rank=f.rank or -1) if f.value.quantity in unclear else f for f in own]
+            for item in own:
+                is_doubtful = item.value.quantity in unclear and not item.rank
+                found.append(item._replace(rank=-1) if is_doubtful else item)
         return _distinct(found)
 
-    def _owned(self, measure: Measure, owners: Owners, gaps: Span, peaks: _Peaks) -> list[_Found]:
+    def _owned(self, measure: Measure, owners: Owners, gaps: Span, peaks: _Peaks) -> list[_RankedValue]:
         found = []
         start = measure.numbers[0].start
         lead = self.lower[max(gaps[0], start - _RANKED_WITHIN) : start]
-        rank = (len(measure.numbers) == 1 and bool(_MAIN.search(lead))) - bool(_WEAK.search(lead))
+        is_main = len(measure.numbers) == 1 and bool(_MAIN.search(lead))
+        is_weak = bool(_WEAK.search(lead))
+        rank = int(is_main) - int(is_weak)
         for index, (number, subjects) in enumerate(zip(measure.numbers, owners, strict=True)):
             for subject in subjects:
                 if not subject.members or not (ion := self.ions.choose(subject, measure, index, gaps)):
@@ -151,18 +157,29 @@ class _Reader:
                     continue
                 if measure.quantity == EMISSION:
                     known.append(value)
-                notes = [
-                    "uncertain: an end of a series" if measure.shifts else "",
-                    "uncertain: given for comparison" if subject.reference else "",
-                    measure.note,
-                    f"from {self.finder.printed[number.start : number.end]}" if number.unit.energy else "",
-                ]
-                note = "; ".join(filter(None, notes))
-                sentence = self._quote(number.start)
-                found.append(
-                    _Found(Value(host, ion, measure.quantity, value, sentence, subject.phase, note), rank)
+                record = Value(
+                    host=host,
+                    activator=ion,
+                    quantity=measure.quantity,
+                    value=value,
+                    sentence=self._quote(number.start),
+                    phase=subject.phase,
+                    note=self._note(measure, number, subject),
                 )
+                found.append(_RankedValue(record, rank))
         return found
+
+    def _note(self, measure: Measure, number: Number, subject: Subject) -> str:
+        notes = []
+        if measure.shifts:
+            notes.append("uncertain: an end of a series")
+        if subject.reference:
+            notes.append("uncertain: given for comparison")
+        if measure.note:
+            notes.append(measure.note)
+        if number.unit.energy:
+            notes.append(f"from {self.finder.printed[number.start : number.end]}")
+        return "; ".join(notes)
 
 
 def _with_gaps(measures: list[Measure], span: Span) -> list[tuple[Measure, Span]]:
@@ -191,9 +208,9 @@ def _in_our_unit(measure: Measure, index: int, peaks: list[float]) -> float:
     return round(HC_EV_NM / (centre - half) - HC_EV_NM / (centre + half), 1)
 
 
-def _distinct(found: list[_Found]) -> list[Value]:
+def _distinct(found: list[_RankedValue]) -> list[Value]:
     """Each value once. Of a phosphor's several values of one quantity, only a main one is not uncertain."""
-    groups: dict[tuple[str, ...], list[_Found]] = {}
+    groups: dict[tuple[str, ...], list[_RankedValue]] = {}
     for new in found:
         value = new.value
         group = groups.setdefault((value.host, value.phase, value.activator, value.quantity), [])

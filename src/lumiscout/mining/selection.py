@@ -46,8 +46,8 @@ def narrowed(table: pd.DataFrame, hosts: Sequence[str] = (), activators: Names =
         ions = table.activator.map(with_charge)
         table = table[ions.isin(named_ions(activators, ions.unique().tolist()))]
     if hosts and len(table):
-        batch = parse_batch(spellings := table.host.unique())
-        table = table[
-            table.host.isin(spellings[batch.source[np.isin(batch.compositions.keys(), _keys(hosts))]])
-        ]
+        spellings = table.host.unique()
+        batch = parse_batch(spellings)
+        is_wanted = np.isin(batch.compositions.keys(), _keys(hosts))
+        table = table[table.host.isin(spellings[batch.source[is_wanted]])]
     return table.reset_index(drop=True)

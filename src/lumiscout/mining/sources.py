@@ -51,7 +51,9 @@ class Piece:
 def list_sources(sources: Source | Iterable[Source]) -> list[Source]:
     """The sources with each folder replaced by the files in and below it, hidden ones apart."""
     listed: list[Source] = []
-    for source in [sources] if isinstance(sources, str | os.PathLike | Upload) else sources:
+    if isinstance(sources, str | os.PathLike | Upload):
+        sources = [sources]
+    for source in sources:
         if isinstance(source, Upload) or not os.path.isdir(source):
             listed.append(source)
             continue
@@ -146,7 +148,8 @@ def _batches(name: str, documents: Iterable[Document]) -> Iterator[Piece]:
     try:
         for document in documents:
             batch.append(document)
-            if (size := size + sum(map(len, document)) + 100) > streams.PIECE_SIZE:
+            size += sum(map(len, document)) + 100
+            if size > streams.PIECE_SIZE:
                 yield Piece(name, iter, batch, size)
                 batch = []
                 size = 0

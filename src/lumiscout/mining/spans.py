@@ -64,9 +64,10 @@ def starts(text: str, end: int, inside: bool = False) -> list[tuple[int, bool]]:
         elif sign in "([" or not _joins(text, at):
             first = at + 1
             break
-    found = [
-        place for place in places if _OPENING.match(text, place[0], end + inside) and text[place[0]] != " "
-    ]
+    found = []
+    for place in places:
+        if _OPENING.match(text, place[0], end + inside) and text[place[0]] != " ":
+            found.append(place)
     if opening := _COEFFICIENT.match(text, first, end) or _OPENING.search(text, first, end + inside):
         first = opening.start() + (text[opening.start()] == " ")
         found = [place for place in found if place[0] > first] + [(first, False)]
@@ -92,7 +93,9 @@ def ends(text: str, start: int, beyond: int = 0) -> list[int]:
         if sign in "([":
             if not depth and text[at + 1 : at + 2].isdigit():
                 places.append(at)
-            depth, opened = depth + 1, opened if depth else at
+            if not depth:
+                opened = at
+            depth += 1
         elif sign in ")]" and depth:
             depth -= 1
         elif depth:

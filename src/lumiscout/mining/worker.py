@@ -10,7 +10,7 @@ from lumiscout.mining.sources import Piece, explain
 
 
 @dataclass
-class Harvest:
+class PieceResult:
     """What one piece held. Records are numbered from 0 within the piece."""
 
     file: str
@@ -29,8 +29,8 @@ class Harvest:
     """Why the piece could not be read to its end."""
 
 
-def _harvest(piece: Piece, topic_filter: bool) -> Harvest:
-    found = Harvest(piece.file, piece.whole, piece.left_out)
+def _read_piece(piece: Piece, topic_filter: bool) -> PieceResult:
+    found = PieceResult(piece.file, piece.whole, piece.left_out)
     documents = list[Document]()
     try:
         documents.extend(piece.read(piece.content))  # keeps the records that come before an error
@@ -55,7 +55,7 @@ def _harvest(piece: Piece, topic_filter: bool) -> Harvest:
     return found
 
 
-def harvest(task: tuple[list[tuple[int, Piece]], bool]) -> list[tuple[int, Harvest]]:
+def read_pieces(task: tuple[list[tuple[int, Piece]], bool]) -> list[tuple[int, PieceResult]]:
     """Read numbered pieces, with or without the topic filter."""
     numbered, topic_filter = task
-    return [(number, _harvest(piece, topic_filter)) for number, piece in numbered]
+    return [(number, _read_piece(piece, topic_filter)) for number, piece in numbered]

@@ -73,5 +73,6 @@ def chunks(text: Iterable[str], cut: Callable[[str], int]) -> Iterator[str]:
             size = 0
             block = block[place:]
         held.append(block)
-        check_record_size(size := size + len(block))
+        size += len(block)
+        check_record_size(size)
     yield "".join(held)

@@ -118,7 +118,7 @@ def _split(chunk: str, separator: str, first_line: str) -> Iterable[Row]:
 
 
 def _rows(head: str, text: Iterable[str]) -> Iterator[Row]:
-    (_, separator) = _head_rows(head)
+    _, separator = _head_rows(head)
     before = 0
     for chunk in streams.chunks(text, _RowEnds()):
         yield from ((before + n, cells) for n, cells in _split(chunk, separator, head.partition("\n")[0]))

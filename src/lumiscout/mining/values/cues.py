@@ -123,21 +123,26 @@ _PATTERNS = {
 }
 
 
-class Said(NamedTuple):
+class CueMatch(NamedTuple):
+    """A cue, and where a text has it."""
+
     start: int
     end: int
     cue: Cue
 
 
-def find_cues(lower: str, family: str, start: int, end: int) -> list[Said]:
+def _cue_match(family: str, match: re.Match[str]) -> CueMatch:
+    """Each cue is one group of its family's pattern."""
+    cue = _CUES[family][(match.lastindex or 0) - 1]
+    return CueMatch(match.start(), match.end(), cue)
+
+
+def find_cues(lower: str, family: str, start: int, end: int) -> list[CueMatch]:
     """The cues for one family of units in a stretch of text."""
-    cues = _CUES[family]
-    return [
-        Said(*match.span(), cues[(match.lastindex or 0) - 1])
-        for match in _PATTERNS[family].finditer(lower, start, end)
-    ]
+    return [_cue_match(family, match) for match in _PATTERNS[family].finditer(lower, start, end)]
 
 
-def cue_at(lower: str, family: str, position: int) -> Said | None:
+def cue_at(lower: str, family: str, position: int) -> CueMatch | None:
+    """The cue that begins at a place, if any."""
     match = _PATTERNS[family].match(lower, position)
-    return Said(*match.span(), _CUES[family][(match.lastindex or 0) - 1]) if match else None
+    return _cue_match(family, match) if match else None

@@ -69,6 +69,8 @@ MAX_LISTED = 12
 
 
 class Number(NamedTuple):
+    """A number as it is printed, with its place in the text and its unit."""
+
     start: int
     end: int
     printed: float
@@ -106,10 +108,12 @@ def _extend(text: str, figure: Figure, number: Number) -> bool:
             return False
         # 520 nm (2.38 eV) is one value.
         figure.end = number.end + text.startswith(")", number.end)
-        figure.numbers[-1] = (number if last.unit.energy else last)._replace(start=last.start, end=figure.end)
+        in_nm = number if last.unit.energy else last
+        figure.numbers[-1] = in_nm._replace(start=last.start, end=figure.end)
         return True
     if number.unit.family == figure.family == PERCENT and text[figure.end : number.start] == " (":
-        figure.numbers, figure.end = [*figure.numbers, number], number.end  # internal (external): 80% (64%)
+        figure.numbers.append(number)  # internal (external): 80% (64%)
+        figure.end = number.end
         return True
     if figure.family and number.unit.family not in ("", figure.family):
         return False
@@ -125,6 +129,18 @@ def _extend(text: str, figure: Figure, number: Number) -> bool:
     return True
 
 
+def _drop_numbers_without_unit(figure: Figure) -> None:
+    """A unit holds for the numbers before it in a list, and not for those after it."""
+    while figure.family and not figure.numbers[-1].unit.family:
+        figure.numbers.pop()
+        figure.end = figure.numbers[-1].end
+        figure.is_range = figure.is_range and len(figure.numbers) > 1
+
+
+def _is_doping_level(text: str, figure: Figure) -> bool:
+    return figure.family == PERCENT and bool(_DOPING.match(text, figure.end))
+
+
 def find_figures(text: str) -> list[Figure]:
     """The numbers that have one of our units, in order. Doping levels are left out."""
     figures: list[Figure] = []
@@ -137,10 +153,9 @@ def find_figures(text: str) -> list[Figure]:
         if not any(_extend(text, figure, number) for figure in figures[:-3:-1]):
             figures.append(Figure([number], number.start, number.end, unit.family))
     for figure in figures:
-        while figure.family and not figure.numbers[-1].unit.family:
-            figure.numbers.pop()
-            figure.end, figure.is_range = figure.numbers[-1].end, figure.is_range and len(figure.numbers) > 1
-    figures = [f for f in figures if f.family and not (f.family == PERCENT and _DOPING.match(text, f.end))]
+        _drop_numbers_without_unit(figure)
+    figures = [figure for figure in figures if figure.family and not _is_doping_level(text, figure)]
     for share in _FRACTION.finditer(text):
-        figures.append(Figure([Number(*share.span(1), float(share[1]), _SHARE)], *share.span(1), PERCENT))
+        start, end = share.span(1)
+        figures.append(Figure([Number(start, end, float(share[1]), _SHARE)], start, end, PERCENT))
     return sorted(figures, key=lambda figure: figure.start)

@@ -51,6 +51,7 @@ def at_room_temperature(
 
     If the sentence is about `heated` samples, its high temperatures belong to T50 or retention.
     """
+    # The place of each stated condition, and whether it is that of a room. A number takes the nearest.
     conditions = [(match.start(), False) for match in _COLD_OR_PRESSED.finditer(lower, start, end)]
     for figure in temperatures:
         before = max(figure.start - 60, start)
@@ -64,7 +65,12 @@ def at_room_temperature(
     if all(room for _, room in conditions):
         return numbers
     conditions += [(match.start(), True) for match in _ROOM.finditer(lower, start, end)]
-    return [n for n in numbers if min(conditions, key=lambda condition: abs(condition[0] - n.end))[1]]
+    kept = []
+    for number in numbers:
+        _, is_room = min(conditions, key=lambda condition: abs(condition[0] - number.end))
+        if is_room:
+            kept.append(number)
+    return kept
 
 
 def kept_hot(
@@ -81,14 +87,18 @@ def kept_hot(
     hot = [t for t in temperatures if not all(map(_is_room, t.numbers))]
     then = _THEN_AT.match(lower, figure.end, end)
     own = [t for t in hot if then and t.start == then.end()]
-    own = own or [t for t in hot if t.start < figure.start][-1:] or hot[:1]
+    earlier = [t for t in hot if t.start < figure.start]
+    own = own or earlier[-1:] or hot[:1]
     before = max(figure.start - 40, start)
     if not own or figure.is_range or _GAINED.search(lower, before, figure.start):
         return []
     if _FIRED.search(lower, max(own[0].start - 24, start), own[0].start):
         return []
-    heats = [n.value for n in own[0].numbers if not _is_room(n)][-1 if own[0].is_range else 0 :]
-    heats = heats * len(figure.numbers) if len(heats) == 1 else heats
+    heats = [number.value for number in own[0].numbers if not _is_room(number)]
+    if own[0].is_range:
+        heats = heats[-1:]
+    if len(heats) == 1:
+        heats *= len(figure.numbers)
     if len(heats) != len(figure.numbers):
         return []
     kept = [n for n, heat in zip(figure.numbers, heats, strict=True) if HOT_K[0] <= heat <= HOT_K[1]]

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 from lumiscout.chemistry.elements import ANION_FORMERS, LANTHANIDES
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, Dopant
@@ -32,7 +33,17 @@ def _name(match: re.Match[str]) -> str:
     return str(Dopant(match[1], int(match[2] or _ROMAN[match[3]])))
 
 
-class Ions:
+class NamedIon(NamedTuple):
+    """An ion such as Eu2+, and where a text names it."""
+
+    start: int
+    end: int
+    name: str
+
+
+class ActivatorChooser:
+    """Chooses among the activators of a text's phosphors, by the ions that its sentences name."""
+
     def __init__(self, subjects: Subjects) -> None:
         self.subjects = subjects
         self.text = subjects.text
@@ -49,10 +60,14 @@ class Ions:
             found["Eu"].add("Eu2+" if match[1] == "di" else "Eu3+")
         return found
 
-    def named(self, start: int, end: int) -> list[tuple[int, int, str]]:
+    def named(self, start: int, end: int) -> list[NamedIon]:
         """The ions that stand by themselves in a stretch of text, and not in a notation."""
         taken = self.subjects.finder.taken
-        return [(*m.span(), _name(m)) for m in _ION.finditer(self.text, start, end) if not taken[m.start()]]
+        found = []
+        for match in _ION.finditer(self.text, start, end):
+            if not taken[match.start()]:
+                found.append(NamedIon(match.start(), match.end(), _name(match)))
+        return found
 
     def candidates(self, subject: Subject) -> list[str]:
         """A subject's activators. A formula alone has the only one that the text names."""
@@ -80,17 +95,17 @@ class Ions:
         """The ion that the sentence names for a number; "" if it names several and their order is unclear."""
         numbers = measure.numbers
         own_end = numbers[index + 1].start if index + 1 < len(numbers) else gaps[1]
-        after = [ion for ion in self.named(numbers[-1].end, gaps[1]) if element_of(ion[2]) in elements]
-        before = [ion for ion in self.named(gaps[0], numbers[0].start) if element_of(ion[2]) in elements]
+        after = [ion for ion in self.named(numbers[-1].end, gaps[1]) if element_of(ion.name) in elements]
+        before = [ion for ion in self.named(gaps[0], numbers[0].start) if element_of(ion.name) in elements]
         if own_end < numbers[-1].end and (aside := self.named(numbers[index].end, own_end)):
-            return aside[0][2]
-        if after and not _ASSIGNED.fullmatch(self.lower, numbers[-1].end, after[0][0]):
+            return aside[0].name
+        if after and not _ASSIGNED.fullmatch(self.lower, numbers[-1].end, after[0].start):
             after = []
         for listed in (after, before):
-            names = [name for _, _, name in listed]
+            names = [ion.name for ion in listed]
             if len(set(names)) == 1:
                 return names[0]
-            linked = all(_AND.fullmatch(self.lower, a[1], b[0]) for a, b in itertools.pairwise(listed))
+            linked = all(_AND.fullmatch(self.lower, a.end, b.start) for a, b in itertools.pairwise(listed))
             if names:
                 return names[index] if linked and len(names) == len(numbers) else self._unless_one(names)
         return None

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from lumiscout.mining.values import cues
-from lumiscout.mining.values.cues import COLOUR, EMISSION, EXCITATION, OTHER, RETENTION, T50, Cue, Said
+from lumiscout.mining.values.cues import COLOUR, EMISSION, EXCITATION, OTHER, RETENTION, T50, Cue, CueMatch
 from lumiscout.mining.values.denial import is_denied, may_deny
 from lumiscout.mining.values.figures import (
     APPROXIMATELY,
@@ -18,7 +18,8 @@ from lumiscout.mining.values.figures import (
 )
 from lumiscout.mining.values.heat import at_room_temperature, half_lost, kept_hot
 
-NARROW_NM, NARROW_RATIO = 20, 1.25
+NARROW_NM = 20
+NARROW_RATIO = 1.25
 """A range of peaks, or of any other quantity, stands for its midpoint if it is no wider than this."""
 _NEAR = 48
 _MAX_LEAD = 160
@@ -93,19 +94,21 @@ class Sentence:
 
     def __init__(self, lower: str, span: tuple[int, int], figures: list[Figure]) -> None:
         self.lower = lower
-        (self.start, self.end) = span
+        self.start, self.end = span
         self.figures = figures
         self.temperatures = [figure for figure in figures if figure.family == TEMPERATURE]
 
     def measures(self) -> list[Measure]:
+        """What the sentence says was measured, at room temperature where that applies."""
         by_family = defaultdict(list)
         for figure in self.figures:
             by_family[figure.family].append(figure)
-        found = [measure for family, figures in by_family.items() for measure in self._read(family, figures)]
+        found = []
+        for family, figures in by_family.items():
+            found += self._read(family, figures)
         if self.temperatures:
-            found += [
-                Measure(T50, [n]) for n in half_lost(self.lower, self.start, self.end, self.temperatures)
-            ]
+            for number in half_lost(self.lower, self.start, self.end, self.temperatures):
+                found.append(Measure(T50, [number]))
         if found and (theory := _IN_THEORY.search(self.lower, self.start, self.end)):
             found = [measure for measure in found if measure.numbers[0].start < theory.start()]
         if found and may_deny(self.lower, (self.start, self.end)):
@@ -131,6 +134,11 @@ class Sentence:
         return pattern.search(self.lower, max(figure.start - reach, self.start), figure.start)
 
     def _read(self, family: str, figures: list[Figure]) -> list[Measure]:
+        """Give each figure of one family of units the quantity that the words around it name.
+
+        The cues between a figure and the one before it are its `new_cues`. Failing those, it takes the
+        quantity of the last figure if it goes on from that, or else the last cue that is `lasting`.
+        """
         said = cues.find_cues(self.lower, family, self.start, figures[-1].start)
         if family == TEMPERATURE and not said:
             return []
@@ -144,20 +152,24 @@ class Sentence:
                 # In "monitored at 600 nm emission", the word belongs to the monochromator.
                 said = [s for s in said if s.start != figure.end + 1]
                 continue
-            fresh = [s for s in said if done <= s.start < figure.start]
-            lasting = next((s.cue for s in reversed(fresh) if s.cue.lasts), lasting)
-            goes_on = previous is not None and not fresh and self._goes_on(previous, figure)
-            listed = self._listed(fresh, len(figure.numbers))
-            after = self._named_after(figure, fresh)
+            new_cues = [s for s in said if done <= s.start < figure.start]
+            lasting = next((s.cue for s in reversed(new_cues) if s.cue.lasts), lasting)
+            goes_on = previous is not None and not new_cues and self._goes_on(previous, figure)
+            listed = self._listed(new_cues, len(figure.numbers))
+            after = self._named_after(figure, new_cues)
             if len(listed) > 1 and len(listed) == len(figure.numbers) and not figure.is_range:
                 for cue, number in zip(listed, figure.numbers, strict=True):
-                    measures += self._measure(cue, Figure([number], number.start, number.end, family), True)
+                    alone = Figure([number], number.start, number.end, family)
+                    measures += self._measure(cue, alone, placed=True)
             elif after:
-                measures += self._measure(last := after.cue, figure, True)
+                last = after.cue
+                measures += self._measure(last, figure, placed=True)
             elif len(listed) < 2:
-                last = last if goes_on else self._cue(figure, fresh, lasting)
-                if not (last and last.quantity == cues.WIDTH and lasting and lasting.quantity == EXCITATION):
-                    measures += self._measure(last, figure, goes_on)
+                last = last if goes_on else self._cue(figure, new_cues, lasting)
+                is_width = last is not None and last.quantity == cues.WIDTH
+                of_excitation = lasting is not None and lasting.quantity == EXCITATION
+                if not (is_width and of_excitation):
+                    measures += self._measure(last, figure, placed=goes_on)
             previous = figure
             done = after.end if after and not after.cue.lasts else figure.end
         return measures
@@ -177,11 +189,11 @@ class Sentence:
         between = self.lower[previous.end : figure.start]
         return bool(_LINKED.fullmatch(between) or _TO.fullmatch(between))
 
-    def _listed(self, fresh: list[Said], numbers: int) -> list[Cue]:
+    def _listed(self, new_cues: list[CueMatch], numbers: int) -> list[Cue]:
         """The quantities that are named together before a figure: "the IQE and EQE are"."""
-        listed = fresh[-1:]
+        listed = new_cues[-1:]
         respectively = "respectively" in self.lower[self.start : self.end]
-        for said in reversed(fresh[:-1]):
+        for said in reversed(new_cues[:-1]):
             gap = self.lower[said.end : listed[0].start]
             first = listed[0].cue
             adjacent = _ADJACENT.fullmatch(gap)
@@ -197,17 +209,17 @@ class Sentence:
                 break
         return [said.cue for said in listed]
 
-    def _named_after(self, figure: Figure, fresh: list[Said]) -> Said | None:
+    def _named_after(self, figure: Figure, new_cues: list[CueMatch]) -> CueMatch | None:
         """The name that follows its number: "the 445 nm emission", "170 nm FWHM"."""
         gap = _NAMED_AFTER.match(self.lower, figure.end)
         said = cues.cue_at(self.lower, figure.family, gap.end()) if gap else None
-        claimed = bool(fresh) and not fresh[-1].cue.lasts and figure.start - fresh[-1].end < _NEAR
+        claimed = bool(new_cues) and not new_cues[-1].cue.lasts and figure.start - new_cues[-1].end < _NEAR
         announces = said is not None and not said.cue.lasts and _OWN_NUMBER.match(self.lower, said.end)
         return None if claimed or announces else said
 
-    def _cue(self, figure: Figure, fresh: list[Said], lasting: Cue | None) -> Cue | None:
-        if fresh and (fresh[-1].cue.lasts or figure.start - fresh[-1].end < _MAX_LEAD):
-            return self._stated(fresh)
+    def _cue(self, figure: Figure, new_cues: list[CueMatch], lasting: Cue | None) -> Cue | None:
+        if new_cues and (new_cues[-1].cue.lasts or figure.start - new_cues[-1].end < _MAX_LEAD):
+            return self._stated(new_cues)
         if figure.family == YIELD:
             return lasting or Cue(cues.LIGHT_YIELD, "")
         if lasting is None and figure.family == SPECTRAL and self._before(_MAXIMUM, figure):
@@ -220,15 +232,19 @@ class Sentence:
         lasting = [said.cue.quantity for said in earlier if said.cue.lasts]
         return bool(lasting) and lasting[-1] != EMISSION
 
-    def _stated(self, fresh: list[Said]) -> Cue:
+    def _stated(self, new_cues: list[CueMatch]) -> Cue:
         """In "internal quantum efficiency (QE)" the abbreviation adds nothing."""
-        if len(fresh) > 1 and fresh[-1].cue.note == cues.UNSTATED_TYPE:
-            before = fresh[-2]
-            if before.cue.quantity in (cues.IQE, cues.EQE) and fresh[-1].start - before.end < 8:
+        if len(new_cues) > 1 and new_cues[-1].cue.note == cues.UNSTATED_TYPE:
+            before = new_cues[-2]
+            if before.cue.quantity in (cues.IQE, cues.EQE) and new_cues[-1].start - before.end < 8:
                 return before.cue
-        return fresh[-1].cue
+        return new_cues[-1].cue
 
     def _measure(self, cue: Cue | None, figure: Figure, placed: bool) -> list[Measure]:
+        """A figure under its cue, unless it is a bound, a change or a comparison.
+
+        A peak needs a word such as "at" before it, unless the sentence has `placed` it in another way.
+        """
         if figure.is_tangled or self._before(_BOUND, figure, 24):
             return []
         if figure.family == PERCENT:
@@ -252,6 +268,7 @@ class Sentence:
         return [Measure(cue.quantity, figure.numbers, cue.note)]
 
     def _range(self, cue: Cue, figure: Figure) -> list[Measure]:
+        """A range gives the two ends of a shift or, if it is narrow, its middle."""
         low, high = figure.numbers
         if self._before(_SHIFT, figure, 80):
             return [Measure(cue.quantity, figure.numbers, cue.note, shifts=True)]

@@ -9,7 +9,8 @@ from lumiscout.mining.values.figures import Number
 from lumiscout.mining.values.meaning import Measure
 from lumiscout.mining.values.subjects import Subject, Subjects, series_variables
 
-MAX_BACK, MAX_BACK_AMONG_SEVERAL = 12, 2
+MAX_BACK = 12
+MAX_BACK_AMONG_SEVERAL = 2
 """How many sentences back "the phosphor" may have been named: if it is the paper's only one, and if not."""
 
 Span = tuple[int, int]
@@ -55,6 +56,8 @@ _NO_FORMULA = re.compile(r"\bglass(?:es)?\b|eutectic|composite")
 
 
 class Ownership:
+    """Finds the phosphors that a value or a statement in a text is about."""
+
     def __init__(self, subjects: Subjects, sentences: Sentences) -> None:
         self.subjects = subjects
         self.sentences = sentences
@@ -62,6 +65,7 @@ class Ownership:
         self.lower = subjects.lower
 
     def of(self, measure: Measure, span: Span) -> Owners:
+        """The owners of each number of a measure, in the sentence at `span`."""
         numbers = measure.numbers
         named = self.subjects.within(span)
         tags = [self._tagged(number, named, span) for number in numbers]
@@ -78,14 +82,22 @@ class Ownership:
         if measure.shifts:
             return self._ends(group, span) or nobody
         if len(numbers) > 1 and _UNDOPED.search(self.lower, *span):
-            after_undoped = (
-                _FIRST_IS_UNDOPED.search(self.lower, *span) and "respectively" in self.lower[slice(*span)]
-            )
-            doped = _one_by_one([subject for subject in group if not subject.series])
-            return [[], *[doped] * (len(numbers) - 1)] if after_undoped and len(doped) == 1 else nobody
+            return self._after_undoped(group, numbers, span) or nobody
         if any(subject.series for subject in group):
             return self._of_series(group, numbers, span) or nobody
-        members = _one_by_one(group)
+        return self._of_members(_one_by_one(group), numbers, span) or nobody
+
+    def _after_undoped(self, group: list[Subject], numbers: list[Number], span: Span) -> Owners | None:
+        """In "undoped and doped CaS emit at 400 and 650 nm, respectively", the first number is nobody's."""
+        if not _FIRST_IS_UNDOPED.search(self.lower, *span) or "respectively" not in self.lower[slice(*span)]:
+            return None
+        doped = _one_by_one([subject for subject in group if not subject.series])
+        if len(doped) != 1:
+            return None
+        return [[], *[doped] * (len(numbers) - 1)]
+
+    def _of_members(self, members: list[Subject], numbers: list[Number], span: Span) -> Owners | None:
+        """Share the numbers among some phosphors: all to each of them, or one to each in turn."""
         one_host = len({subject.hosts for subject in members}) == 1
         one_activator = set.intersection(*(set(map(element_of, subject.ions)) for subject in members))
         if len(members) == 1 or (one_host and one_activator) or _EVERY.search(self.lower, *span):
@@ -95,7 +107,7 @@ class Ownership:
         if one_host:  # the sentence must then name the ion
             ions = tuple(dict.fromkeys(ion for subject in members for ion in subject.ions))
             return [[members[0]._replace(ions=ions)] for _ in numbers]
-        return nobody
+        return None
 
     def at(self, position: int, clause: Span, sentence: Span) -> list[Subject]:
         """The phosphors that a statement at this place is about."""
@@ -118,7 +130,7 @@ class Ownership:
             return own if len(own) == 1 else []
         for index, subject in enumerate(named):
             if subject.start == tag.end():
-                alone = len(self._run(named, index)) == 1 or self._has_number_before(named, index + 1)
+                alone = len(self._listed_with(named, index)) == 1 or self._has_number_before(named, index + 1)
                 return [subject] if alone and not subject.series and len(subject.members) < 2 else None
         return [] if _UNREAD_FORMULA.match(self.text, tag.end()) else None
 
@@ -131,9 +143,10 @@ class Ownership:
     def _has_number_before(self, named: list[Subject], index: int) -> bool:
         return any(map(str.isdigit, self.text[named[index - 1].end : named[index].start]))
 
-    def _run(self, named: list[Subject], index: int) -> list[Subject]:
+    def _listed_with(self, named: list[Subject], index: int) -> list[Subject]:
         """The subjects that are listed together with this one."""
-        first = last = index
+        first = index
+        last = index
         while first and self.subjects.are_listed(named[first - 1], named[first]):
             first -= 1
         while last + 1 < len(named) and self.subjects.are_listed(named[last], named[last + 1]):
@@ -150,9 +163,9 @@ class Ownership:
                 return owners
         by_distance = sorted(range(len(named)), key=lambda index: abs(named[index].start - numbers[0].start))
         for index in by_distance:
-            run = self._run(named, index)
-            if len(run) == len(numbers) and all(len(s.members) == 1 and not s.series for s in run):
-                return [[subject] for subject in run]
+            group = self._listed_with(named, index)
+            if len(group) == len(numbers) and all(len(s.members) == 1 and not s.series for s in group):
+                return [[subject] for subject in group]
         return None
 
     def _spoken_of(self, position: int, named: list[Subject], span: Span) -> list[Subject]:
@@ -164,10 +177,10 @@ class Ownership:
                 return [other]
         candidates = [i for i, s in enumerate(named) if s.ions and not s.reference]
         if nearest := [i for i in candidates if i in before][-1:] or candidates[:1]:
-            return self._run(named, nearest[0])
-        strangers = [i for i in before if not named[i].reference]
-        if strangers and not self.subjects.studied:
-            return self._run(named, strangers[-1])
+            return self._listed_with(named, nearest[0])
+        without_activator = [i for i in before if not named[i].reference]
+        if without_activator and not self.subjects.studied:
+            return self._listed_with(named, without_activator[-1])
         return self._earlier(span)
 
     def _is_topic(self, subject: Subject) -> bool:
@@ -209,16 +222,17 @@ class Ownership:
     def _of_series(self, group: list[Subject], numbers: list[Number], span: Span) -> Owners | None:
         """A series has values only where the sentence says of which member."""
         series = [subject for subject in group if subject.series]
-        settings = [
-            (s[1], [float(value) for value in re.findall("[0-9.]+", s[2])])
-            for s in _SETTING.finditer(self.text, *span)
-        ]
-        if len({name for name, _ in settings}) != 1:
+        variables = set()
+        values: list[float] = []
+        for setting in _SETTING.finditer(self.text, *span):
+            variables.add(setting[1])
+            values += map(float, re.findall("[0-9.]+", setting[2]))
+        if len(variables) != 1:
             return None
-        values = [value for _, own in settings for value in own]
+        variable = variables.pop()
         if len(values) == 1:
-            return self._members(series, settings[0][0], values) * len(numbers)
-        return self._members(series, settings[0][0], values) if len(values) == len(numbers) else None
+            return self._members(series, variable, values) * len(numbers)
+        return self._members(series, variable, values) if len(values) == len(numbers) else None
 
     def _ends(self, group: list[Subject], span: Span) -> Owners | None:
         """The first and last members of the series along which a value shifts."""
@@ -230,14 +244,22 @@ class Ownership:
             return [group, group] if by_doping else None
         if course := _COURSE.search(self.text, *span):
             return self._members(series, course[1], [float(course[2]), float(course[3])])
-        same = (s for s in self.subjects.studied[:50] if s.formula == series[0].formula)
-        extent = next(filter(None, (_EXTENT.search(self.text, s.start, s.end + 50) for s in same)), None)
+        extent = self._stated_extent(series[0])
         if extent is None or not _GROWING.search(self.lower, *span):
             return None
         name, low, high = extent.group(1, 2, 3) if extent[1] else extent.group(5, 4, 6)
         if series_variables(series[0].formula, series[0].dopants) != {name}:
             return None
         return self._members(series, name, [float(low), float(high)])
+
+    def _stated_extent(self, series: Subject) -> re.Match[str] | None:
+        """The range of a series' variable, where the text gives it beside the formula: (0 ≤ x ≤ 1)."""
+        for subject in self.subjects.studied[:50]:
+            if subject.formula != series.formula:
+                continue
+            if extent := _EXTENT.search(self.text, subject.start, subject.end + 50):
+                return extent
+        return None
 
 
 def _is_number(text: str) -> bool:
@@ -246,5 +268,9 @@ def _is_number(text: str) -> bool:
 
 def _one_by_one(group: list[Subject]) -> list[Subject]:
     """A subject for each member of M2SiO4 (M = Ca, Sr), each phosphor once."""
-    single = (subject._replace(members=(member,)) for subject in group for member in subject.members)
-    return list({(subject.hosts, subject.ions): subject for subject in single}.values())
+    distinct = {}
+    for subject in group:
+        for member in subject.members:
+            single = subject._replace(members=(member,))
+            distinct[single.hosts, single.ions] = single
+    return list(distinct.values())

@@ -126,13 +126,14 @@ class Subjects:
     @cached_property
     def _ions_by_family(self) -> dict[frozenset[str], tuple[str, ...]]:
         """The elements of each series or list of hosts, with its activators."""
-        return {
-            frozenset(
-                (*(e for m in s.members for e in m.composition), *re.findall("[A-Z][a-z]?", s.formula))
-            ): s.ions
-            for s in self.studied[:50]
-            if s.series
-        }
+        found = {}
+        for subject in self.studied[:50]:
+            if subject.series:
+                elements = set(re.findall("[A-Z][a-z]?", subject.formula))
+                for member in subject.members:
+                    elements.update(member.composition)
+                found[frozenset(elements)] = subject.ions
+        return found
 
     def _subject(self, span: tuple[int, int], host: Host, dopants: Dopants) -> Subject:
         members = host.reading.phosphors if host.reading else ()
@@ -150,7 +151,17 @@ class Subjects:
             _MAX_CODOPANT <= (d.amount or 0) < 3 for d in dopants if d.element not in ACTIVATOR_ELEMENTS
         )
         phase = _POLYMORPH.search(self.text, max(host.start - 9, 0), host.start)
-        return Subject(*span, members, ions, series, False, phase[1] if phase else "", formula, dopants)
+        return Subject(
+            start=span[0],
+            end=span[1],
+            members=members,
+            ions=ions,
+            series=series,
+            reference=False,
+            phase=phase[1] if phase else "",
+            formula=formula,
+            dopants=dopants,
+        )
 
     def _with_references(self, subjects: list[Subject]) -> list[Subject]:
         marked: list[Subject] = []
@@ -219,9 +230,11 @@ class Subjects:
         composition = bare.members[0].composition
         ions = bare.ions or tuple(self._ions_by_host.get(bare.hosts[0], ()))
         ions = ions or tuple(element for element in _SELF_ACTIVATED if element in composition)
-        ions = ions or next(
-            (i for family, i in self._ions_by_family.items() if composition.keys() <= family), ()
-        )
+        if not ions:
+            of_series = (
+                own for elements, own in self._ions_by_family.items() if composition.keys() <= elements
+            )
+            ions = next(of_series, ())
         return bare._replace(ions=ions, bare=True)
 
     def member(self, series: Subject, variables: Variables) -> Subject | None:

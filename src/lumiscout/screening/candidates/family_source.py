@@ -107,7 +107,7 @@ class Family:
     @cached_property
     def _chosen(self) -> list[str | Template]:
         texts = [self.names] if isinstance(self.names, str) else self.names
-        names = []
+        names: list[str] = []
         for text in texts:
             names += split_names(text) if _SEVERAL_NAMES.fullmatch(text) else [text]
         return list(dict.fromkeys(map(read_family, names)))
