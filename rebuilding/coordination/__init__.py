@@ -1,0 +1,1 @@
+"""The learned guess at a cation's coordination."""

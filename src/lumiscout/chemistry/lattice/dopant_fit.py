@@ -1,0 +1,111 @@
+"""How well a dopant fits in place of a cation, by size, charge and coordination."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from lumiscout.chemistry.continuous.tables import onset
+from lumiscout.chemistry.elements import ionic_radius
+from lumiscout.chemistry.ions import Ions
+from lumiscout.chemistry.lattice.structure_types import Ion, species_of_ion
+from lumiscout.chemistry.states import species_property
+
+LARGE_RADIUS = 0.85
+"""In Å, six-fold. Lu3+ is large, and Sc3+ and Mn2+ are not."""
+_LONE_PAIR_RADII = {("Sb", 3): 0.86, ("Sn", 2): 1.1, ("In", 1): 1.32}
+"""In Å, by the sites that these ions take. Shannon gives none for two of them, and leaves out the lone pair."""
+_ONLY_SIX_FOLD = (("Cr", 3), ("Mn", 4))
+_MOSTLY_SIX_FOLD = (("Ni", 2), ("Ti", 3), ("V", 2), ("V", 3), ("Mn", 3), ("Co", 3), ("Mo", 3), ("Rh", 3))
+_MOSTLY_FOUR_FOLD = (("Cr", 4), ("Cr", 5), ("Cr", 6), ("Mn", 5), ("Mn", 6))
+_TETRAHEDRAL_RADIUS = 0.42  # up to Si4+
+_EIGHT_FOLD_RADIUS = 0.93  # from Gd3+ on
+
+_SMALLEST_RATIO = 0.55
+"""A dopant's radius over that of a cation that it can replace: Li+ for Ba2+."""
+_LARGEST_RATIO = (1.65, 1.9)
+"""The same at the other end, Eu2+ for Mg2+. Here and below, the second number is among Cl, Br and I."""
+_SQUEEZE_COST = (8, 5)
+_RATTLE_COST = 4
+"""Per Å by which the dopant is larger or smaller than the cation."""
+_CHARGE_COST = (1.5, 2)
+_EXCESS_CHARGE_COST = 0.01
+"""This settles a tie, as between Mg2+ and Zr4+ for Cr3+, for the cation of higher charge."""
+
+_OCTAHEDRAL_MISFIT = 0.27
+"""In Å: the difference in radius from which an octahedron is a poor site."""
+_BY_CHARGE_STEP = (1, 0.9, 0.6, 0.3, 0)
+_GOOD_OCTAHEDRAL_FIT = 0.6
+
+
+@cache
+def _radii() -> np.ndarray:
+    radii = species_property("radius").copy()
+    for ion, radius in _LONE_PAIR_RADII.items():
+        radii[species_of_ion(ion)] = radius
+    return radii
+
+
+def cation_radii(ions: Ions) -> np.ndarray:
+    """Return each slot's six-fold radius in Å."""
+    return np.maximum(_radii()[ions.species], 0.05)
+
+
+@dataclass(frozen=True)
+class DopantIon:
+    """A dopant in one oxidation state, and what it asks of a site."""
+
+    element: str
+    charge: int
+
+    @property
+    def _ion(self) -> Ion:
+        return self.element, self.charge
+
+    @property
+    def radius(self) -> float:
+        return _LONE_PAIR_RADII.get(self._ion) or max(ionic_radius(*self._ion), 0.05)
+
+    @property
+    def needs_six_ligands(self) -> bool:
+        return self._ion in _ONLY_SIX_FOLD
+
+    @property
+    def is_large(self) -> bool:
+        return self.radius > LARGE_RADIUS
+
+    @property
+    def coordination_weights(self) -> tuple[float, float, float]:
+        """How readily it takes a site with up to five ligands, with six, and with seven or more."""
+        if self.needs_six_ligands:
+            return 0, 1, 0
+        if self._ion in _MOSTLY_SIX_FOLD:
+            return 0.03, 1, 0.03
+        if self._ion in _MOSTLY_FOUR_FOLD or self.radius < _TETRAHEDRAL_RADIUS:
+            return 1, 0.05, 0.01
+        if not self.is_large:
+            return 1, 1, 0.4
+        return 0.3, (0.6 if self.radius > _EIGHT_FOLD_RADIUS else 1), 1
+
+    def fit(self, radius: np.ndarray, charge: np.ndarray, soft: np.ndarray | float = 0) -> np.ndarray:
+        """Return from 0 to 1 how well it replaces cations of these six-fold radii and charges.
+
+        The fit is exp(−cost of the size − cost of the charge), and 0 for a cation of quite another size.
+        `soft` is the share of the anions that are Cl, Br or I. They give way to a large ion, and
+        compensate a charge less readily than oxygen does.
+        """
+        excess = self.radius - radius
+        size_cost = np.where(
+            excess > 0, np.interp(soft, (0, 1), _SQUEEZE_COST) * excess, -_RATTLE_COST * excess
+        )
+        charge_cost = np.interp(soft, (0, 1), _CHARGE_COST) * np.abs(charge - self.charge)
+        charge_cost += _EXCESS_CHARGE_COST * (charge < self.charge)
+        ratio = self.radius / radius
+        has_size = (ratio > _SMALLEST_RATIO) & (ratio < np.interp(soft, (0, 1), _LARGEST_RATIO))
+        return np.exp(-size_cost - charge_cost) * (has_size & (charge > 0))
+
+    def octahedral_fit(self, radius: np.ndarray, charge: np.ndarray) -> np.ndarray:
+        """Return from 0 to 1 whether octahedra of such cations can hold it at all."""
+        by_size = np.exp(-(((radius - self.radius) / _OCTAHEDRAL_MISFIT) ** 4))
+        by_charge = np.interp(np.abs(charge - self.charge), range(len(_BY_CHARGE_STEP)), _BY_CHARGE_STEP)
+        return onset(by_size * by_charge * (charge >= 2), _GOOD_OCTAHEDRAL_FIT)
