@@ -48,6 +48,7 @@ COLUMNS = (
     *("mmol", "molar_mass_g_mol", "purity_percent", "excess_percent", "handling"),
     *("temperature_c", "temperature_c_low", "temperature_c_high", "temperature_c_from"),
     *("atmosphere", "atmosphere_reason", "vessel", "reaction", "route_from", "route_probability"),
+    *("structure_type", "structure_type_from", "dopant_sites", "dopant_sites_from"),
     *("charge_compensation", "steps", "hazards", "other_routes", "published", "notes", "warnings", "error"),
 )
 _ROUNDING_C = 10
@@ -147,6 +148,7 @@ def _target_rows(target: Target, advice: Advice | None, order: _Order) -> list[d
         "host": target.host,
         "activators": ",".join(target.dopant_ions),
         "grams": order.grams,
+        **target.site_columns(),
         "charge_compensation": target.compensation,
         "other_routes": LIST_MARK.join(_summary(*pair) for pair in numbered[order.routes :]),
         "published": LIST_MARK.join(papers.nearest(target) if papers else ()),

@@ -183,7 +183,7 @@ class DopantSites:
         return names
 
     def names(self) -> np.ndarray:
-        """Return each host's site as its cation ("Ga3+"), as the user's structure calls it, or "" for none."""
+        """Return each host's site as its cation ("Ga3+") or as the user's structure calls it, or ""."""
         return self._names(self.slots)
 
     def other_names(self) -> np.ndarray:

@@ -13,8 +13,9 @@ from lumiscout.chemistry.states import species_property
 
 LARGE_RADIUS = 0.85
 """In Å, six-fold. Lu3+ is large, and Sc3+ and Mn2+ are not."""
-_LONE_PAIR_RADII = {("Sb", 3): 0.86, ("Sn", 2): 1.1, ("In", 1): 1.32}
-"""In Å, by the sites that these ions take. Shannon gives none for two of them, and leaves out the lone pair."""
+_OWN_RADII = {("Sb", 3): 0.86, ("Sn", 2): 1.1, ("In", 1): 1.32, ("Mn", 2): 0.8, ("Cd", 2): 0.9}
+"""In Å, set by the sites that these ions are known to share. Shannon's radii leave out a lone pair, lack
+Sn2+ and In+, and overstate how far Mn2+ is from Zn2+, and Cd2+ from the ions that it hosts."""
 _ONLY_SIX_FOLD = (("Cr", 3), ("Mn", 4))
 _MOSTLY_SIX_FOLD = (("Ni", 2), ("Ti", 3), ("V", 2), ("V", 3), ("Mn", 3), ("Co", 3), ("Mo", 3), ("Rh", 3))
 _MOSTLY_FOUR_FOLD = (("Cr", 4), ("Cr", 5), ("Cr", 6), ("Mn", 5), ("Mn", 6))
@@ -25,10 +26,12 @@ _SMALLEST_RATIO = 0.55
 """A dopant's radius over that of a cation that it can replace: Li+ for Ba2+."""
 _LARGEST_RATIO = (1.65, 1.9)
 """The same at the other end, Eu2+ for Mg2+. Here and below, the second number is among Cl, Br and I."""
-_SQUEEZE_COST = (8, 5)
-_RATTLE_COST = 4
-"""Per Å by which the dopant is larger or smaller than the cation."""
-_CHARGE_COST = (1.5, 2)
+_SQUEEZE_COST = (10, 6)
+_RATTLE_COST = 5
+"""Per unit of the logarithm of that ratio, for a dopant that is too large and one that is too small."""
+_CHARGE_COST = (1.8, 2.2)
+_FURTHER_CHARGE = 0.7
+"""The first unit by which the charges differ costs in full, and each further one this share."""
 _EXCESS_CHARGE_COST = 0.01
 """This settles a tie, as between Mg2+ and Zr4+ for Cr3+, for the cation of higher charge."""
 
@@ -41,7 +44,7 @@ _GOOD_OCTAHEDRAL_FIT = 0.6
 @cache
 def _radii() -> np.ndarray:
     radii = species_property("radius").copy()
-    for ion, radius in _LONE_PAIR_RADII.items():
+    for ion, radius in _OWN_RADII.items():
         radii[species_of_ion(ion)] = radius
     return radii
 
@@ -64,7 +67,7 @@ class DopantIon:
 
     @property
     def radius(self) -> float:
-        return _LONE_PAIR_RADII.get(self._ion) or max(ionic_radius(*self._ion), 0.05)
+        return _OWN_RADII.get(self._ion) or max(ionic_radius(*self._ion), 0.05)
 
     @property
     def needs_six_ligands(self) -> bool:
@@ -80,12 +83,12 @@ class DopantIon:
         if self.needs_six_ligands:
             return 0, 1, 0
         if self._ion in _MOSTLY_SIX_FOLD:
-            return 0.03, 1, 0.03
+            return 0.01, 1, 0.01
         if self._ion in _MOSTLY_FOUR_FOLD or self.radius < _TETRAHEDRAL_RADIUS:
             return 1, 0.05, 0.01
         if not self.is_large:
             return 1, 1, 0.4
-        return 0.3, (0.6 if self.radius > _EIGHT_FOLD_RADIUS else 1), 1
+        return 0.3, (0.8 if self.radius > _EIGHT_FOLD_RADIUS else 1), 1
 
     def fit(self, radius: np.ndarray, charge: np.ndarray, soft: np.ndarray | float = 0) -> np.ndarray:
         """Return from 0 to 1 how well it replaces cations of these six-fold radii and charges.
@@ -94,13 +97,15 @@ class DopantIon:
         `soft` is the share of the anions that are Cl, Br or I. They give way to a large ion, and
         compensate a charge less readily than oxygen does.
         """
-        excess = self.radius - radius
+        ratio = self.radius / radius
+        excess = np.log(ratio)
         size_cost = np.where(
             excess > 0, np.interp(soft, (0, 1), _SQUEEZE_COST) * excess, -_RATTLE_COST * excess
         )
-        charge_cost = np.interp(soft, (0, 1), _CHARGE_COST) * np.abs(charge - self.charge)
+        step = np.abs(charge - self.charge)
+        units = np.minimum(step, 1 + _FURTHER_CHARGE * (step - 1))
+        charge_cost = np.interp(soft, (0, 1), _CHARGE_COST) * units
         charge_cost += _EXCESS_CHARGE_COST * (charge < self.charge)
-        ratio = self.radius / radius
         has_size = (ratio > _SMALLEST_RATIO) & (ratio < np.interp(soft, (0, 1), _LARGEST_RATIO))
         return np.exp(-size_cost - charge_cost) * (has_size & (charge > 0))
 

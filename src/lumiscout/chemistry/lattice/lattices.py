@@ -109,7 +109,7 @@ class Lattices:
 
     @cached_property
     def expected_presence(self) -> np.ndarray:
-        """The `presence`, with the guess's probabilities where it is unknown. Read it after the last `add_…`."""
+        """The `presence`, with the guess where it is unknown. Read it after the last `add_…`."""
         presence = self.presence.copy()
         rows = self.open_rows
         if self.guess and len(rows):
@@ -210,5 +210,5 @@ def _type_of_structure(ions: Ions, presence: np.ndarray, space_group: int) -> st
     for entry in entries:
         if occupy(entry, ions).within_limits()[0]:
             return entry.name
-    # Sizes at which a type is not expected do not rule out what the crystal shows, unless they tell two apart.
+    # Unexpected sizes do not rule out what the crystal shows, unless two types differ only in them.
     return entries[0].name if len({entry.name for entry in entries}) == 1 else ""

@@ -1,19 +1,18 @@
 """The sites that a user's notation sets: by `@`, or by the room that its formula leaves for a dopant."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.chemistry.notation.substitution import LIKE_RADIUS, MARGIN, cations_of, misfit, radius
 from lumiscout.errors import InputError
 
 
-def check_site(dopant: Dopant, host: Mapping[str, float]) -> None:
-    """Raise `InputError` if a dopant is set to replace what is no cation of its host."""
-    cations = cations_of(dict(host))
-    if dopant.site and dopant.site not in cations:
-        raise InputError(
-            f"{dopant} cannot replace {dopant.site}: this host's cations are {', '.join(cations)}"
-        )
+def check_sites(dopants: tuple[Dopant, ...], cations: Collection[str]) -> None:
+    """Raise `InputError` if a dopant is set to replace what is none of its host's cations."""
+    for dopant in dopants:
+        if dopant.site and dopant.site not in cations:
+            choices = ", ".join(sorted(cations))
+            raise InputError(f"{dopant} cannot replace {dopant.site}: this host's cations are {choices}")
 
 
 def sites_set_by(
@@ -40,9 +39,14 @@ def sites_set_by(
         return sites
     short = [cation for cation in cations_of(dict(host)) if written.get(cation, 0) * MARGIN < host[cation]]
     elements = sorted({dopant.element for dopant in dopants} - set(host))
+    behind_colon = [element for element in elements if not written.get(element)]
+    deficit = sum(host[cation] - written.get(cation, 0) for cation in short)
+    has_spare_room = deficit > MARGIN * sum(written.get(element, 0) for element in elements)
     for element in elements:
-        # A dopant behind the colon takes only the room that suits no other dopant better.
-        own = [cation for cation in short if written.get(element) or _suits_best(element, cation, elements)]
+        own = short
+        if element in behind_colon:
+            # It takes only room that is left, and that suits no other dopant better.
+            own = [cation for cation in short if has_spare_room and _suits_best(element, cation, elements)]
         if own:
             nearest = min(own, key=lambda cation: misfit(element, cation))
             sites.setdefault(element, _most_plentiful(nearest, own, written, host))
@@ -56,7 +60,7 @@ def _suits_best(element: str, cation: str, elements: list[str]) -> bool:
 def _most_plentiful(
     cation: str, short: list[str], written: Mapping[str, float], host: Mapping[str, float]
 ) -> str:
-    """Of the cations that gave up the same share as this one, and so share its site, the one with the most."""
+    """Of the cations that gave up the same share as this one, and so share its site, the commonest."""
     share = written.get(cation, 0) / host[cation]
     alike = [other for other in short if abs(written.get(other, 0) / host[other] - share) < MARGIN - 1]
     alike = [other for other in alike if abs(radius(other) - radius(cation)) < LIKE_RADIUS]

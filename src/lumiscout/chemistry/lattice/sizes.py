@@ -19,7 +19,7 @@ class FilledSites(Protocol):
         """Return each host's mean radius on one kind of site."""
 
     def spread(self, kind: str) -> np.ndarray:
-        """Return the standard deviation of each host's six-fold radii on one kind of site, over their mean."""
+        """Return the standard deviation of the six-fold radii on one kind of site, over their mean."""
 
 
 def _tolerance(sites: FilledSites) -> np.ndarray:

@@ -1,26 +1,23 @@
-"""Which charge a dopant has if none is written, and which of the host's cations make room for it."""
+"""A host before it is doped, and which of its cations make room for a dopant."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from math import log
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from lumiscout.chemistry.elements import NUMBER as ATOMIC_NUMBER
-from lumiscout.chemistry.elements import ionic_radius, species_name
-from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS
-from lumiscout.chemistry.notation.substitution import LIKE_RADIUS, cation_charges, is_large
+import numpy as np
 
-_SIZE_RATIO = (0.55, 1.65)
-"""A dopant's radius over that of the cation that it can replace: Li+ for Ba2+, up to Eu2+ for Mg2+."""
-_TOO_LARGE, _CHARGE_COST = 2, 0.3
-"""The weights of a squeezed ion's misfit and of one unit of charge, against that of a rattling ion."""
-_MIN_SHARE = 0.03
-"""Of the cations. A rarer one is no site."""
-_TETRAHEDRAL = {"B", "Si", "P", "S"}
-"""Except in fluorides, these offer no activator a site."""
-_EMITTING_CHARGES = {"Eu": (2, 3), "Mn": (2, 4), "Cu": (1,), "Sn": (2,), "Sb": (3,)}
-"""Where they are not simply the element's usual one."""
-_MANGANESE_BESIDE = (("Ti Zr Hf Sn Nb Ta Sb Mo W Te", 4), ("Zn Cd", 2), ("Ge", 4), ("Mg", 2))
-"""The first of these that a host has decides: octahedra hold Mn4+, and small divalent sites Mn2+."""
+from lumiscout.chemistry.compositions import Compositions
+from lumiscout.chemistry.crystals.structures import Crystal
+from lumiscout.chemistry.elements import NUMBER, SYMBOLS, species_name
+from lumiscout.chemistry.ions import balance
+from lumiscout.chemistry.lattice.choice import NO_SLOT, DopantSites
+from lumiscout.chemistry.lattice.dopant_fit import DopantIon
+from lumiscout.chemistry.lattice.lattices import SOURCE_NAMES, Lattices
+from lumiscout.chemistry.notation.phosphors import Phosphor
+from lumiscout.chemistry.plausibility import refusals
+from lumiscout.errors import InputError
+from lumiscout.prediction.structures.lattices import find_lattices
+
 _EASILY_REDUCED = "Zn Cd Hg Cu Ag Au Fe Co Ni In Tl Ge Sn Pb As Sb Bi Se Te V Mo W Re Ru Rh Pd Ir Pt"
 REDUCED_BY_HYDROGEN = frozenset(_EASILY_REDUCED.split())
 """Cations of oxides that forming gas turns into metal, a vapour or a dark lower oxide."""
@@ -28,15 +25,28 @@ DARKENED_BY_HYDROGEN = frozenset({"Ti", "Nb", "Ta", "Ga"})
 
 
 def ion_name(symbol: str, charge: float) -> str:
-    return species_name(ATOMIC_NUMBER[symbol], charge)
+    return species_name(NUMBER[symbol], charge)
 
 
 @dataclass(frozen=True)
-class Lattice:
-    """A host with full sites and no dopant."""
+class Placement:
+    """Where one dopant goes. `site`, `source` and `other_site` are as in the columns of `predict`."""
+
+    cations: tuple[str, ...]
+    """Those that give way to it, in proportion. With none, it is added on top."""
+    site: str
+    source: str
+    other_site: str
+
+
+@dataclass(frozen=True, eq=False)
+class UndopedHost:
+    """A host with full sites and no dopant. `amounts` has the elements in their written order."""
 
     amounts: Mapping[str, float]
     charges: Mapping[str, float]
+    lattice: Lattices
+    _choices: dict[tuple[str, int, str], DopantSites] = field(default_factory=dict, repr=False)
 
     @property
     def cations(self) -> list[str]:
@@ -46,59 +56,68 @@ class Lattice:
     def anions(self) -> list[str]:
         return [symbol for symbol in self.amounts if self.charges[symbol] < 0]
 
+    @property
+    def structure_type(self) -> tuple[str, str]:
+        """The name of its structure type and that of the source, or two empty texts."""
+        return self.lattice.type_names[0], SOURCE_NAMES[self.lattice.type_sources[0]]
+
     def total(self, symbols: Iterable[str]) -> float:
         return sum(self.amounts[symbol] for symbol in symbols)
 
-    def radius(self, cation: str) -> float:
-        return ionic_radius(cation, round(self.charges[cation]))
+    def _sites(self, element: str, charge: int, set_site: str = "") -> DopantSites:
+        key = element, charge, set_site
+        if key not in self._choices:
+            set_sites = {0: set_site} if set_site else {}
+            self._choices[key] = DopantSites(self.lattice, DopantIon(element, charge), set_sites)
+        return self._choices[key]
 
-    def size_ratio(self, element: str, charge: int, cation: str) -> float:
-        return ionic_radius(element, charge) / self.radius(cation)
+    def _ranked(self, values: np.ndarray) -> list[str]:
+        """The elements of the slots whose value is above 0, the highest first."""
+        slots = np.argsort(-values, kind="stable")
+        return [SYMBOLS[self.lattice.ions.z[0, slot]] for slot in slots if values[slot] > 0]
 
-    def strain(self, element: str, charge: int, cation: str) -> float:
-        misfit = log(self.size_ratio(element, charge, cation))
-        return max(_TOO_LARGE * misfit, -misfit) + _CHARGE_COST * abs(charge - self.charges[cation])
+    def _by_amount(self, is_member: np.ndarray) -> tuple[str, ...]:
+        return tuple(self._ranked(is_member * self.lattice.ions.cations[0]))
+
+    def best_score(self, element: str, charge: int) -> float:
+        """Return how strongly an ion is drawn to its best site, which is 0 if it has none."""
+        return float(self._sites(element, charge).scores.max())
 
     def open_to(self, element: str, charge: int) -> list[str]:
-        """The cations that an ion could replace, the likeliest first."""
-        closed = _TETRAHEDRAL if element in ACTIVATOR_ELEMENTS and self.anions != ["F"] else set()
-        least = _MIN_SHARE * self.total(self.cations)
-        found = [
-            cation
-            for cation in self.cations
-            if cation != element and cation not in closed and self.amounts[cation] >= least
-            if _SIZE_RATIO[0] < self.size_ratio(element, charge, cation) < _SIZE_RATIO[1]
+        """Return the other cations that an ion could replace, the likeliest first."""
+        return [
+            cation for cation in self._ranked(self._sites(element, charge).scores[0]) if cation != element
         ]
-        return sorted(found, key=lambda cation: self.strain(element, charge, cation))
 
-    def site_of(self, cation: str) -> tuple[str, ...]:
-        """A cation and those that mix with it, as Ba does with Sr."""
-        return tuple(
-            other
-            for other in self.cations
-            if self.charges[other] == self.charges[cation] and is_large(other) == is_large(cation)
-            if abs(self.radius(other) - self.radius(cation)) < LIKE_RADIUS
+    def nearest_to(self, element: str, charge: int) -> list[str]:
+        """Return the cations near an ion in size, whatever their coordination, the best fit first."""
+        return self._ranked(self._sites(element, charge).fits[0])
+
+    def site_of(self, cation: str, element: str, charge: int) -> tuple[str, ...]:
+        """Return a cation and those that share the site which an ion would take from it."""
+        slot = self.lattice.ions.z[0].tolist().index(NUMBER[cation])
+        return self._by_amount(self._sites(element, charge).sharing_with(np.array([slot]))[0])
+
+    def place(self, element: str, charge: int, set_site: str = "") -> Placement:
+        """Return where an ion goes. `set_site` is the element that the user has it replace."""
+        sites = self._sites(element, charge, set_site)
+        return Placement(
+            cations=() if sites.slots[0] == NO_SLOT else self._by_amount(sites.replaced[0]),
+            site=sites.names()[0],
+            source=sites.source_names()[0],
+            other_site=sites.other_names()[0],
         )
 
 
-def emitting_charges(element: str) -> tuple[int, ...]:
-    return _EMITTING_CHARGES.get(element, cation_charges(element)[:1])
+@lru_cache(maxsize=256)
+def _host(amounts: tuple[tuple[str, float], ...], polymorph: str, crystal: Crystal | None) -> UndopedHost:
+    ions = balance(Compositions.from_dicts([dict(amounts)]))
+    for reason in refusals(ions).values():
+        raise InputError(reason)
+    charges = dict(zip(ions.compositions.as_dict(0), ions.charges[0].tolist(), strict=True))
+    return UndopedHost(dict(amounts), charges, find_lattices(ions, [crystal], [polymorph]))
 
 
-def possible_charges(element: str, lattice: Lattice) -> tuple[int, ...]:
-    """The charges that the anions and the host's own cations leave to a dopant, the best fit first."""
-    charges = emitting_charges(element)
-    if "N" in lattice.anions or {"O", "F"}.isdisjoint(lattice.anions):
-        return charges[:1]
-    if element == "Eu" and (REDUCED_BY_HYDROGEN | DARKENED_BY_HYDROGEN).intersection(lattice.cations):
-        return charges[-1:]
-    if element == "Mn":
-        beside = (q for cations, q in _MANGANESE_BESIDE if set(cations.split()) & set(lattice.cations))
-        small_site = any(not is_large(cation) for cation in lattice.open_to(element, 4))
-        return charges[::-1] if next(beside, 4 if small_site else 2) == 4 else charges
-
-    def least_strain(charge: int) -> float:
-        sites = lattice.open_to(element, charge)
-        return lattice.strain(element, charge, sites[0]) if sites else float("inf")
-
-    return tuple(sorted(charges, key=least_strain))
+def undoped_host(phosphor: Phosphor, crystal: Crystal | None = None) -> UndopedHost:
+    """Return a phosphor's host, which the members of a series share. Raises `InputError` if it is none."""
+    return _host(tuple(phosphor.composition.items()), phosphor.polymorph, crystal)

@@ -8,7 +8,7 @@ from lumiscout.chemistry.elements import NUMBER, element_property
 from lumiscout.chemistry.notation.acronyms import unmistakable
 from lumiscout.chemistry.notation.isotopes import Isotopes
 from lumiscout.planning.synthesis.families import Family
-from lumiscout.planning.synthesis.sites import ion_name
+from lumiscout.planning.synthesis.sites import Placement, ion_name
 
 TINY = 1e-9
 Amounts = dict[str, float]
@@ -37,6 +37,10 @@ class Target:
     warnings: tuple[str, ...] = ()
     host_amounts: Amounts = field(default_factory=dict, repr=False)
     isotopes: Isotopes = ()
+    placements: Mapping[str, Placement] = field(default_factory=dict, repr=False)
+    """By dopant."""
+    structure_type: tuple[str, str] = ("", "")
+    """The host's type, and where that comes from."""
 
     @property
     def formula(self) -> str:
@@ -53,6 +57,16 @@ class Target:
     @property
     def dopant_ions(self) -> list[str]:
         return [ion_name(symbol, self.charges[symbol]) for symbol in self.dopants]
+
+    def site_columns(self) -> dict[str, str]:
+        """Return the host's structure type, and the sites in the order of `dopants`, with their sources."""
+        name, source = self.structure_type
+        return {
+            "structure_type": name,
+            "structure_type_from": source,
+            "dopant_sites": ",".join(own.site for own in self.placements.values()),
+            "dopant_sites_from": ",".join(own.source for own in self.placements.values()),
+        }
 
     @property
     def system(self) -> str:

@@ -10,36 +10,41 @@ from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.continuous.solutions import end_members
 from lumiscout.chemistry.ions import Ions
 from lumiscout.datasets.atlas.choosing import USUAL, of_polymorph
-from lumiscout.datasets.atlas.table import STRUCTURE
-from lumiscout.datasets.on_record import on_record
-from lumiscout.prediction.structures.known_compositions import KnownCompositions
+from lumiscout.datasets.atlas.table import LABELLED, STRUCTURE, atlas_file
+from lumiscout.prediction.structures.known_compositions import NOT_KNOWN, KnownCompositions
 
 _MINOR_MEMBER = 0.01
 """An end member with less than this share of a solid solution does not decide its type."""
 
 
 class _AtlasTypes:
+    """The atlas's rows of structure types, with the hosts ready to be looked up."""
+
     def __init__(self, rows: pd.DataFrame) -> None:
-        self.rows = rows
-        is_usual = rows.phase.str.endswith(USUAL)
-        # A host's usual form comes first, then a row that names no form, then the other forms.
-        hosts = rows.assign(rank=np.select([is_usual, rows.phase == ""], [0, 1], 2))
-        hosts = hosts.sort_values("rank", kind="stable").drop_duplicates("key")
-        self.keys = hosts.key.to_numpy()
-        self.known = KnownCompositions(to_compositions(hosts.host))
-        # The last entry answers for `NOT_KNOWN`.
-        self.usual_types = np.append(np.where(hosts["rank"] < 2, hosts.finding, "").astype(object), "")
+        compositions = to_compositions(rows.host)
+        self.keys = compositions.keys()
+        self.phases = rows.phase.to_numpy()
+        self.types = rows.value.to_numpy()
+        self.known = KnownCompositions(compositions)
+        is_usual = rows.phase.str.endswith(USUAL) | (rows.phase == "")
+        # The entry at the end answers for `NOT_KNOWN`.
+        self.usual_types = np.append(np.where(is_usual, self.types, ""), "")
 
     def of_polymorph(self, known_row: int, polymorph: str) -> str:
-        own = self.rows[self.rows.key == self.keys[known_row]]
-        matching = own[of_polymorph(own.phase.tolist(), polymorph)]
-        return next(iter(matching.finding), "")
+        if known_row == NOT_KNOWN:
+            return ""
+        own = self.keys == self.keys[known_row]
+        matching = self.types[own][of_polymorph(self.phases[own].tolist(), polymorph)]
+        return next(iter(matching), "")
 
 
 @cache
 def _atlas() -> _AtlasTypes:
-    rows = on_record()
-    return _AtlasTypes(rows[rows.kind == STRUCTURE])
+    rows = pd.read_csv(atlas_file(LABELLED), dtype=object, keep_default_na=False)
+    rows = rows[rows.quantity == STRUCTURE]
+    # A look-up finds a host's first row: that of its usual form, or else one that names no form.
+    rank = np.select([rows.phase.str.endswith(USUAL), rows.phase == ""], [0, 1], 2)
+    return _AtlasTypes(rows.iloc[np.argsort(rank, kind="stable")])
 
 
 def atlas_types(ions: Ions, polymorphs: Sequence[str] = ()) -> np.ndarray:
@@ -49,7 +54,7 @@ def atlas_types(ions: Ions, polymorphs: Sequence[str] = ()) -> np.ndarray:
     types = atlas.usual_types[known_rows]
     for row, polymorph in enumerate(polymorphs):
         if polymorph:
-            types[row] = atlas.of_polymorph(known_rows[row], polymorph) if known_rows[row] >= 0 else ""
+            types[row] = atlas.of_polymorph(known_rows[row], polymorph)
     return types
 
 

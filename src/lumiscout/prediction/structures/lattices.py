@@ -79,7 +79,8 @@ def find_lattices(
         _add_fetched_structures(lattices, unnamed_rows())
     if LABELLED in admitted(evidence):
         _add_atlas_types(lattices, np.arange(len(ions)), atlas_types(ions, polymorphs))
-        rows = unnamed_rows()
-        _add_atlas_types(lattices, rows, solid_solution_types(ions[rows]))
-    lattices.add_recognised_types(unnamed_rows())
+        if len(rows := unnamed_rows()):
+            _add_atlas_types(lattices, rows, solid_solution_types(ions[rows]))
+    if len(rows := unnamed_rows()):
+        lattices.add_recognised_types(rows)
     return lattices
