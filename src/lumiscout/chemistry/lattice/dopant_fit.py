@@ -26,11 +26,11 @@ _SMALLEST_RATIO = 0.55
 """A dopant's radius over that of a cation that it can replace: Li+ for Ba2+."""
 _LARGEST_RATIO = (1.65, 1.9)
 """The same at the other end, Eu2+ for Mg2+. Here and below, the second number is among Cl, Br and I."""
-_SQUEEZE_COST = (10, 6)
+_SQUEEZE_COST = (12, 6)
 _RATTLE_COST = 5
 """Per unit of the logarithm of that ratio, for a dopant that is too large and one that is too small."""
 _CHARGE_COST = (1.8, 2.2)
-_FURTHER_CHARGE = 0.7
+_FURTHER_CHARGE = 0.85
 """The first unit by which the charges differ costs in full, and each further one this share."""
 _EXCESS_CHARGE_COST = 0.01
 """This settles a tie, as between Mg2+ and Zr4+ for Cr3+, for the cation of higher charge."""

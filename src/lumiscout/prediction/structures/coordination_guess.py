@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
 
 from lumiscout.chemistry.continuous.tables import (
     normalised,
@@ -31,6 +30,11 @@ _ROLE_ONSET = 0.02
 _LEAST = 1e-6
 
 
+def _logistic(values: np.ndarray) -> np.ndarray:
+    """This spares `recipe` the import of SciPy."""
+    return (1 + np.tanh(values / 2)) / 2
+
+
 @cache
 def _species_table() -> np.ndarray:
     return np.hstack([standard_properties(), size_and_charge_classes()]).astype(np.float32)
@@ -48,8 +52,8 @@ def _competition(ions: Ions) -> np.ndarray:
     charge_shares = per_anion * ions.charges / anion_charge
     usual_ligands = np.clip(2.2 + 5.5 * radius, 1, 12)
     strength = np.maximum(ions.charges, 0) / usual_ligands
-    is_smaller = expit((radius[:, :, None] - radius[:, None, :]) / _BLUR)
-    is_stronger = expit((strength[:, None, :] - strength[:, :, None]) / _BLUR)
+    is_smaller = _logistic((radius[:, :, None] - radius[:, None, :]) / _BLUR)
+    is_stronger = _logistic((strength[:, None, :] - strength[:, :, None]) / _BLUR)
 
     def among(others: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.einsum("hab,hb->ha", others, values)
@@ -116,7 +120,7 @@ class CoordinationGuess:
                 values = np.maximum(values, 0)
             values = values @ self.arrays[f"weights{layer}"] + self.arrays[f"biases{layer}"]
         chances = np.zeros((*ions.z.shape, 3))
-        chances[host, slot] = np.maximum(expit(values), _LEAST)
+        chances[host, slot] = np.maximum(_logistic(values), _LEAST)
         return chances
 
 
