@@ -7,7 +7,8 @@ import lumiscout
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.series import pattern_keys
-from lumiscout.report.html.hosts import overview
+from lumiscout.report.blocks.cells import shown_columns, shown_rows
+from lumiscout.report.views.predict import overview
 from lumiscout.report.words.wording import worded
 
 PHOSPHORS = {"Sr3Si2O7:Eu": "Eu2+", "YAG:Ce": "Ce3+", "LiInSi2O6:Cr": "Cr3+", "K2TiF6:Mn": "Mn4+"}
@@ -39,7 +40,8 @@ def test_why_adds_up_to_the_number_above_it(text, ion):
 
 def test_a_comparison_has_the_columns_of_its_activator():
     def headers(*hosts):
-        return str(overview(lumiscout.predict(list(hosts))).header())
+        table = overview(lumiscout.predict(list(hosts)))
+        return str([column.label for column in shown_columns(table, shown_rows(table, 10))])
 
     assert "Eu2+" not in headers("YAG:Ce", "LuAG:Ce")
     of_europium = headers("CaS:Eu", "SrS:Eu")

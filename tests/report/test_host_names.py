@@ -7,9 +7,9 @@ from lxml import etree
 import lumiscout
 from lumiscout.report.figures.sketch import Label, Line, Sketch
 from lumiscout.report.figures.stacked_diagram import stacked_diagram
-from lumiscout.report.figures.style import shortened
-from lumiscout.report.html.sketches import sketch_picture
+from lumiscout.report.html.sketches import sketch_svg
 from lumiscout.report.words.host_names import told_apart
+from lumiscout.report.words.typesetting import shortened
 
 
 def test_polymorphs_and_files_are_told_apart():
@@ -34,7 +34,7 @@ def test_long_formulas_differ_and_keep_their_amounts_whole():
 def test_a_sketch_as_svg_keeps_proportions_gaps_and_text():
     line = Line([0, 1, 2, 3, 4], [0, 10, float("nan"), 5, 5], "#123456")
     sketch = Sketch("<b>", (0, 4), (0, 10), "y", "", [line, Label(1, 1, "a & b")], [])
-    svg = etree.fromstring(sketch_picture("a", "a", sketch).svg)
+    svg = etree.fromstring(sketch_svg(sketch, "a").encode())
     (path,) = svg.xpath("//*[@stroke='#123456']/@d")
     x0, y0, x1, y1, x3, y3, _, _ = map(float, re.findall(r"[\d.]+", path))
     assert path.count("M") == 2 and y1 < y0

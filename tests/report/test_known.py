@@ -7,6 +7,8 @@ from lxml import html
 
 import lumiscout
 from lumiscout.report.figures.known_chart import known_chart
+from lumiscout.report.terminal.printer import print_view
+from lumiscout.report.views.known import known_view
 from lumiscout.report.words.known import phosphors, with_widths
 
 
@@ -40,7 +42,7 @@ def test_the_terminal_gives_records_or_lines(cli, tmp_path):
     assert done.returncode == 1
     assert all(text in done.stdout for text in ("520.5 nm", "cited", "model-labelled", "unknown symbol"))
     done = cli("known", "--colour", "red", "--plot", tmp_path / "a.png")
-    assert "* is model-labelled" in done.stdout and (tmp_path / "a.png").exists()
+    assert "* model-labelled" in done.stdout and (tmp_path / "a.png").exists()
     assert "nothing to plot" in cli("known", "La2O3:Ce", "--plot", tmp_path / "b.png").stderr
 
 
@@ -54,10 +56,8 @@ def test_the_terminal_gives_records_or_lines(cli, tmp_path):
     ],
 )
 def test_any_selection_has_a_view_even_from_a_file(options, capsys):
-    from lumiscout.report.terminal.known import print_known
-
     table = lumiscout.known(**options)
-    print_known(table)
+    print_view(known_view(table))
     first = "".join(table.host[:1])
     assert first in capsys.readouterr().out
     for rows in (table, pd.read_csv(io.StringIO(table.to_csv(index=False)))):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from lumiscout.io.progress import Progress
+    from lumiscout.report.blocks.view import View
 
 _LOG_SECONDS = 3
 
@@ -116,13 +117,14 @@ def emit(
     format: Format,
     output: Path | None,
     *,
-    view: Callable[[], None] | None = None,
+    view: Callable[[], View] | None = None,
+    details: bool = False,
     html: Callable[[], str] | None = None,
     sheets: dict[str, pd.DataFrame] | None = None,
 ) -> None:
     """Write the result to a file or to standard output.
 
-    `view` prints the readable form and `html` builds the report; both default to the plain table.
+    `view` gives the readable form and `html` builds the report; both default to the plain table.
     A workbook gets a summary, and the `sheets` too.
     """
     from lumiscout.io import files
@@ -134,12 +136,11 @@ def emit(
             sys.stdout.writelines(
                 tables.csv_blocks(frame) if format is Format.csv else [tables.to_json(frame)]
             )
-        elif view:
-            view()
         else:
-            from lumiscout.report.terminal.tables import print_table
+            from lumiscout.report.terminal.printer import print_view
+            from lumiscout.report.views.table import table_view
 
-            print_table(frame)
+            print_view(view() if view else table_view(frame), details)
         return
     if (kind := tables.file_kind(output)) == "html":
         files.write_bytes(output, (html or report_of(frame))().encode())

@@ -13,11 +13,11 @@ data = typer.Typer(no_args_is_help=True, help="The public data sets.")
 def list_sets(format: FormatOption = Format.table, output: OutputOption = None) -> None:
     """Show each data set with its status, licence and credit."""
     from lumiscout.datasets.registry import data_folder, data_list
-    from lumiscout.report.terminal.tables import print_table
+    from lumiscout.report.views.data import data_list_view
 
     frame = data_list()
     say(f"Data folder: {data_folder()} (set LUMISCOUT_DATA to use another)")
-    emit(frame, format, output, view=lambda: print_table(frame.drop(columns="url")))
+    emit(frame, format, output, view=lambda: data_list_view(frame))
 
 
 @data.command()

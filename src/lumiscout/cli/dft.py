@@ -22,10 +22,11 @@ from lumiscout.errors import UsageError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from lumiscout.report.blocks.view import View
+
 _ALIGN = "Aligning"
 _COMPUTE = "Computing a structure"
 _RUN = "Running pw.x"
-_SHOWN = ["input", "host", "functional", "gap_ev", "vbm_ev", "cbm_ev", "computed_cbm_ev"]
 
 
 def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> typer.models.OptionInfo:
@@ -79,7 +80,6 @@ def dft(
     machine = Machine(folder, pw, pseudo_dir, launcher, write_only)
 
     from lumiscout.abinitio import edges
-    from lumiscout.report.terminal.tables import plain, print_table
 
     with progress_bar("Computing") as progress:
         table = edges.dft(
@@ -92,10 +92,10 @@ def dft(
             progress=progress,
         )
 
-    def view() -> None:
-        print_table(table[[*_SHOWN, "warnings", "error"]])
-        for text in table["edges_from"][table["vbm_ev"].notna()].unique():
-            say(plain(f"Edges: {text}").plain)
+    def view() -> "View":
+        from lumiscout.report.views.dft import dft_view
+
+        return dft_view(table)
 
     emit(table, format, output, view=view)
     for script in table["run"][table["run"].str.endswith("run.sh")]:

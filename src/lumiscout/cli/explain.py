@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from lumiscout.explaining.explain import Explanation
     from lumiscout.explaining.explain_host import HostExplanation
+    from lumiscout.report.blocks.view import View
 
 _LISTED_ROWS = 20
 
@@ -97,13 +98,10 @@ def explain(
 
         write_figure(host_figure(why) if why else ecc_figure(result, figure), plot)
 
-    def view() -> None:
-        from lumiscout.report.terminal.explaining import print_analysis, print_host
+    def view() -> View:
+        from lumiscout.report.views.explain import explanation_view, host_explanation_view
 
-        if why:
-            print_host(why)
-        else:
-            print_analysis(result)
+        return host_explanation_view(why) if why else explanation_view(result)
 
     report = report_of(why or result)
     emit(_chosen(show, result, why), format, output, view=view if show is Shown.ecc else None, html=report)
@@ -120,7 +118,7 @@ def _chosen(show: Shown, result: Explanation, why: HostExplanation | None) -> pd
 
 
 def _say_remarks(result: Explanation) -> None:
-    from lumiscout.report.terminal.tables import plain
+    from lumiscout.report.terminal.text import plain
 
     remarks = result.table.remarks.fillna({"line": 0})
     for row in remarks.head(_LISTED_ROWS).itertuples():

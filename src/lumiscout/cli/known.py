@@ -1,6 +1,6 @@
 """`lumiscout known`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +17,9 @@ from lumiscout.cli.common import (
     say,
     write_figure,
 )
+
+if TYPE_CHECKING:
+    from lumiscout.report.blocks.view import View
 
 
 def _words(help: str) -> typer.models.OptionInfo:
@@ -60,10 +63,10 @@ def known(
     if table.empty:
         say("Nothing on record fits that.")
 
-    def view() -> None:
-        from lumiscout.report.terminal.known import print_known
+    def view() -> "View":
+        from lumiscout.report.views.known import known_view
 
-        print_known(table)
+        return known_view(table)
 
     emit(table, format, output, view=view, html=report_of(table))
     if plot:

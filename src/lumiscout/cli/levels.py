@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from lumiscout.report.blocks.view import View
+
 
 def _known(text: str, *names: str, metavar: str = "EV") -> Any:
     return typer.Option(
@@ -126,12 +128,12 @@ def levels(
     say(*result.hosts.attrs.get("remarks", ()))
     say_literature(result.hosts, format, output, model or ())
 
-    def view() -> None:
-        from lumiscout.report.terminal.levels import print_levels
+    def view() -> View:
+        from lumiscout.report.views.levels import levels_view
 
-        print_levels(result, ion, details)
+        return levels_view(result, ion, model or ())
 
-    emit(result.main_table, format, output, view=view, html=report_of(result))
+    emit(result.main_table, format, output, view=view, details=details, html=report_of(result))
     if plot:
         from lumiscout.report.level_diagram import levels_figure
 

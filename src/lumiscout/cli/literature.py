@@ -25,26 +25,17 @@ def check_first(
     literature: LiteratureSource, format: Format, output: Path | None, model: Sequence[Path] = ()
 ) -> None:
     """Print the worst disagreements: with a readable answer, or else to standard error."""
-    from lumiscout.prediction.disagreements import disagreements
-    from lumiscout.report.terminal.mining import MAX_FIRST, print_disagreements
+    from lumiscout.report.terminal.printer import print_view
+    from lumiscout.report.views.shared.literature import check_view
 
     is_readable = format is Format.table and output is None
-    print_disagreements(disagreements(literature, model=model), MAX_FIRST, stderr=not is_readable)
+    print_view(check_view(literature, model), stderr=not is_readable)
 
 
-def say_literature(
-    frame: pd.DataFrame, format: Format, output: Path | None, model: Sequence[Path], listed: bool = True
-) -> None:
-    """A result's disagreements. Before a readable answer on a few hosts, their values are `listed`."""
+def say_literature(frame: pd.DataFrame, format: Format, output: Path | None, model: Sequence[Path]) -> None:
+    """Say a result's disagreements, unless its readable answer is printed, which starts with them."""
     from lumiscout.inputs.literature import literature_of
 
-    if (found := literature_of(frame)) is None:
-        return
-    from lumiscout.report.terminal.hosts import MAX_CARDS
-    from lumiscout.report.terminal.mining import print_values
-
-    check_first(found, format, output, model)
-    if listed and format is Format.table and output is None and len(frame) <= MAX_CARDS:
-        print("From your literature")
-        print_values(found)
-        print()
+    found = literature_of(frame)
+    if found is not None and (output or format is not Format.table):
+        check_first(found, format, output, model)

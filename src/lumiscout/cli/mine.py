@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from lumiscout.mining.mine import Mined
+    from lumiscout.report.blocks.view import View
 
 _KNOWN_STEP = 5
 _NAMED_IONS = 8
@@ -89,18 +90,10 @@ def _table(result: Mined, listing: str, activators: list[str], hosts: list[str])
     return narrowed(table, hosts, activators)
 
 
-def _print(table: pd.DataFrame, listing: str) -> None:
-    from lumiscout.report.terminal import mining
-    from lumiscout.report.terminal.tables import print_table
+def _view(table: pd.DataFrame, listing: str) -> View:
+    from lumiscout.report.views.mine import listing_view
 
-    if listing == "disagreements":
-        mining.print_disagreements(table)
-    elif listing == "values":
-        mining.print_values(table)
-    elif listing == "papers":
-        mining.print_papers(table)
-    else:
-        print_table(table.drop(columns=["sentence", "title", "doi"]) if "sentence" in table else table)
+    return listing_view(table, listing)
 
 
 def _flag(name: str, text: str) -> Any:
@@ -182,7 +175,7 @@ def mine(
     table = _table(result, listing, activator or [], host or [])
     if values and len(table):
         check_first(table if activator or host else result, format, output)
-    emit(table, format, output, view=lambda: _print(table, listing), html=report_of(result))
+    emit(table, format, output, view=lambda: _view(table, listing), html=report_of(result))
     if plot:
         from lumiscout.report.figures.corpus import corpus_figure
 

@@ -1,6 +1,6 @@
 """`lumiscout predict`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,6 +23,9 @@ from lumiscout.cli.common import (
 )
 from lumiscout.cli.levels import write_diagram
 from lumiscout.cli.literature import LiteratureOption, say_literature
+
+if TYPE_CHECKING:
+    from lumiscout.report.blocks.view import View
 
 _USUAL_KEV = 511.0
 
@@ -73,15 +76,13 @@ def predict(
     say(*frame.attrs.get("remarks", ()))
     say_literature(frame, format, output, model or ())
 
-    def view() -> None:
-        from lumiscout.report.terminal.hosts import print_predictions, print_sites
+    def view() -> "View":
+        from lumiscout.report.views.predict import predictions_view
 
-        if sites:
-            print_sites(frame)
-        else:  # the stopping power at an energy is among the details
-            print_predictions(frame, details or energy != _USUAL_KEV)
+        return predictions_view(frame, model or ())
 
-    emit(frame, format, output, view=view, html=report_of(frame, model or (), hosts))
+    details = details or energy != _USUAL_KEV  # the stopping power at an energy is among the details
+    emit(frame, format, output, view=view, details=details, html=report_of(frame, model or (), hosts))
     if plot:
         from lumiscout.report.level_diagram import prediction_figure
 

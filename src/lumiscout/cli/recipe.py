@@ -1,6 +1,6 @@
 """`lumiscout recipe`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,9 @@ from lumiscout.cli.common import (
     report_of,
     say,
 )
+
+if TYPE_CHECKING:
+    from lumiscout.report.blocks.view import View
 
 
 def _percents(help: str) -> typer.models.OptionInfo:
@@ -65,10 +68,10 @@ def recipe(
     )
     say(*frame.attrs["remarks"])
 
-    def view() -> None:
-        from lumiscout.report.terminal.recipe import print_recipes
+    def view() -> "View":
+        from lumiscout.report.views.recipe import recipe_view
 
-        print_recipes(frame)
+        return recipe_view(frame)
 
     emit(frame, format, output, view=view, html=report_of(frame))
     finish(frame)

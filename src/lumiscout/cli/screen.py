@@ -137,7 +137,8 @@ def screen(**options: Any) -> None:
     """Rank candidate hosts by their chance of meeting a wish, and say what to make next."""
     from lumiscout.io.sheets import LEFT_OUT_SHEET
     from lumiscout.io.texts import counted
-    from lumiscout.report.terminal.screening import funnel_text, print_screening
+    from lumiscout.report.views.screen import screening_view
+    from lumiscout.report.words.screening import funnel_text
     from lumiscout.screening.screen import screen as run
 
     own = RunOptions(**{field.name: options.pop(field.name) for field in fields(RunOptions)})
@@ -161,12 +162,13 @@ def screen(**options: Any) -> None:
             progress=progress,
         )
     say(*getattr(result, "remarks", ()), funnel_text(result))
-    say_literature(result.shortlist, own.format, own.output, own.model or (), listed=False)
+    say_literature(result.shortlist, own.format, own.output, own.model or ())
     emit(
         result.all_rows if own.all_rows else result.table,
         own.format,
         own.output,
-        view=lambda: print_screening(result, own.details),
+        view=lambda: screening_view(result, own.model or ()),
+        details=own.details,
         html=report_of(result),
         sheets={LEFT_OUT_SHEET: result.left_out} if len(result.left_out) and not own.all_rows else {},
     )

@@ -63,20 +63,21 @@ def suggest(**options: Any) -> None:
     """Say which samples to make next, from your results so far and a wish."""
     from lumiscout.io.sheets import RECIPES_SHEET
     from lumiscout.planning.suggest import suggest as run
-    from lumiscout.report.terminal.screening import funnel_text
-    from lumiscout.report.terminal.suggesting import print_suggestions
+    from lumiscout.report.views.suggest import suggestions_view
+    from lumiscout.report.words.screening import funnel_text
 
     own = ResultOptions(**{field.name: options.pop(field.name) for field in fields(ResultOptions)})
     given = {name: value for name, value in options.items() if value not in (None, [])}
     with progress_bar("Choosing") as progress:
         result = run(**given | {"evidence": options["evidence"].value}, progress=progress)
     say(*result.remarks, *result.notes, funnel_text(result))
-    say_literature(result.shortlist, own.format, own.output, given.get("model", ()), listed=False)
+    say_literature(result.shortlist, own.format, own.output, given.get("model", ()))
     emit(
         result.table,
         own.format,
         own.output,
-        view=lambda: print_suggestions(result, own.details),
+        view=lambda: suggestions_view(result, given.get("model", ())),
+        details=own.details,
         html=report_of(result),
         sheets={RECIPES_SHEET: result.recipes},
     )

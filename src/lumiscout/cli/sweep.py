@@ -1,7 +1,7 @@
 """`lumiscout sweep`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -22,6 +22,9 @@ from lumiscout.cli.common import (
     write_figure,
 )
 from lumiscout.cli.literature import LiteratureOption, say_literature
+
+if TYPE_CHECKING:
+    from lumiscout.report.blocks.view import View
 
 _MAX_SKIPPED = 20
 
@@ -80,12 +83,12 @@ def sweep(
     say(*result.table.attrs["remarks"], *(f"{capital(line)}." for line in cautions(result)))
     skipped = result.skipped.sort_values("failed", ascending=False, kind="stable")
     say(*(f"Line {row.line} of {measured}: {row.error}." for row in skipped.head(_MAX_SKIPPED).itertuples()))
-    say_literature(result.table, format, output, model or (), listed=False)
+    say_literature(result.table, format, output, model or ())
 
-    def view() -> None:
-        from lumiscout.report.terminal.sweep import print_sweep
+    def view() -> "View":
+        from lumiscout.report.views.sweep import sweep_view
 
-        print_sweep(result)
+        return sweep_view(result, model or ())
 
     emit(result.table, format, output, view=view, html=report_of(result))
     if output or format is not Format.table:

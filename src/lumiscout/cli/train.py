@@ -29,6 +29,8 @@ from lumiscout.errors import UsageError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from lumiscout.report.blocks.view import View
+
 _SHOWN_SKIPS = 20
 
 
@@ -111,13 +113,19 @@ def train(
         result.save(save)
         notes.append(f"Wrote the model of {result.target.name} to {save}; use it with predict --model {save}")
 
-    if result.literature is not None:
+    if result.literature is not None and (output or format is not Format.table):
         check_first(result.literature, format, output)
     if plot:
         from lumiscout.report.figures.training import training_figure
 
         write_figure(training_figure(result), plot)
-    emit(result.predictions if test else result.scores, format, output, html=report_of(result))
+
+    def view() -> "View":
+        from lumiscout.report.views.train import training_view
+
+        return training_view(result, test)
+
+    emit(result.predictions if test else result.scores, format, output, view=view, html=report_of(result))
     say(*notes)
     say_skipped(result.skipped, "Left out")
     raise typer.Exit(int(result.skipped.failed.any()))

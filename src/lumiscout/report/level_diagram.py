@@ -26,11 +26,12 @@ from lumiscout.report.figures.stacked_diagram import (
     source_keys,
     stacked_diagram,
 )
-from lumiscout.report.figures.style import BLUE, GREEN, RED, typeset
+from lumiscout.report.figures.style import BLUE, GREEN, RED
 from lumiscout.report.figures.tanabe_sugano import MAX_MARKED, tanabe_sugano_diagram
 from lumiscout.report.words.as_asked import Row, as_written, with_polymorph
 from lumiscout.report.words.sentences import PARAMETERS, source_of
 from lumiscout.report.words.sources import is_measured, origins
+from lumiscout.report.words.typesetting import typeset
 
 _SYMBOLS = dict(zip(PARAMETERS, ("U", "D", "Charge transfer", "Exciton"), strict=True))
 _NUMBERS = [

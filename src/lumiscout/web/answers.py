@@ -19,8 +19,8 @@ from lumiscout.prediction.known import known
 from lumiscout.prediction.levels import Levels, levels
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.predict import predict
-from lumiscout.report.html.document import View
-from lumiscout.report.html.hosts import MAX_COMPARED, hosts_view
+from lumiscout.report.blocks.view import View
+from lumiscout.report.views.predict import MAX_COMPARED, hosts_view
 from lumiscout.web.links import notation
 from lumiscout.web.queries import GIVABLE, MAX_HOSTS, KnownQuery
 
@@ -139,4 +139,6 @@ class Answers:
         own = [crystal for crystal in read if crystal.name in set(frame.input)]
         if len(frame) == 1 and not frame.error.iloc[0] and len(own) == min(len(crystals), 1):
             scheme = self.scheme(frame, given, own[0] if own else None)
-        return hosts_view(frame, scheme, self.structures(read, given, sites=True) if read else None)
+        return hosts_view(
+            frame, lambda: scheme, lambda: self.structures(read, given, sites=True) if read else None
+        )

@@ -13,17 +13,16 @@ from lumiscout.errors import InputError
 from lumiscout.explaining.explain_host import explain_host
 from lumiscout.io.output import table_bytes
 from lumiscout.planning.recipe import recipe as make_recipe
-from lumiscout.report.figures.stacked_diagram import USUAL_ION
-from lumiscout.report.html.document import Picture, View, standalone
-from lumiscout.report.html.hosts import (
-    MAX_COMPARED,
-    colour_pictures,
-    level_picture,
-    stacked_section,
-)
-from lumiscout.report.html.views import why_picture
-from lumiscout.report.html.why import why_of
-from lumiscout.report.show import view_of
+from lumiscout.report.blocks.pictures import Picture
+from lumiscout.report.blocks.view import View
+from lumiscout.report.figures.stacked_diagram import PER_ROW, USUAL_ION
+from lumiscout.report.html.document import standalone
+from lumiscout.report.html.pictures import svg_of
+from lumiscout.report.views.predict import MAX_COMPARED
+from lumiscout.report.views.registry import view_of
+from lumiscout.report.views.shared.colours import colour_pictures
+from lumiscout.report.views.shared.diagrams import level_picture, stacked_pictures
+from lumiscout.report.views.shared.why import why_of, why_picture
 from lumiscout.report.words.as_asked import leading_statements, shown_activators
 from lumiscout.report.words.columns import spelt_out
 from lumiscout.report.workbook import with_summary
@@ -175,7 +174,7 @@ def figure(
     elif len(frame) == 1:
         pictures = [level_picture(answers.levels(query.host, query.values()))]
     else:
-        pictures = [*stacked_section(frame, [USUAL_ION])[0].pictures]
+        pictures = stacked_pictures(frame.head(PER_ROW), [USUAL_ION])
     if not pictures:
         instead = [
             f"{ion.name}: {spelt_out(row[ion.column('verdict')])}"
@@ -185,7 +184,7 @@ def figure(
         raise InputError(
             "; ".join([*leading_statements(frame), *dict.fromkeys(instead), "there is no band to draw"])
         )
-    return _file(pictures[0].svg, name, "svg")
+    return _file(svg_of(pictures[0]), name, "svg")
 
 
 def _listed(job: Job) -> Listed:

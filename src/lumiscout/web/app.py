@@ -13,7 +13,7 @@ from lumiscout import __version__
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.errors import LumiscoutError
 from lumiscout.prediction.loading import open_models
-from lumiscout.report.html.document import assets
+from lumiscout.report.html.environment import assets
 from lumiscout.report.show import Models
 from lumiscout.web import api, host_page, job_pages, known_page, recipe_page, sweep_page
 from lumiscout.web.answers import Answers

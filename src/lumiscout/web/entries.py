@@ -10,13 +10,12 @@ from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.crystals.structures import Crystal, read_crystals
 from lumiscout.datasets.atlas.evidence import MODES
 from lumiscout.errors import LumiscoutError
-from lumiscout.inputs.literature import literature_of, read_literature
+from lumiscout.inputs.literature import read_literature
 from lumiscout.prediction.asked import asked
 from lumiscout.prediction.levels import Levels
 from lumiscout.prediction.table import noting
-from lumiscout.report.html.document import View
-from lumiscout.report.html.hosts import MAX_COMPARED, hosts_view
-from lumiscout.report.html.mining import with_literature
+from lumiscout.report.blocks.view import View
+from lumiscout.report.views.predict import MAX_COMPARED, hosts_view
 from lumiscout.report.words.as_asked import activators_in
 from lumiscout.web.answers import Answers, check_structures
 from lumiscout.web.links import formula_address, structure_address, with_evidence
@@ -179,9 +178,8 @@ class Entries:
         has_field = any(ion.field for ion in activators_in(self.frame))
         return self.answers.scheme(self.frame, {}, None) if has_field else None
 
-    def view(self, details: bool) -> View:
-        view = hosts_view(self.frame, self._levels(), self.sites(), details)
-        view = with_literature(view, literature_of(self.frame), self.answers.models)
+    def view(self) -> View:
+        view = hosts_view(self.frame, self._levels, self.sites, self.answers.models)
         return plain_view(replace(view, remarks=self.answers.literature.remarks))
 
     def link(self, host: str, activators: str, input: str) -> str:

@@ -1,5 +1,6 @@
 """The host page and its downloads. Their address holds the whole query, with tickets for structures."""
 
+from functools import partial
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -10,11 +11,12 @@ from starlette.datastructures import ImmutableMultiDict, QueryParams, State
 
 from lumiscout.errors import InputError
 from lumiscout.report.html.document import fragment
-from lumiscout.report.html.hosts import MAX_COMPARED
+from lumiscout.report.html.pictures import svg_of
+from lumiscout.report.views.predict import MAX_COMPARED
 from lumiscout.web.answers import check_structures
 from lumiscout.web.api import table_response
 from lumiscout.web.entries import Entries
-from lumiscout.web.links import notation
+from lumiscout.web.links import notation, row_link
 from lumiscout.web.queries import Format, Given, Text, upload
 from lumiscout.web.rendering import Form, page, part
 from lumiscout.web.typed import completions, listed
@@ -52,7 +54,7 @@ def host_page(state: State, query: QueryParams) -> Response:
     context: dict[str, Any] = {"form": form, "most": MAX_COMPARED, "values": values}
     if entries.frame.empty:
         return page("host.html", "Host", 422 if form.errors else 200, **context)
-    view = entries.view(details=False)
+    view = entries.view()
     is_one = len(entries.frame) == 1
     context |= _given_form(entries)
     asked = urlencode(form.texts())
@@ -64,7 +66,12 @@ def host_page(state: State, query: QueryParams) -> Response:
     if is_one:  # the fields stand beside its diagram
         parts["given_form"] = context.pop("given_form")
     result = fragment(
-        view, link=entries.link, downloads=downloads, here=f"/?{asked}", opened=form.values("open"), **parts
+        view,
+        link=partial(row_link, entries.link),
+        downloads=downloads,
+        here=f"/?{asked}",
+        opened=form.values("open"),
+        **parts,
     )
     return page("host.html", view.title, 200, result=result, is_one=is_one, **context)
 
@@ -96,6 +103,17 @@ async def dropped(request: Request) -> Response:
         return RedirectResponse(await run_in_threadpool(_address, request.app.state, sent), 303)
 
 
+@router.get("/download/why.svg")
+def why_figure(request: Request) -> Response:
+    """The parts of the peak on the page with the same query."""
+    entries = Entries(request.app.state.answers, _form(request.app.state, request.query_params))
+    picture = None if entries.frame.empty else entries.view().pictures.get("why")
+    if picture is None:
+        raise InputError("this page explains no peak")
+    saved = {"Content-Disposition": 'attachment; filename="why.svg"'}
+    return Response(svg_of(picture), media_type="image/svg+xml", headers=saved)
+
+
 @router.get("/download/{table}.{kind}")
 def download(request: Request, table: Download, kind: Format) -> Response:
     """What the page with the same query shows."""
@@ -109,7 +127,7 @@ def download(request: Request, table: Download, kind: Format) -> Response:
     if table == "traps":
         frame = entries.scheme.traps if entries.scheme else None
     if table in ("values", "disagreements"):
-        frame = entries.view(details=False).tables.get(table)
+        frame = entries.view().tables.get(table)
     if frame is None:
         raise InputError(f"this page has no table of {table}")
-    return table_response(frame, table, kind, lambda: entries.view(details=True))
+    return table_response(frame, table, kind, lambda: entries.view())

@@ -11,8 +11,7 @@ from typing import Any, Literal
 from joblib.externals.loky.backend import get_context
 
 from lumiscout.errors import LumiscoutError
-from lumiscout.report.html.grid import Link
-from lumiscout.web.links import formula_address
+from lumiscout.web.links import Link, formula_address
 from lumiscout.web.work import Outcome, Task, answer_jobs
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]

@@ -9,10 +9,10 @@ from markupsafe import Markup
 from lumiscout.datasets.on_record import on_record
 from lumiscout.errors import LumiscoutError
 from lumiscout.report.html.document import fragment
-from lumiscout.report.html.known import known_view
+from lumiscout.report.views.known import known_view
 from lumiscout.screening.criteria.registry import wish_options
 from lumiscout.web.answers import look_up
-from lumiscout.web.links import heeding, known_address
+from lumiscout.web.links import formula_address, heeding, row_link
 from lumiscout.web.queries import KnownQuery
 from lumiscout.web.rendering import Form, page
 from lumiscout.web.typed import listed, with_offers
@@ -25,7 +25,7 @@ _LEAST_ROWS = 20
 def _result(form: Form, query: KnownQuery) -> Markup:
     asked = urlencode(query.model_dump(exclude={"format"}, exclude_defaults=True), doseq=True)
     address = f"/api/known?{asked}&format="
-    link = partial(heeding, known_address, query.evidence, "")
+    link = partial(row_link, partial(heeding, formula_address, query.evidence, ""))
     rows = look_up(query)
     if len(query.host) == 1 and rows.error.any():
         form.errors["host"] = with_offers(query.host[0], rows.error.iloc[-1])

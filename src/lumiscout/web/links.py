@@ -1,10 +1,20 @@
 """The addresses of a host's page. Those with an `input` can serve as a table's `Link`."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
 from urllib.parse import urlencode
 
-from lumiscout.report.html.grid import Link
 from lumiscout.report.words.as_asked import with_polymorph
 from lumiscout.web.uploads import narrowed
+
+Link = Callable[[str, str, str], str]
+"""An address, from a host, its activators and the input that gave it."""
+
+
+def row_link(link: Link, row: Mapping[str, Any]) -> str:
+    """What `link` gives for a row of a view."""
+    cells = [row["host"], row.get("activator", row.get("activators")), row.get("input")]
+    return link(*(cell if isinstance(cell, str) else "" for cell in cells))
 
 
 def notation(host: str, activators: str = "", input: str = "") -> str:
@@ -14,10 +24,6 @@ def notation(host: str, activators: str = "", input: str = "") -> str:
 
 def formula_address(host: str, activators: str = "", input: str = "") -> str:
     return "/?" + urlencode({"host": notation(host, activators, input)})
-
-
-def known_address(host: str, activators: str = "", input: str = "") -> str:
-    return "/known?" + urlencode({"host": host})
 
 
 def with_evidence(address: str, evidence: str, literature: str = "") -> str:

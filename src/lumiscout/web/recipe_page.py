@@ -12,7 +12,7 @@ from starlette.datastructures import State
 from lumiscout.errors import InputError, LumiscoutError, UsageError
 from lumiscout.planning.recipe import recipe
 from lumiscout.report.html.document import fragment
-from lumiscout.report.show import view_of
+from lumiscout.report.views.registry import view_of
 from lumiscout.web.api import table_response
 from lumiscout.web.queries import Format, RecipeSettings, upload
 from lumiscout.web.rendering import Form, page

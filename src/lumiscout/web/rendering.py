@@ -14,7 +14,7 @@ from starlette.datastructures import ImmutableMultiDict
 from lumiscout.activators.registry import ACTIVATORS, default_activators, learnable
 from lumiscout.declarations.option import Option
 from lumiscout.inputs.bands import BANDS
-from lumiscout.report.html.document import assets, environment
+from lumiscout.report.html.environment import assets, environment
 from lumiscout.web.guard import MAX_UPLOAD_MB
 from lumiscout.web.queries import GIVABLE, Names
 from lumiscout.web.uploads import Uploads, label

@@ -1,5 +1,6 @@
 """The page that tunes a series, and its routes of the API."""
 
+from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
@@ -14,10 +15,10 @@ from lumiscout.errors import InputError, LumiscoutError
 from lumiscout.io.files import Upload
 from lumiscout.planning.sweep import Sweep, sweep
 from lumiscout.report.html.document import fragment
-from lumiscout.report.show import view_of
+from lumiscout.report.views.registry import view_of
 from lumiscout.web import queries
 from lumiscout.web.api import Rows, table_response
-from lumiscout.web.links import formula_address, with_evidence
+from lumiscout.web.links import formula_address, row_link, with_evidence
 from lumiscout.web.queries import Format, Text, upload
 from lumiscout.web.rendering import Form, page
 from lumiscout.web.wording import plain_view
@@ -57,11 +58,11 @@ def _swept(state: State, query: SweepSettings, files: dict[str, Upload]) -> Swee
 def _response(state: State, result: Sweep, table: str, kind: str) -> Response:
     own = {"sweep": result.table, "matches": result.matches, "marks": result.marks, "skipped": result.skipped}
     frame: pd.DataFrame | None = (
-        own[table] if table in own else view_of(result, state.answers.models).tables.get(table)
+        own[table] if table in own else view_of(result, model=state.answers.models).tables.get(table)
     )
     if frame is None:
         raise InputError(f"this page has no table of {table}")
-    return table_response(frame, table, kind, lambda: view_of(result, state.answers.models))
+    return table_response(frame, table, kind, lambda: view_of(result, model=state.answers.models))
 
 
 @router.get("/api/sweep", response_model=Rows)
@@ -100,9 +101,9 @@ def show(request: Request) -> Response:
 
     if form.texts() and (result := _from_form(state, form)):
         address = f"/sweep/{{table}}.{{kind}}?{urlencode(form.texts())}"
-        view = view_of(result, state.answers.models)
+        view = view_of(result, model=state.answers.models)
         report = address.format(table="sweep", kind="html")
-        shown = fragment(plain_view(view), link=link, downloads=address, report=report)
+        shown = fragment(plain_view(view), link=partial(row_link, link), downloads=address, report=report)
     return page("sweep.html", "Sweep", 422 if form.errors else 200, form=form, result=shown)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from lumiscout.report.html.document import View
+from lumiscout.report.blocks.view import View
 from lumiscout.report.words.wording import worded
 from lumiscout.screening.criteria.registry import wish_options
 

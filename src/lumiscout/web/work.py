@@ -18,9 +18,9 @@ from lumiscout.datasets.registry import data_folder
 from lumiscout.errors import LumiscoutError
 from lumiscout.io.progress import Progress
 from lumiscout.report.html.document import fragment, standalone
-from lumiscout.report.html.grid import Link
-from lumiscout.report.show import view_of
+from lumiscout.report.views.registry import view_of
 from lumiscout.web.limits import check_candidates
+from lumiscout.web.links import Link, row_link
 from lumiscout.web.wording import plain_view
 
 _PROGRESS_SECONDS = 0.1
@@ -79,7 +79,7 @@ def _run(task: Task, connection: Connection) -> Outcome:
     view = plain_view(view_of(_COMMANDS[task.kind](**task.arguments, progress=progress)))
     downloads = task.address + "/{table}.{kind}"
     report = f"{task.address}/report.html"
-    page = fragment(view, link=task.link, downloads=downloads, report=report)
+    page = fragment(view, link=partial(row_link, task.link), downloads=downloads, report=report)
     return Outcome(view.lead, str(page), standalone(view), view.tables)
 
 

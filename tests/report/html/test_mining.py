@@ -4,7 +4,7 @@ from lxml import html
 
 import lumiscout
 from lumiscout.io.files import Upload
-from lumiscout.report.html import mining
+from lumiscout.report.views import mine
 
 MARKUP = "&amp;amp;lt;script&amp;amp;gt; 1 < 2 & <x"
 
@@ -39,5 +39,5 @@ def test_a_count_opens_to_its_papers_through_the_cleaning(monkeypatch):
     (count,) = page(result).xpath("//tr/td/details")
     assert count.xpath("p//a/@href") == [f"https://doi.org/10.5555/{n}" for n in range(3)]
     assert "Cleaned from Ca0.2Sr0.8AlSiN3" in count.text_content()
-    monkeypatch.setattr(mining, "MAX_QUOTED", 2)
+    monkeypatch.setattr(mine, "MAX_QUOTED", 2)
     assert page(result).xpath("//tr/td/details/summary/text()") == ["The first 2 papers"]

@@ -12,7 +12,7 @@ import pytest
 from lxml import etree, html
 
 import lumiscout
-from lumiscout.report.html import grid
+from lumiscout.report.html import tables
 from lumiscout.report.words.known import record
 
 EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
@@ -178,7 +178,7 @@ def test_users_text_stays_text():
 
 
 def test_rows_beyond_those_shown_are_in_the_download(monkeypatch):
-    monkeypatch.setattr(grid, "MAX_ROWS", 150)
+    monkeypatch.setattr(tables, "MAX_ROWS", 150)
     frame = pd.DataFrame({"gap_ev": np.linspace(-1, 1, 200), "n": pd.array([1, None] * 100), "no": np.nan})
     tree = read(lumiscout.show(frame).html)
     assert "the first 150 are here" in words(tree)

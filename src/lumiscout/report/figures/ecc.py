@@ -15,23 +15,11 @@ from lumiscout.explaining.explain_host import HostExplanation
 from lumiscout.io.headers import split_header
 from lumiscout.io.texts import counted
 from lumiscout.report.figures.parity import parity_plot
-from lumiscout.report.figures.style import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    RED,
-    legend,
-    literal,
-    new_figure,
-    tidy,
-    typeset,
-    typeset_ions,
-)
+from lumiscout.report.figures.style import BLUE, GREY, INK, ORANGE, RED, legend, literal, new_figure, tidy
+from lumiscout.report.words.explaining import REST, part_names
+from lumiscout.report.words.typesetting import typeset, typeset_ions
 
 _FAINT = 0.3
-REST = "rest"
-_PARTS = {"baseline": "Baseline", "charge": "Charge per atom", REST: "Not explained"}
 _SHOWN_SWAPS = 16
 
 
@@ -178,11 +166,6 @@ def _signed(value: float, scale: float) -> str:
 
 def _decimals(scale: float) -> int:
     return int(np.clip(2 - np.floor(np.log10(scale)), 0, 6)) if scale > 0 else 2
-
-
-def part_names(parts: pd.DataFrame) -> list[str]:
-    """What each row of a host's explanation is called."""
-    return [_PARTS.get(part, species) for part, species in zip(parts.part, parts.species, strict=True)]
 
 
 def _waterfall(axes: Axes, result: HostExplanation) -> None:

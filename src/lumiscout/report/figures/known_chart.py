@@ -10,9 +10,10 @@ from matplotlib.lines import Line2D
 from lumiscout.activators.quantity import EMISSION, WIDTH
 from lumiscout.errors import InputError
 from lumiscout.physics.colour import swatch
-from lumiscout.report.figures.style import GREY, INK, host_label, legend, literal, new_figure, typeset
+from lumiscout.report.figures.style import GREY, INK, host_label, legend, literal, new_figure
 from lumiscout.report.words.known import phosphors, with_widths
 from lumiscout.report.words.sources import is_measured
+from lumiscout.report.words.typesetting import typeset
 
 MAX_NAMED = 25
 _NAME_ROOM = np.array([0.22, 0.045])

@@ -6,9 +6,9 @@ from lumiscout.physics.chemical_shift import IONS
 from lumiscout.physics.traps import ELECTRON, HOLE, NO_TRAP, Trap
 from lumiscout.prediction.levels import Levels
 from lumiscout.report.figures.sketch import Label, Line, Mark
-from lumiscout.report.figures.style import typeset
 from lumiscout.report.words.as_asked import Row
 from lumiscout.report.words.traps import codopants
+from lumiscout.report.words.typesetting import typeset
 
 _CARRIERS = {ELECTRON: "e⁻", HOLE: "h⁺"}
 _OFFSET = 9

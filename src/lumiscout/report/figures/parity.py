@@ -20,8 +20,8 @@ from lumiscout.report.figures.style import (
     host_label,
     literal,
     new_figure,
-    typeset_ions,
 )
+from lumiscout.report.words.typesetting import typeset_ions
 
 _COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
 _MARKERS = "os^Dv"

@@ -11,21 +11,12 @@ from matplotlib.figure import Figure
 from lumiscout.activators.quantity import EMISSION, EXCITATION, Quantity
 from lumiscout.physics.colour import swatch
 from lumiscout.report.figures.stacked_diagram import MAX_HOSTS, stacked_diagram
-from lumiscout.report.figures.style import (
-    BLUE,
-    GREY,
-    INK,
-    SKY,
-    host_label,
-    legend,
-    literal,
-    new_figure,
-    typeset,
-    typeset_ions,
-)
+from lumiscout.report.figures.style import BLUE, GREY, INK, SKY, host_label, legend, literal, new_figure
 from lumiscout.report.words.columns import capital, with_unit
+from lumiscout.report.words.screening import removing_steps
 from lumiscout.report.words.shortlist import own_column, shortlist_of
 from lumiscout.report.words.sources import marks
+from lumiscout.report.words.typesetting import typeset, typeset_ions
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.screening.wish import Wish
@@ -78,14 +69,9 @@ def _title(axes: Axes, text: str) -> None:
     axes.set_title(text, loc="left", fontsize=10, color=INK)
 
 
-def telling_steps(funnel: pd.DataFrame) -> pd.DataFrame:
-    """The start, and the criteria that removed something."""
-    return funnel[(funnel.removed > 0) | (funnel.index == 0)]
-
-
 def _funnel(axes: Axes, result: Screening | StoredRun) -> None:
     funnel = result.funnel
-    steps = telling_steps(funnel)
+    steps = removing_steps(funnel)
     y = np.arange(len(steps))
     axes.barh(y, steps.left + steps.removed, color="#E3E5E8")
     axes.barh(y, steps.left, color=BLUE)

@@ -5,6 +5,7 @@ A page draws the same sketch from an SVG template, which takes a small part of M
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any, Literal
 
 import numpy as np
@@ -84,6 +85,10 @@ class Sketch:
     """What stands at 0, 1, 2 and so on, in place of numbers."""
     x_label: str = ""
 
+    @property
+    def key_rows(self) -> int:
+        return ceil(len(self.keys) / KEY_COLUMNS)
+
     def all(self, kind: type) -> list[Any]:
         return [mark for mark in self.marks if isinstance(mark, kind)]
 
@@ -136,8 +141,7 @@ def as_figure(sketch: Sketch) -> Figure:
     if sketch.x_names:
         axes.set_xticks(range(len(sketch.x_names)), sketch.x_names)
     axes.spines[["top", "right"]].set_visible(True)
-    rows = -(-len(sketch.keys) // KEY_COLUMNS)
-    axes.set_title(literal(sketch.title), loc="left", pad=10 + 12 * rows)
+    axes.set_title(literal(sketch.title), loc="left", pad=10 + 12 * sketch.key_rows)
     place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "columnspacing": 1.2}
     legend(axes, handles=list(map(as_line, sketch.keys)), ncols=KEY_COLUMNS, **place)
     below = _literal_lines(f"{sketch.x_label}\n{sketch.caption}".strip())

@@ -16,10 +16,11 @@ from lumiscout.activators.registry import named_activator
 from lumiscout.errors import InputError
 from lumiscout.physics.estimate import Origin
 from lumiscout.report.figures.sketch import DASHED, Line, as_line
-from lumiscout.report.figures.style import BLUE, GREY, INK, RED, legend, literal, new_figure, typeset
+from lumiscout.report.figures.style import BLUE, GREY, INK, RED, legend, literal, new_figure
 from lumiscout.report.words.as_asked import as_asked
 from lumiscout.report.words.host_names import host_names
 from lumiscout.report.words.sources import WORDS, is_measured, origins
+from lumiscout.report.words.typesetting import typeset
 
 ENERGY_LABEL = "Binding energy against vacuum (eV)"
 VALENCE, CONDUCTION = ("#CFE3F1", "#3C6E91"), ("#FBE5BC", "#A36A00")

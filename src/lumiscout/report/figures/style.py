@@ -7,10 +7,10 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.errors import UsageError
 from lumiscout.io.files import PathLike, write_bytes
 from lumiscout.io.output import file_kind
+from lumiscout.report.words.typesetting import shortened, typeset
 
 # Okabe and Ito's palette, which stays distinct without colour vision.
 BLUE = "#0072B2"
@@ -22,13 +22,6 @@ PURPLE = "#CC79A7"
 GREY = "#8A8F98"
 INK = "#1F2430"
 FORMATS = ("png", "svg", "pdf")
-_LONGEST_LABEL = 44
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
-_CHARGE = re.compile(r"(?<=[A-Za-z])\d?[+-](?![\dA-Za-z])")
-_CUT_END = r"[A-Z][a-z]?[\d.]*$"
-_CUT_START = r"^[a-z]?[\d.]*"
-_AMOUNT = re.compile(r"(?<=[A-Za-z)\]])\d+(?:\.\d+)?")
 
 
 def new_figure(
@@ -54,25 +47,6 @@ def legend(owner: Axes | Figure, **settings: Any) -> None:
 def literal(text: str) -> str:
     """A user's text as a label: a dollar sign in it never starts mathtext."""
     return re.sub(r"[\x00-\x1f]", " ", text).replace("$", r"\$")
-
-
-def typeset(formula: str) -> str:
-    """A formula or ion with Unicode subscripts and charges: Sr₂Si₅N₈:Eu²⁺."""
-    charged = _CHARGE.sub(lambda match: match[0].translate(_SUPERSCRIPTS), formula)
-    return _AMOUNT.sub(lambda match: match[0].translate(_SUBSCRIPTS), charged)
-
-
-def typeset_ions(label: str) -> str:
-    """A quantity's label. Only the activators are typeset, so a user's header stays as it is."""
-    return " ".join(typeset(word) if word in ACTIVATORS else word for word in label.split())
-
-
-def shortened(text: str) -> str:
-    """A long formula keeps its start and its end, and no amount is cut."""
-    if len(text) <= _LONGEST_LABEL:
-        return text
-    half = _LONGEST_LABEL // 2
-    return f"{re.sub(_CUT_END, '', text[: half + 1])}…{re.sub(_CUT_START, '', text[-half:])}"
 
 
 def host_label(formula: str) -> str:

@@ -4,16 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from lumiscout.planning.suggest import LIKELY_HIT, ON_RECORD, TEACHES, Suggestions
-from lumiscout.report.figures.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    host_label,
-    legend,
-    new_figure,
-    typeset_ions,
-)
+from lumiscout.report.figures.style import BLUE, GREEN, GREY, ORANGE, host_label, legend, new_figure
+from lumiscout.report.words.typesetting import typeset_ions
 from lumiscout.screening.step4_describe import percent
 
 _STYLES = {LIKELY_HIT: (BLUE, "o"), TEACHES: (ORANGE, "D"), ON_RECORD: (GREEN, "s")}

@@ -10,11 +10,12 @@ from lumiscout.physics.estimate import Origin
 from lumiscout.physics.tanabe_sugano import PER_CM_NM, terms
 from lumiscout.prediction.energies.crystal_field import TERMS, term_kind
 from lumiscout.report.figures.sketch import Area, Label, Line, Mark, Sketch, as_figure
-from lumiscout.report.figures.style import BLUE, GREY, RED, typeset
+from lumiscout.report.figures.style import BLUE, GREY, RED
 from lumiscout.report.words.as_asked import Row, rows_of
 from lumiscout.report.words.host_names import host_names
 from lumiscout.report.words.sentences import TERM_NAMES, source_of
 from lumiscout.report.words.sources import origins
+from lumiscout.report.words.typesetting import typeset
 
 MAX_MARKED = 12
 _SEEN = ("2E", "4T2", "4T1")

@@ -1,1 +1,1 @@
-"""Results as HTML: the views that a report and the web page share."""
+"""Draw any view as HTML, for a report and for the web page."""

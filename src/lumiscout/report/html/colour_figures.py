@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 from matplotlib.image import imsave
-from numpy.typing import ArrayLike
 
 from lumiscout.physics.chemical_shift import HC_EV_NM
-from lumiscout.physics.colour import BAND_WIDTH_EV, VISIBLE_NM, Band, screen_colour, spectral_locus, swatch
-from lumiscout.physics.estimate import Origin
-from lumiscout.report.html.document import Picture, environment
-from lumiscout.report.words.sources import WORDS
+from lumiscout.physics.colour import VISIBLE_NM, screen_colour, spectral_locus, swatch
+from lumiscout.report.figures.emitters import BandChart, CieChart, Emitter
+from lumiscout.report.html.environment import environment
 
 _WIDTH = 560
 _LEFT = 22
 _RIGHT = 538
+_TOP = 26
+_ROOM_ABOVE_BAND = 46
 _LABEL_ROOM = 780
 """The letters of a band's name and source that fit on its line, times their size."""
 _CIE_ORIGIN = np.array([48, 352])
@@ -28,37 +28,8 @@ _TAG_GAP = 21
 _MARKED_NM = (480, 520, 540, 560, 580, 600, 620)
 
 
-@dataclass(frozen=True)
-class Emitter:
-    """A peak and its range in nm. `mark` is its short name on the CIE diagram."""
-
-    label: str
-    mark: str
-    peak: float
-    low: float
-    high: float
-    source: str = "predicted"
-    spread: str = "90% interval"
-    """What the range is."""
-    width_ev: float = BAND_WIDTH_EV
-    splitting_ev: float = 0
-    width_words: str = "width assumed"
-
-    def band(self, peak_nm: ArrayLike) -> Band:
-        return Band(peak_nm, self.width_ev, self.splitting_ev)
-
-    @property
-    def is_measured(self) -> bool:
-        return self.source in WORDS[Origin.CITED :]
-
-
 def _points(x: Any, y: Any) -> str:
     return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
-
-
-def _picture(name: str, description: str, **context: Any) -> Picture:
-    svg = environment().get_template(f"{name}.svg").render(description=description, **context)
-    return Picture(name, description, svg.encode())
 
 
 @cache
@@ -66,42 +37,71 @@ def _spectrum() -> list[tuple[int, str]]:
     return [(nm, swatch(nm)) for nm in (340, *range(400, 690, 10), 780)]
 
 
-def band_picture(emitters: Sequence[Emitter]) -> Picture:
-    """One row for each emitter: its band, and the range of its peak."""
-    ends = np.array([(e.low, e.high, 0.85 * e.peak, 1.18 * e.peak) for e in emitters])
-    start = 50 * (min(np.min(ends), 350) // 50)
-    stop = 50 * -(-max(np.max(ends), 750) // 50)
-    step = np.clip(290 / len(emitters), 74, 250)
+@dataclass(frozen=True)
+class _WavelengthAxis:
+    start: float
+    stop: float
 
-    def x(nm: Any) -> Any:
-        return np.round(_LEFT + (nm - start) / (stop - start) * (_RIGHT - _LEFT), 1)
+    def x(self, nm: Any) -> Any:
+        share = (nm - self.start) / (self.stop - self.start)
+        return np.round(_LEFT + share * (_RIGHT - _LEFT), 1)
 
+    def ticks(self) -> np.ndarray:
+        step = 50 if self.stop - self.start <= 650 else 100
+        return np.arange(self.start, self.stop + 1, step).astype(int)
+
+    def colour_stops(self) -> list[tuple[float, str]]:
+        length = self.stop - self.start
+        return [(round((nm - self.start) / length, 3), colour) for nm, colour in _spectrum()]
+
+
+def _wavelength_axis(emitters: Sequence[Emitter]) -> _WavelengthAxis:
+    """It runs over the visible range and over every band, between multiples of 50 nm."""
+    needed = [350.0, 750.0]
+    for emitter in emitters:
+        needed += [emitter.low, emitter.high, 0.85 * emitter.peak, 1.18 * emitter.peak]
+    return _WavelengthAxis(start=50 * np.floor(min(needed) / 50), stop=50 * np.ceil(max(needed) / 50))
+
+
+def _band_row(emitter: Emitter, axis: _WavelengthAxis, top: float, height: float) -> dict[str, Any]:
+    base = top + height
+    # More points near the peak, so that a narrow line shows.
+    near_peak_ev = HC_EV_NM / emitter.peak + np.linspace(-2, 2, 41) * emitter.width_ev
+    near_peak = (HC_EV_NM / near_peak_ev).clip(axis.start, axis.stop)
+    wavelengths = np.union1d(np.linspace(axis.start, axis.stop, 180), near_peak)
+    parts = emitter.band(emitter.peak).parts(wavelengths)
+
+    def curve(intensity: Any) -> str:
+        return _points(axis.x(wavelengths), base - (height - _ROOM_ABOVE_BAND) * intensity)
+
+    return {
+        "emitter": emitter,
+        "top": round(top, 1),
+        "base": round(base, 1),
+        "curve": curve(sum(parts)),
+        "parts": list(map(curve, parts)) if emitter.splitting_ev else [],
+    }
+
+
+def band_svg(chart: BandChart) -> str:
+    axis = _wavelength_axis(chart.emitters)
+    height = np.clip(290 / len(chart.emitters), 74, 250)
     rows = []
-    for number, emitter in enumerate(emitters):
-        top = 26 + number * step
-        base = 26 + (number + 1) * step
-        near = HC_EV_NM / (
-            HC_EV_NM / emitter.peak + np.linspace(-2, 2, 41) * emitter.width_ev
-        )  # so that a line shows
-        wavelengths = np.union1d(np.linspace(start, stop, 180), near.clip(start, stop))
-        parts = emitter.band(emitter.peak).parts(wavelengths)
-        curve, *own = (_points(x(wavelengths), base - (step - 46) * part) for part in (sum(parts), *parts))
-        rows.append(
-            {"emitter": emitter, "top": round(top, 1), "base": round(base, 1)}
-            | {"curve": curve, "parts": own if emitter.splitting_ev else []}
-        )
-    return _picture(
-        "band",
-        "Emission bands: " + "; ".join(f"{e.label} at {e.peak:.0f} nm ({e.source})" for e in emitters),
+    for place, emitter in enumerate(chart.emitters):
+        rows.append(_band_row(emitter, axis, top=_TOP + place * height, height=height))
+    longest_label = max(len(emitter.label) + len(emitter.source) for emitter in chart.emitters)
+    template = environment().get_template("band.svg")
+    return template.render(
+        description=chart.description,
         rows=rows,
-        font_size=min(14, _LABEL_ROOM / max(len(e.label) + len(e.source) for e in emitters)),
-        x=x,
+        font_size=min(14, _LABEL_ROOM / longest_label),
+        x=axis.x,
         width=_WIDTH,
         left=_LEFT,
         right=_RIGHT,
         bottom=rows[-1]["base"],
-        ticks=np.arange(start, stop + 1, 50 if stop - start <= 650 else 100).astype(int),
-        stops=[(round((nm - start) / (stop - start), 3), colour) for nm, colour in _spectrum()],
+        ticks=axis.ticks(),
+        stops=axis.colour_stops(),
     )
 
 
@@ -141,22 +141,20 @@ def _apart(points: Sequence[Sequence[float]]) -> list[np.ndarray]:
     return places
 
 
-def cie_picture(emitters: Sequence[Emitter]) -> Picture:
-    """The chromaticity of each visible band, with the path that it takes as the peak crosses its range."""
+def cie_svg(chart: CieChart) -> str:
     marks = []
-    places = []
-    for emitter in emitters:
-        if VISIBLE_NM[0] <= emitter.peak < VISIBLE_NM[1]:
-            x, y = emitter.band(emitter.peak).chromaticity()
-            span = np.linspace(emitter.low, emitter.high, 40).clip(*VISIBLE_NM)
-            marks.append((emitter, *_on_chart(x, y), _points(*_on_chart(*emitter.band(span).chromaticity()))))
-            places.append(f"{emitter.label} at x = {x:.2f}, y = {y:.2f}")
-    description = f"CIE 1931 diagram: {'; '.join(places) or 'no visible band'}"
-    return _picture(
-        "cie",
-        description,
+    points = []
+    for emitter in chart.visible:
+        point = _on_chart(*emitter.band(emitter.peak).chromaticity())
+        peaks = np.linspace(emitter.low, emitter.high, 40).clip(*VISIBLE_NM)
+        path = _on_chart(*emitter.band(peaks).chromaticity())
+        marks.append((emitter, *point, _points(*path)))
+        points.append(point)
+    template = environment().get_template("cie.svg")
+    return template.render(
+        description=chart.description,
         marks=marks,
-        tags=_apart([mark[1:3] for mark in marks]),
+        tags=_apart(points),
         white=_on_chart(*_WHITE),
         at=_on_chart,
         scale=_CIE_SCALE,

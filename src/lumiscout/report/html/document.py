@@ -1,153 +1,98 @@
-"""What a page or a report is made of, and how the templates turn it into HTML."""
+"""Draw a view as HTML: as a part of the web page, or as a report that needs no other file."""
 
-import base64
-import gzip
-import hashlib
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-from matplotlib.figure import Figure
+from markupsafe import Markup, escape
 
-from lumiscout import __version__
-from lumiscout.errors import InputError
-from lumiscout.io.output import table_bytes
-from lumiscout.io.texts import counted
-from lumiscout.report.figures.style import figure_bytes
-from lumiscout.report.html import grid, markup
-from lumiscout.report.html.grid import Grid, Link
-from lumiscout.report.words.columns import capital
-from lumiscout.report.words.wording import worded
+from lumiscout.report.blocks.block import Outlet, ViewBlock
+from lumiscout.report.blocks.pictures import Picture, Waterfall
+from lumiscout.report.blocks.tables import ResultTable
+from lumiscout.report.blocks.text import CitationText, HostLink, Link, Span, Verbatim, Wording, spans_of
+from lumiscout.report.blocks.view import BlockGroup, View
+from lumiscout.report.html.environment import assets, environment
+from lumiscout.report.html.markup import chemistry, citation
+from lumiscout.report.html.pictures import svg_of
+from lumiscout.report.html.tables import DrawnTable, drawn_table
+from lumiscout.report.words.sources import TABLE_LEGEND
 
-MAX_CELLS = 25_000_000
-_DRAWING = threading.Lock()  # Matplotlib's fonts and its mathtext parser are shared between figures
+_BAR_MARGIN = 3
+"""The per cent of a waterfall's width that stays free on each side."""
 
 
-@dataclass(frozen=True)
-class Picture:
-    """An SVG figure. `name` is that of its download, and `description` stands in for it."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HtmlRenderer:
+    """It draws each block with the macro of that name in `blocks.html`, and the macros call back.
 
-    name: str
-    description: str
-    svg: bytes
+    The fields say what the web page adds to a view. A report has none of them.
+    """
 
-    @classmethod
-    def drawn(cls, name: str, description: str, draw: Callable[[], Figure]) -> "Picture":
-        with _DRAWING:
-            return cls(name, description, figure_bytes(draw(), "svg"))
+    link: Link | None = None
+    """With this, hosts lead to their pages."""
+    downloads: str = ""
+    """The address of a download, with `{table}` and `{kind}` in it. Without one, tables are embedded."""
+    report: str = ""
+    """The address of the same view as a report."""
+    actions: str = ""
+    """HTML that stands beside the title."""
+    given_form: str | None = None
+    """The form for measured values. With it, named blocks are replaced as values are typed."""
+    here: str = ""
+    """The address of this page. With it, slow sections are left out until they are among `opened`."""
+    opened: Sequence[str] = ()
 
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    """`template` names the macro of hosts.html that shows `content`. A `folded` section starts closed."""
-
-    title: str
-    lead: str = ""
-    pictures: Sequence[Picture] = ()
-    grid: Grid | None = None
-    folded: bool = False
-    template: str = ""
-    content: Any = None
-
-
-def folded(title: str, frame: pd.DataFrame, name: str, **options: Any) -> list[Section]:
-    """`options` are those of `Grid`."""
-    grid = Grid(frame, name=name, **options)
-    return [Section(f"{title} ({len(frame):,})", grid=grid, folded=True)] if len(frame) else []
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """One result, as the page and the report both show it."""
-
-    title: str
-    lead: str = ""
-    sections: Sequence[Section] = ()
-    warnings: Sequence[str] = ()
-    remarks: Sequence[str] = ()
-    """How the user's tables were read."""
+    table_legend = TABLE_LEGEND
 
     @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """The downloads, by name."""
-        return {part.grid.name: part.grid.data for part in self.sections if part.grid and part.grid.name}
+    def outlet(self) -> Outlet:
+        return Outlet.PAGE if self.link or self.downloads else Outlet.REPORT
+
+    def draw(self, blocks: Sequence[ViewBlock]) -> Markup:
+        macros = environment().get_template("blocks.html").module
+        parts = []
+        for block in blocks:
+            if isinstance(block, BlockGroup) and self.outlet not in block.outlets:
+                continue
+            macro = getattr(macros, type(block).__name__)
+            parts.append(macro(block, self))
+        return Markup("".join(parts))
+
+    def _span(self, span: Span) -> Markup:
+        match span:
+            case Verbatim(is_typed=True):
+                return Markup("<code>{}</code>").format(span.text)
+            case Verbatim():
+                return escape(span.text)
+            case CitationText():
+                return citation(span.text)
+            case HostLink() if self.link:
+                return Markup('<a href="{}">{}</a>').format(self.link(span.row), chemistry(span.text))
+            case HostLink():
+                return chemistry(span.text)
+        return chemistry(span)
+
+    def text(self, wording: Wording) -> Markup:
+        return Markup("").join(map(self._span, spans_of(wording)))
+
+    def table(self, table: ResultTable) -> DrawnTable:
+        return drawn_table(table, self.link, self.draw)
+
+    def svg(self, picture: Picture) -> bytes:
+        return svg_of(picture)
+
+    def bar_places(self, waterfall: Waterfall) -> list[float]:
+        """Where the baseline and the end of each step lie, in per cent of the width."""
+        ends = [waterfall.baseline, *(step.end for step in waterfall.steps)]
+        lowest = min(ends)
+        scale = (100 - 2 * _BAR_MARGIN) / (max(ends) - lowest or 1)
+        return [_BAR_MARGIN + scale * (end - lowest) for end in ends]
 
 
-def _base64(data: bytes) -> Markup:
-    return Markup(base64.b64encode(data).decode())
-
-
-def _packed_csv(frame: pd.DataFrame) -> Markup:
-    if frame.size > MAX_CELLS:
-        raise InputError(f"a report holds {MAX_CELLS:,} cells, not {frame.size:,}: write csv or parquet")
-    return _base64(gzip.compress(table_bytes(frame, "csv"), compresslevel=1, mtime=0))
-
-
-@cache
-def environment() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("lumiscout.report.html"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    templates.filters |= {
-        "chemistry": markup.chemistry,
-        "unicode_chemistry": markup.unicode_chemistry,
-        "citation": markup.citation,
-        "capital": capital,
-        "worded": worded,
-        "counted": counted,
-        "badge": grid.badge,
-        "dot": grid.dot,
-        "base64": _base64,
-        "packed_csv": _packed_csv,
-    }
-    templates.globals["version"] = __version__
-    return templates
-
-
-@dataclass(frozen=True)
-class Assets:
-    """The one style sheet and the one script of a document, which its policy admits by their hashes."""
-
-    style: Markup
-    script: Markup
-
-    @property
-    def policy(self) -> str:
-        style, script = (
-            _base64(hashlib.sha256(text.encode()).digest()) for text in (self.style, self.script)
-        )
-        return (
-            f"default-src 'none'; img-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
-            "connect-src 'self' data:; form-action 'self'; base-uri 'none'"
-        )
-
-
-@cache
-def assets(*packages: str) -> Assets:
-    """Those of a report, followed by those of other packages."""
-    folders = [files(package) / "static" for package in ("lumiscout.report.html", *packages)]
-    style, script = (
-        Markup("".join((folder / name).read_text("utf-8") for folder in folders))
-        for name in ("style.css", "script.js")
-    )
-    return Assets(style, script)
-
-
-def fragment(view: View, *, link: Link | None = None, downloads: str = "", **context: Any) -> Markup:
-    """A view's HTML. With `link`, hosts lead to their pages. Tables link to `downloads`, or are embedded."""
+def fragment(view: View, **page: Any) -> Markup:
+    """A view's HTML, to go into a document. The keywords are the fields of `HtmlRenderer`."""
     template = environment().get_template("view.html")
-    return Markup(template.render(view=view, link=link, downloads=downloads, **context))
+    return Markup(template.render(view=view, page=HtmlRenderer(**page)))
 
 
 def standalone(view: View) -> str:

@@ -7,8 +7,10 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
+from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.elements import NUMBER
-from lumiscout.report.figures.style import typeset
+from lumiscout.report.words.columns import spelt_out
+from lumiscout.report.words.typesetting import typeset
 
 _FORMULA = re.compile(r"(?<![\w./])[(\[]*[A-Z](?:[\w()\[\]]|\.\d)*[+-]?(?!\w)|(?<=\d)H2O\b")
 _SITE = re.compile(r"[A-Z][a-z]?\d+ \(")
@@ -16,6 +18,10 @@ _SITE = re.compile(r"[A-Z][a-z]?\d+ \(")
 _SCRIPT = re.compile(r"(?P<sub>[₀-₉]+(?:\.[₀-₉]+)?)|(?P<sup>[⁰¹²³⁴-⁹]*[⁺⁻])")
 _MINUS = re.compile(r"(?<![\w)\]])-(?=\d)")
 _LINK = re.compile(r"(?P<url>https?://[^\s<>\"]+)|\b10\.\d{4,9}/\S+")
+_BADGE_MARKS = {"good": "✓", "fair": "~", "poor": "✕"}
+_DOT = Markup(
+    '<svg class="dot" viewBox="0 0 2 2" aria-hidden="true"><circle cx="1" cy="1" r="1" fill="{}"/></svg>'
+)
 
 
 def _formula(match: re.Match[str]) -> str:
@@ -55,3 +61,19 @@ def citation(text: str) -> Markup:
         parts += [text[end : match.start()], link]
         end = match.start() + len(shown)
     return Markup().join([*parts, text[end:]])
+
+
+def badge(verdict: str) -> Markup:
+    """A verdict in words and with a mark, so that nobody has to tell its colour."""
+    kind = "poor"
+    for activator in ACTIVATORS.values():
+        if verdict in activator.hopeful:
+            kind = "good" if verdict == activator.hopeful[0] else "fair"
+            break
+    words = chemistry(spelt_out(verdict))
+    return Markup('<span class="badge {}" data-mark="{}">{}</span>').format(kind, _BADGE_MARKS[kind], words)
+
+
+def dot(colour: str) -> Markup:
+    """A small disc of this colour."""
+    return _DOT.format(colour)

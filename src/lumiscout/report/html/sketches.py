@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from lumiscout.report.figures.sketch import CAPTION_SIZE, KEY_COLUMNS, Area, Label, Line, Sketch
-from lumiscout.report.html.document import Picture, environment
+from lumiscout.report.figures.sketch import CAPTION_SIZE, Area, Label, Line, Sketch
+from lumiscout.report.html.environment import environment
 
 _WIDTH = 460
 _LEFT = 46
@@ -16,6 +16,7 @@ _RIGHT = 422
 _HEIGHT = 280
 _TITLE = 24
 _KEY_ROW = 12
+_KEY_WIDTH = 112
 _CAPTION_ROW = 11
 _AXIS_ROW = 16
 _MARKERS = {
@@ -70,34 +71,35 @@ class _Frame:
         return _path(list(filter(None, [*there, *reversed(back)])))
 
 
-def sketch_picture(name: str, description: str, sketch: Sketch) -> Picture:
-    key_rows = -(-len(sketch.keys) // KEY_COLUMNS)
-    frame = _Frame(sketch, _TITLE + _KEY_ROW * key_rows + 4)
+def _placed_keys(sketch: Sketch) -> list[tuple[Line, float, float]]:
+    """Each line of the legend with its x and y. They fill one column after the other."""
+    placed: list[tuple[Line, float, float]] = []
+    for place, key in enumerate(sketch.keys):
+        column, row = divmod(place, sketch.key_rows)
+        placed.append((key, _LEFT + 4 + _KEY_WIDTH * column, _TITLE + _KEY_ROW * (row + 0.5)))
+    return placed
+
+
+def sketch_svg(sketch: Sketch, description: str) -> str:
+    frame = _Frame(sketch, top=_TITLE + _KEY_ROW * sketch.key_rows + 4)
     bottom = frame.top + _HEIGHT
     captions = sketch.caption.splitlines()
     below = bottom + _AXIS_ROW * (2 if sketch.x_label else 1)
-    svg = (
-        environment()
-        .get_template("sketch.svg")
-        .render(
-            sketch=sketch,
-            description=description,
-            frame=frame,
-            box=(_LEFT, frame.top, _RIGHT, bottom),
-            size=(_WIDTH, below + _CAPTION_ROW * (len(captions) + 1)),
-            areas=sketch.all(Area),
-            lines=sketch.all(Line),
-            labels=sketch.all(Label),
-            keys=[
-                (key, _LEFT + 4 + 112 * (place // key_rows), _TITLE + _KEY_ROW * (place % key_rows + 0.5))
-                for place, key in enumerate(sketch.keys)
-            ],
-            x_ticks=list(enumerate(sketch.x_names)) or _ticks(sketch.x_limits),
-            y_ticks=_ticks(sketch.y_limits),
-            captions=[(text, below + _CAPTION_ROW * (row + 1.2)) for row, text in enumerate(captions)],
-            caption_size=CAPTION_SIZE,
-            path=_path,
-            markers=_markers,
-        )
+    template = environment().get_template("sketch.svg")
+    return template.render(
+        sketch=sketch,
+        description=description,
+        frame=frame,
+        box=(_LEFT, frame.top, _RIGHT, bottom),
+        size=(_WIDTH, below + _CAPTION_ROW * (len(captions) + 1)),
+        areas=sketch.all(Area),
+        lines=sketch.all(Line),
+        labels=sketch.all(Label),
+        keys=_placed_keys(sketch),
+        x_ticks=list(enumerate(sketch.x_names)) or _ticks(sketch.x_limits),
+        y_ticks=_ticks(sketch.y_limits),
+        captions=[(text, below + _CAPTION_ROW * (row + 1.2)) for row, text in enumerate(captions)],
+        caption_size=CAPTION_SIZE,
+        path=_path,
+        markers=_markers,
     )
-    return Picture(name, description, svg.encode())

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from lumiscout.activators.quantity import Quantity
 from lumiscout.planning.sweep import Sweep
-from lumiscout.report.figures.style import BLUE, GREEN, GREY, INK, legend, tidy, typeset
+from lumiscout.report.figures.style import BLUE, GREEN, GREY, INK, legend, tidy
 from lumiscout.report.sweep.maps import map_figure
 from lumiscout.report.sweep.parts import (
     MATCH,
@@ -26,6 +26,7 @@ from lumiscout.report.sweep.parts import (
 )
 from lumiscout.report.words.columns import spelt_out
 from lumiscout.report.words.sweep import MARGIN, MAX_TOLD, is_doubtful, shown_quantities
+from lumiscout.report.words.typesetting import typeset
 
 _MAX_SMALL = 4
 _KEYS_IN_A_ROW = 7

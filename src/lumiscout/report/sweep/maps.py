@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 
 from lumiscout.activators.quantity import Quantity
 from lumiscout.planning.sweep import Sweep
-from lumiscout.report.figures.style import INK, legend, new_figure, typeset
+from lumiscout.report.figures.style import INK, legend, new_figure
 from lumiscout.report.sweep.parts import (
     MATCH,
     axis_label,
@@ -27,6 +27,7 @@ from lumiscout.report.sweep.parts import (
 )
 from lumiscout.report.words.columns import spelt_out
 from lumiscout.report.words.sweep import is_doubtful, shown_quantities
+from lumiscout.report.words.typesetting import typeset
 
 _COLUMNS = 3
 _MAX_QUANTITIES = 4

@@ -14,8 +14,9 @@ from lumiscout.activators.quantity import Quantity
 from lumiscout.datasets.atlas.table import CITED, GIVEN, LABELLED
 from lumiscout.physics.colour import VISIBLE_NM, screen_colour, spectral_locus
 from lumiscout.planning.sweep import Sweep
-from lumiscout.report.figures.style import INK, RED, literal, typeset
+from lumiscout.report.figures.style import INK, RED, literal
 from lumiscout.report.words.sweep import MARGIN, short_label
+from lumiscout.report.words.typesetting import typeset
 
 MARKERS: dict[str, dict[str, Any]] = {
     LABELLED: {"marker": "o", "color": INK, "markerfacecolor": "white", "label": "model-labelled"},

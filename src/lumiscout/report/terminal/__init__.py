@@ -1,1 +1,1 @@
-"""Results as text for a terminal."""
+"""Draw any view in a terminal."""

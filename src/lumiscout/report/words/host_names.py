@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from lumiscout.report.figures.style import shortened, typeset
 from lumiscout.report.words.as_asked import with_polymorph
+from lumiscout.report.words.typesetting import shortened, typeset
 
 
 def _shared(names: Sequence[str], meanings: Sequence[str]) -> set[str]:

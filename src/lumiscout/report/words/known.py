@@ -23,7 +23,7 @@ _CAPITAL = re.compile("^[A-Z](?=[a-z]{2})")
 _MAIN = (*(quantity.kind for quantity in (EMISSION, WIDTH, T50, DECAY, LIGHT_YIELD)), EMITS)
 
 
-class Line(NamedTuple):
+class RecordLine(NamedTuple):
     """`label` has the activator and the quantity, and `value` its unit."""
 
     label: str
@@ -42,7 +42,7 @@ def _places(names: Sequence[str]) -> dict[str, int]:
     return {name: place for place, name in enumerate(dict.fromkeys(names))}
 
 
-def record(rows: pd.DataFrame, leading: Sequence[str] = ()) -> list[Line]:
+def record(rows: pd.DataFrame, leading: Sequence[str] = ()) -> list[RecordLine]:
     """One host's rows by activator, with the `leading` ones first, then by quantity, and cited first."""
     rows_of_host = list(rows.itertuples())
     ions = _places([*leading, *ACTIVATORS, *(row.activator for row in rows_of_host if row.activator), ""])
@@ -56,7 +56,9 @@ def record(rows: pd.DataFrame, leading: Sequence[str] = ()) -> list[Line]:
         label, unit = kind_heading(row.quantity, row.activator)
         if row.activator:
             label = f"{row.activator} " + _CAPITAL.sub(lambda first: first[0].lower(), label)
-        lines.append(Line(label, reported(row.value, unit), row.phase, row.evidence, row.citation, row.note))
+        lines.append(
+            RecordLine(label, reported(row.value, unit), row.phase, row.evidence, row.citation, row.note)
+        )
     return lines
 
 

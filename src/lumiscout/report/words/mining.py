@@ -1,5 +1,6 @@
 """Mined values and their disagreements in words, for a terminal and for a page."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,12 +10,12 @@ from lumiscout.mining.values.cues import MINED
 from lumiscout.report.words.known import reported
 
 NO_LIGHT = "no light"
-CHECK_FIRST = "Check these first"
-AGREED = "No value is at odds with another paper, the record or the model."
 
 
-def phosphor(row: Any) -> str:
-    return "-".join(filter(None, [row.phase, f"{row.host}:{row.activator}"]))
+def phosphor(row: Mapping[str, Any]) -> str:
+    """Such as "β-Sr2SiO4:Eu2+"."""
+    name = f"{row['host']}:{row['activator']}"
+    return f"{row['phase']}-{name}" if row["phase"] else name
 
 
 def label(kind: str) -> str:

@@ -18,6 +18,12 @@ function stateOf(grid) {
   return grids.get(grid);
 }
 
+// ">99%" sorts after "99%", and "<1%" before "1%".
+function numberIn(text) {
+  const beyond = { ">": 0.5, "<": -0.5 }[text[0]];
+  return beyond ? parseFloat(text.slice(1)) + beyond : parseFloat(text.replace("−", "-"));
+}
+
 function sortRows(grid, column, sign) {
   const headers = grid.querySelector("thead tr").cells, state = stateOf(grid);
   for (const header of headers) header.removeAttribute("aria-sort");
@@ -27,7 +33,7 @@ function sortRows(grid, column, sign) {
   const compare = numeric ? (a, b) => a - b : collator.compare;
   const keyed = state.rows.map((row) => {
     const text = row[0].cells[column].textContent.trim();
-    return { row, empty: !text, key: numeric ? parseFloat(text.replace("−", "-")) : text };
+    return { row, empty: !text, key: numeric ? numberIn(text) : text };
   });
   keyed.sort((a, b) => a.empty - b.empty || sign * compare(a.key, b.key));
   state.rows = keyed.map(({ row }) => row);

@@ -1,0 +1,148 @@
+"""The text of a table's cells, which is the same on a page and in a terminal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isnan
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
+
+from lumiscout.activators.registry import QUANTITIES
+from lumiscout.report.blocks.tables import ResultTable
+from lumiscout.report.words.columns import heading
+from lumiscout.report.words.sources import marks
+from lumiscout.report.words.wording import worded
+from lumiscout.screening.step4_describe import percent
+
+_CHANCES = ("probability", "forming_chance")
+_SHARES = (*_CHANCES, "photofraction", "share", "site_weight")
+_DECIMALS = {"nm": 0, "K": 0, "photons/MeV": 0, "ns": 0, "eV": 2, "g/cm³": 2, "cm": 2}
+_ERRORS = ("mae", "rmse")
+"""Errors are compared with each other, so they keep three figures whatever their unit."""
+_MOST_DECIMALS = 6
+_WIDEST_SPREAD = 300
+"""The numbers of a column share their decimals if the largest is less than so many times the smallest."""
+
+
+@dataclass(frozen=True, eq=False)
+class ShownColumn:
+    """One column as text. Each of the lists has an entry for every row, which may be empty."""
+
+    name: str
+    label: str
+    unit: str
+    is_number: bool
+    texts: list[str]
+    ranges: list[str]
+    sources: list[str]
+    """Such as "cited". A predicted value has none."""
+
+
+def shown_rows(table: ResultTable, most: int) -> pd.DataFrame:
+    rows = table.frame.head(most)
+    return table.prepare(rows) if table.prepare else rows
+
+
+def shown_columns(table: ResultTable, rows: pd.DataFrame) -> list[ShownColumn]:
+    """Write out the table's columns for the rows that `shown_rows` gave."""
+    return [_column(table, rows, name) for name in _column_names(table, rows)]
+
+
+def _has_range(rows: pd.DataFrame, name: str) -> bool:
+    needed = (name, f"{name}_low", f"{name}_high")
+    return all(column in rows and is_float_dtype(rows[column]) for column in needed)
+
+
+def _is_end_of_range(rows: pd.DataFrame, name: str) -> bool:
+    stem, _, end = name.rpartition("_")
+    return end in ("low", "high") and _has_range(rows, stem)
+
+
+def _column_names(table: ResultTable, rows: pd.DataFrame) -> list[Any]:
+    """The ends of a range are shown with their value, and empty columns are not shown."""
+    names = []
+    for name in dict.fromkeys(table.columns or rows.columns):
+        if name not in rows or _is_end_of_range(rows, str(name)):
+            continue
+        if (rows[name].to_numpy(object, na_value="") != "").any():
+            names.append(name)
+    return names
+
+
+def _number_format(name: str, values: np.ndarray, unit: str) -> Callable[[float], str]:
+    """Choose how to write the numbers of a column, from its quantity, its unit or else their sizes."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if name.endswith(_SHARES) and (sizes <= 1).all():
+        if name in _CHANCES:
+            return percent
+        return "{:.1%}".format if name == "photofraction" else "{:.0%}".format
+    decimals = QUANTITIES[name].digits if name in QUANTITIES else _DECIMALS.get(unit)
+    if name in _ERRORS:
+        decimals = None
+    if decimals is None and (sizes == sizes.round()).all():
+        return "{:.0f}".format
+    magnitude = int(np.floor(np.log10(sizes.max()))) if len(sizes) else 0
+    if decimals is not None:
+        decimals = max(decimals, min(-magnitude, _MOST_DECIMALS))
+    elif abs(magnitude) < _MOST_DECIMALS and sizes.max() < _WIDEST_SPREAD * sizes.min():
+        decimals = max(2 - magnitude, 1)
+    else:
+        return "{:z.4g}".format
+    return f"{{:z.{decimals}f}}".format
+
+
+def _numbers(cells: pd.Series) -> np.ndarray:
+    return cells.to_numpy(float, na_value=np.nan)
+
+
+def _written(cells: pd.Series, write: Callable[[float], str]) -> list[str]:
+    return ["" if isnan(number) else write(number) for number in _numbers(cells).tolist()]
+
+
+def _ranges(rows: pd.DataFrame, name: str, write: Callable[[float], str]) -> list[str]:
+    if not _has_range(rows, name):
+        return [""] * len(rows)
+    lows = _written(rows[f"{name}_low"], write)
+    highs = _written(rows[f"{name}_high"], write)
+    return ["" if low == high else f"{low} to {high}" for low, high in zip(lows, highs, strict=True)]
+
+
+def _words(cells: pd.Series, name: str) -> list[str]:
+    values = cells.to_numpy(object, na_value="").tolist()
+    if is_bool_dtype(cells):
+        answers = {True: "yes", False: "no", "": ""}
+        return [answers[value] for value in values]
+    texts = list(map(str, values))
+    return list(map(worded, texts)) if name == "warnings" else texts
+
+
+def _where_filled(texts: list[str], additions: Any) -> list[str]:
+    return [addition if text else "" for text, addition in zip(texts, additions, strict=True)]
+
+
+def _column(table: ResultTable, rows: pd.DataFrame, name: Any) -> ShownColumn:
+    cells = rows[name]
+    label, unit = table.headings.get(name) or heading(str(name))
+    is_number = is_numeric_dtype(cells) and not is_bool_dtype(cells)
+    ranges = [""] * len(rows)
+    if is_number:
+        is_users_column = label == name and cells.dtype == float
+        write = "{:.10g}".format if is_users_column else _number_format(str(name), _numbers(cells), unit)
+        texts = _written(cells, write)
+        ranges = _where_filled(texts, _ranges(rows, name, write))
+    else:
+        texts = _words(cells, name)
+    sources = [""] * len(rows)
+    if table.columns and isinstance(name, str) and (is_number or f"{name}_from" in rows):
+        sources = _where_filled(texts, marks(rows, name))
+    return ShownColumn(
+        name=str(name),
+        label=label,
+        unit=unit,
+        is_number=is_number,
+        texts=texts,
+        ranges=ranges,
+        sources=sources,
+    )

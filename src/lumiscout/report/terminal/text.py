@@ -1,0 +1,36 @@
+"""Text for a terminal. It is never read as Rich markup, and it holds no escape codes."""
+
+import re
+
+import pandas as pd
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from lumiscout.report.blocks.text import Wording, spans_of
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def plain(value: object, style: str = "") -> Text:
+    """A value as inert text. A missing value is empty."""
+    if pd.isna(value):
+        return Text("")
+    return Text(_CONTROL.sub(" ", str(value)), style=style)
+
+
+def unlinked(wording: Wording) -> str:
+    """The bare text, without what a page would link or typeset."""
+    return "".join(span if isinstance(span, str) else span.text for span in spans_of(wording))
+
+
+def new_console(pipe_width: int, stderr: bool = False) -> Console:
+    """`pipe_width` is for a file or a pipe, which has no edge to wrap at."""
+    console = Console(highlight=False, stderr=stderr)
+    if not console.is_terminal:
+        console.width = pipe_width
+    return console
+
+
+def indented(content: RenderableType, left: int) -> RenderableType:
+    return Padding(content, (0, 0, 0, left), expand=False) if left else content

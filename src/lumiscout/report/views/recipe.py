@@ -1,0 +1,80 @@
+"""The view of `recipe`: one sheet for each sample, which prints on a page of its own."""
+
+from functools import partial
+
+import pandas as pd
+
+from lumiscout.io.texts import counted
+from lumiscout.planning.recipe import COLUMNS
+from lumiscout.report.blocks.block import EVERYWHERE, HTML, TERMINAL, Outlet, ViewBlock
+from lumiscout.report.blocks.tables import ResultTable, WeighingTable
+from lumiscout.report.blocks.text import (
+    CitationText,
+    Facts,
+    Listing,
+    Paragraph,
+    Tone,
+    Verbatim,
+    Wording,
+    warning,
+)
+from lumiscout.report.blocks.view import BlockGroup, Fold, Section, View
+from lumiscout.report.views.registry import shows_table
+from lumiscout.report.views.table import remarks_of
+from lumiscout.report.words.recipe import CAVEAT, MINED, Sheet, failures, overview, sheets, totals
+
+MAX_PRINTED = 50
+"""The sheets that a terminal prints."""
+_HEADINGS = {"temperature": ("Temperature", ""), "mass_g": ("Mass", "g")}
+
+
+def _published(text: str) -> Wording:
+    """A published synthesis, which reads "TARGET from PRECURSORS AND FIRING doi DOI"."""
+    paper, _, doi = text.rpartition(" doi ")
+    target, _, how = paper.rpartition(" from ")
+    return [Verbatim(target), f" from {how} doi ", CitationText(doi)]
+
+
+def _sheet_section(sheet: Sheet, outlets: Outlet) -> Section:
+    lines = [Listing(label, [text]) for label, text in sheet.facts]
+    lines.append(Listing("Steps", sheet.steps, is_numbered=True))
+    lines += [Listing(label, texts) for label, texts in sheet.lists]
+    if sheet.published:
+        lines.append(Listing("Nearest published", [*map(_published, sheet.published), MINED]))
+    blocks = [*map(warning, sheet.warnings), WeighingTable(sheet.weights, sheet.total), Facts(lines)]
+    return Section(blocks, outlets, title=sheet.title, subtitle=sheet.lead, is_sheet=True)
+
+
+def _sheet_sections(frame: pd.DataFrame) -> list[ViewBlock]:
+    found = sheets(frame)
+    blocks: list[ViewBlock] = []
+    for place, sheet in enumerate(found):
+        blocks.append(_sheet_section(sheet, EVERYWHERE if place < MAX_PRINTED else HTML))
+    if len(found) > MAX_PRINTED:
+        text = f"First {MAX_PRINTED} of {len(found):,} sheets; --format csv or --output gives them all."
+        blocks.append(BlockGroup([Paragraph(text)], TERMINAL))
+    return blocks
+
+
+@shows_table(lambda frame: set(COLUMNS) <= set(frame))
+def recipe_view(frame: pd.DataFrame) -> View:
+    # A table that was read back from a file has NaN in its empty cells.
+    frame = frame.fillna(dict.fromkeys(frame.select_dtypes(exclude="number"), ""))
+    samples = overview(frame)
+    blocks: list[ViewBlock] = [Paragraph(text, Tone.ERROR) for text in failures(frame)]
+    if samples.empty:
+        return View("No recipe", blocks, remarks=remarks_of(frame))
+    firings = ResultTable(samples, name="recipe", headings=_HEADINGS, download=frame)
+    each_sheet = BlockGroup(partial(_sheet_sections, frame))
+    if len(samples) == 1:
+        title = f"Recipe for {samples['product'].iloc[0]}"
+        blocks += [each_sheet, Section([firings], HTML, title="Download the table", fold=Fold.CLOSED)]
+    else:
+        title = f"Recipes for {counted(len(samples), 'sample')}"
+        precursors = ResultTable(totals(frame), headings=_HEADINGS)
+        blocks += [
+            Section([firings], HTML, title="Firings"),
+            Section([precursors], HTML, title="Precursors for all samples"),
+            each_sheet,
+        ]
+    return View(title, blocks, lead=CAVEAT, remarks=remarks_of(frame))

@@ -1,0 +1,32 @@
+"""Formulas and ions with Unicode subscripts and charges."""
+
+import re
+
+from lumiscout.activators.registry import ACTIVATORS
+
+_LONGEST_LABEL = 44
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+_CHARGE = re.compile(r"(?<=[A-Za-z])\d?[+-](?![\dA-Za-z])")
+_CUT_END = r"[A-Z][a-z]?[\d.]*$"
+_CUT_START = r"^[a-z]?[\d.]*"
+_AMOUNT = re.compile(r"(?<=[A-Za-z)\]])\d+(?:\.\d+)?")
+
+
+def typeset(formula: str) -> str:
+    """A formula or ion with Unicode subscripts and charges: Sr₂Si₅N₈:Eu²⁺."""
+    charged = _CHARGE.sub(lambda match: match[0].translate(_SUPERSCRIPTS), formula)
+    return _AMOUNT.sub(lambda match: match[0].translate(_SUBSCRIPTS), charged)
+
+
+def typeset_ions(label: str) -> str:
+    """A quantity's label. Only the activators are typeset, so a user's header stays as it is."""
+    return " ".join(typeset(word) if word in ACTIVATORS else word for word in label.split())
+
+
+def shortened(text: str) -> str:
+    """A long formula keeps its start and its end, and no amount is cut."""
+    if len(text) <= _LONGEST_LABEL:
+        return text
+    half = _LONGEST_LABEL // 2
+    return f"{re.sub(_CUT_END, '', text[: half + 1])}…{re.sub(_CUT_START, '', text[-half:])}"
