@@ -9,7 +9,9 @@ import lumiscout
 from lumiscout.report.figures.known_chart import known_chart
 from lumiscout.report.terminal.printer import print_view
 from lumiscout.report.views.known import known_view
+from lumiscout.report.words.columns import kind_heading
 from lumiscout.report.words.known import phosphors, with_widths
+from lumiscout.report.workbook import with_summary
 
 
 def test_a_phosphors_line_has_the_values_of_predict():
@@ -70,3 +72,29 @@ def test_citations_and_notes_stay_text():
     tree = html.fromstring(lumiscout.show(rows).html)
     assert len(tree.xpath("//script")) == 1
     assert set(tree.xpath("//a/@href")) == {"https://doi.org/10.1000/a"}
+
+
+@pytest.mark.parametrize(
+    ("activators", "kind", "label"),
+    [
+        (["Mn4+"], "excitation_nm", "⁴T₂ excitation band"),
+        (["Mn4+"], "second_excitation_nm", "⁴T₁ excitation band"),
+        (["Cr3+"], "excitation_nm", "⁴T₁ excitation band"),
+        (["Cr3+"], "second_excitation_nm", "⁴T₂ excitation band"),
+        (["Cr3+", "Mn4+"], "excitation_nm", "Excitation peak"),
+        (["Cr3+", "Mn4+"], "second_excitation_nm", "Second excitation band"),
+        (["Ni2+"], "second_excitation_nm", "Second excitation band"),
+        (["Mn4+", "Eu2+"], "emission_nm", "Emission peak"),
+    ],
+)
+def test_a_band_has_its_terms_name_only_if_that_holds_for_every_activator(activators, kind, label):
+    assert kind_heading(kind, activators) == (label, "nm")
+
+
+def test_the_ultraviolet_band_of_manganese_is_its_t1_band_wherever_it_is_shown():
+    rows = lumiscout.known("K2SiF6:Mn4+", quantity="second_excitation_nm")
+    text = html.fromstring(lumiscout.show(rows).html).find(".//main").text_content()
+    assert text.count("⁴T1 excitation band") == 2
+    assert "T2" not in text
+    (summary,) = with_summary(rows, "xlsx").values()
+    assert set(summary["Quantity"]) == {"⁴T₁ excitation band (nm)"}

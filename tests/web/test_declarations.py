@@ -59,7 +59,7 @@ def test_in_the_table(density):
 def test_in_the_terminal(density, tmp_path):
     printed = run("predict", "LaAlO3:Ti3+", "--details", "--plot", tmp_path / "one.svg").stdout
     assert [text for text in card(density["LaAlO3"]) if text not in printed] == []
-    assert printed.index("Ti3+ emission peak") < printed.index("Ce3+")
+    assert printed.index("With Ti3+") < printed.index("The host")
     assert "dazzling: it is dense" in run("predict", "LaAlO3:Ti3+").stdout
     assert "Ti3+ verdict" in run("predict", *["LaAlO3:Ti"] * 13, "--plot", tmp_path / "many.svg").stdout
     assert "Band edges" in run("levels", "LaAlO3:Ti3+").stdout

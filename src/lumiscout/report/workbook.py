@@ -87,6 +87,14 @@ def _sheet(
     return pd.concat(sheet, axis=1) if sheet else pd.DataFrame()
 
 
+def _quantities_in_words(frame: pd.DataFrame) -> list[str]:
+    """Each row's kind of quantity, as its own activator calls it."""
+    activators = frame.activator.fillna("") if "activator" in frame else [""] * len(frame)
+    pairs = list(zip(frame.quantity.fillna(""), activators, strict=True))
+    words = {(kind, ion): with_unit(*kind_heading(kind, [ion])) for kind, ion in set(pairs)}
+    return [words[pair] for pair in pairs]
+
+
 def _summary(frame: pd.DataFrame) -> pd.DataFrame:
     names = list(map(str, frame))
     if {"rank", "input", "wish", "reasons"} <= set(names):
@@ -118,8 +126,7 @@ def _summary(frame: pd.DataFrame) -> pd.DataFrame:
         if set(main) <= set(names):
             return _sheet(frame, [*main, "warnings", "error"], {})
     if {"quantity", "value"} <= set(names):
-        words = {kind: with_unit(*kind_heading(kind)) for kind in frame.quantity.dropna().unique()}
-        frame = frame.assign(quantity=frame.quantity.map(words))
+        frame = frame.assign(quantity=_quantities_in_words(frame))
     with_a_value = {name + end for name in names for end in ENDS[1:] if frame[name].dtype == float}
     return _sheet(frame, [name for name in names if name not in with_a_value], {})
 

@@ -49,7 +49,7 @@ def _overview(rows: pd.DataFrame, table: pd.DataFrame) -> list[ViewBlock]:
     """The chart, and a line for each phosphor. `table` has the rows with errors too, for the download."""
     summary = phosphors(rows)
     kinds = shown_kinds(rows)
-    headings = {kind: kind_heading(kind) for kind in kinds}
+    headings = {kind: kind_heading(kind, rows.activator[rows.quantity == kind].unique()) for kind in kinds}
     blocks = [
         BlockGroup([Paragraph("The download has every value, with its citation.")], HTML),
         ResultTable(summary, [*PHOSPHOR, *kinds], name="known", headings=headings, download=table),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lumiscout.activators.activator import Activator
 from lumiscout.activators.host import DENSITY
-from lumiscout.activators.quantity import T50, WIDTH, prefix_of
+from lumiscout.activators.quantity import EMISSION, EXCITATION, T50, WIDTH, prefix_of
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.prediction.lab.results import RESULT
 from lumiscout.prediction.predict import predict
@@ -51,10 +51,18 @@ _HEADINGS = {
     "site_weight": ("Share", ""),
     "dq_b": ("Dq/B", ""),
     "room_ev": ("5d below the conduction band", "eV"),
+    "4f_above_vbm_ev": ("4f above the valence band", "eV"),
+    "5d_below_cbm_ev": ("5d below the conduction band", "eV"),
     "level_4f_ev": ("4f ground state", "eV"),
     "level_5d_ev": ("Lowest 5d state", "eV"),
     "level_5d_caution": ("The 5d level rests on a", ""),
 }
+_GENERAL_LABELS = {
+    EMISSION.kind: EMISSION.label,
+    EXCITATION.kind: EXCITATION.label,
+    "second_excitation_nm": "second excitation band",
+}
+"""For the kinds of quantity that activators call differently: a label that is true of any activator."""
 
 
 def capital(text: str) -> str:
@@ -78,13 +86,32 @@ def heading(column: str) -> tuple[str, str]:
     return capital(spelt_out(column.removesuffix(suffix))), _UNITS.get(suffix, "")
 
 
-def kind_heading(kind: str, activator: str = "") -> tuple[str, str]:
-    """The same for a quantity without its activator's name, such as `emission_nm`."""
-    for quantity in sorted(
-        QUANTITIES.values(), key=lambda other: bool(activator) and other.activator != activator
-    ):
-        if quantity.kind == kind:
-            return capital(quantity.label.removeprefix(f"{quantity.activator} ")), quantity.unit
+def _kind_label(kind: str, activator: str) -> str | None:
+    """What this activator calls its quantity of this kind, if it has one."""
+    for quantity in QUANTITIES.values():
+        if quantity.kind == kind and quantity.activator == activator:
+            return quantity.label.removeprefix(f"{activator} ")
+    return None
+
+
+def kind_heading(kind: str, activators: Iterable[str] = ()) -> tuple[str, str]:
+    """The label and the unit of a kind of quantity, such as `emission_nm`, for values of these activators.
+
+    One kind can be different things: `excitation_nm` is the ⁴T₁ band of Cr3+ and the ⁴T₂ band of Mn4+.
+    So an activator's own label is used only if all of the activators share it.
+    """
+    quantities = [quantity for quantity in QUANTITIES.values() if quantity.kind == kind]
+    if not quantities:
+        return heading(kind)
+    unit = quantities[0].unit
+    own_labels = {_kind_label(kind, activator) for activator in activators}
+    if len(own_labels) == 1 and (label := own_labels.pop()):
+        return capital(label), unit
+    if kind in _GENERAL_LABELS:
+        return capital(_GENERAL_LABELS[kind]), unit
+    all_labels = {_kind_label(kind, quantity.activator) for quantity in quantities}
+    if len(all_labels) == 1 and (label := all_labels.pop()):
+        return capital(label), unit
     return heading(kind)
 
 

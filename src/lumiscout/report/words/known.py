@@ -53,7 +53,7 @@ def record(rows: pd.DataFrame, leading: Sequence[str] = ()) -> list[RecordLine]:
     for row in sorted(
         rows_of_host, key=lambda r: (ions[r.activator], kinds[r.quantity], r.evidence != CITED)
     ):
-        label, unit = kind_heading(row.quantity, row.activator)
+        label, unit = kind_heading(row.quantity, [row.activator])
         if row.activator:
             label = f"{row.activator} " + _CAPITAL.sub(lambda first: first[0].lower(), label)
         lines.append(
