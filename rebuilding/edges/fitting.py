@@ -47,7 +47,9 @@ LEAST_SPREADS = (0.5, 0.4)
 _LIT_EV = ROOM_EV / 2
 """A bright host has its level further than this from the band, and a dark one nearer."""
 _NOISE_EV = {"ct_ev": 0.3, "gap_ev": 0.6, "optical gap": 0.9, "value": 0.5, "side": 0.35}
-_BRIGHT_WEIGHT, _RECALLED_BRIGHT_WEIGHT, _DARK_WEIGHT = 0.5, 0.25, 2
+_BRIGHT_WEIGHT = 0.5
+_RECALLED_BRIGHT_WEIGHT = 0.25
+_DARK_WEIGHT = 2
 """Bright hosts get published and dark ones seldom do; at full weight they would raise every band."""
 _WRONG_LABELS = 0.02
 _PRIOR = EdgeModel(EdgeWeights(**{name: mean for name, (mean, _) in PRIORS.items()}), 0, 0)

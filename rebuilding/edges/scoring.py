@@ -33,7 +33,7 @@ CHANCE_BINS = (0, 0.25, 0.5, 0.75, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class _Fold:
+class _EdgeFold:
     rows: np.ndarray
     features: Features
     estimates: Estimates
@@ -46,7 +46,7 @@ def _take(estimates: Estimates, rows: np.ndarray) -> Estimates:
 
 def _fit_fold(
     evidence: pd.DataFrame, features: Features, examples: Sequence[Examples], split: Split
-) -> _Fold:
+) -> _EdgeFold:
     (train, test) = split
     predicted = bulk_model().predict(features)
     for own in examples:
@@ -54,10 +54,10 @@ def _fit_fold(
     estimates = settle(predicted, {})
     train = train[evidence.quantity.notna().to_numpy()[train]]
     weights = fit_weights(evidence.iloc[train], features.take(train), _take(estimates, train))
-    return _Fold(test, features.take(test), _take(estimates, test), EdgeModel(weights, 0, 0))
+    return _EdgeFold(test, features.take(test), _take(estimates, test), EdgeModel(weights, 0, 0))
 
 
-def _judged(evidence: pd.DataFrame, fold: _Fold, spreads: tuple[float, float]) -> pd.DataFrame:
+def _judged(evidence: pd.DataFrame, fold: _EdgeFold, spreads: tuple[float, float]) -> pd.DataFrame:
     rows = evidence.iloc[fold.rows]
     scheme = scheme_of(fold.features, fold.estimates, EdgeModel(fold.edges.weights, *spreads))
     columns = dict(zip(("predicted", "sigma"), counterparts(rows, scheme), strict=True))

@@ -41,7 +41,7 @@ WIDE_GAP_SHARE = 0.35
 
 
 @dataclass
-class _Entry:
+class _DftInput:
     """One input on its way to a row."""
 
     name: str
@@ -61,54 +61,87 @@ def dft(
     machine: Machine | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """Gaps and band edges, one row per run or structure.
+    """Read gaps and band edges from finished DFT runs, or compute them for structures with pw.x.
 
-    `sources` is one or several of: outputs of VASP or pw.x, folders of them, and structures (CIF, POSCAR,
-    pymatgen), which are computed with pw.x. A `reference` (one of the inputs, by formula or path) aligns
-    the edges against vacuum; `reference_vbm` is its valence band top in eV, by default lumiscout's
-    estimate, and `reference_cbm` its conduction band bottom, which corrects all gaps by one shift.
+    This needs the `dft` extra.
 
-    `cbm_ev` stays empty where the functional's gap is far too small for a level diagram (PBE and its
-    like); `levels` and `predict` then derive it from `pbe_gap_ev`. A refused row has its reason in `error`.
+    Parameters
+    ----------
+    sources
+        One or several of: outputs of VASP or pw.x, folders of them, and structures (CIF, POSCAR, pymatgen).
+    reference
+        One of the inputs, by formula or path. The others' edges are aligned on it, against vacuum.
+    reference_vbm
+        The reference's valence band top in eV. The default is lumiscout's estimate.
+    reference_cbm
+        The reference's conduction band bottom in eV. It corrects all gaps by one shift.
+    calculation
+        What to compute for a structure: a relaxation, HSE, the cutoff and the k-points.
+    machine
+        Where and how pw.x runs.
+    progress
+        Called with the number of structures computed so far, and their total.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each run or structure, with `gap_ev`, `vbm_ev` and `cbm_ev`. `cbm_ev` stays empty where
+        the functional's gap is far too small for a level diagram, as PBE's is; `levels` and `predict` then
+        derive it from `pbe_gap_ev`. A refused row has its reason in `error`.
+
+    Examples
+    --------
+    >>> edges = dft(["BaZrO3/vasprun.xml", "BaHfO3/vasprun.xml"], reference="BaZrO3")  # doctest: +SKIP
+    >>> edges[["host", "gap_ev", "vbm_ev"]]  # doctest: +SKIP
     """
     require_extra("dft", "ase", "pymatgen")
     if reference is None and (reference_vbm, reference_cbm) != (None, None):
         raise UsageError("a reference's band edges need the reference: give --reference HOST")
     vbm = REFERENCE_VBM.clean(reference_vbm)
     cbm = REFERENCE_CBM.clean(reference_cbm)
-    pin = None if reference is None else Reference(os.fspath(reference), vbm, cbm)
-    single = isinstance(sources, str) or is_structure(sources) or not isinstance(sources, Iterable)
-    entries = [
-        _entry(name, found) for source in ([sources] if single else sources) for name, found in gather(source)
-    ]
+    aligned_on = None if reference is None else Reference(os.fspath(reference), vbm, cbm)
+    if isinstance(sources, str) or is_structure(sources) or not isinstance(sources, Iterable):
+        sources = [sources]
+    entries = []
+    for source in sources:
+        entries += [_entry(name, found) for name, found in gather(source)]
     if not entries:
         raise UsageError("give at least one structure or finished run")
-    anchors = _anchors(entries, pin) if pin else []  # checked before any time is spent
+    reference_inputs = (
+        _reference_inputs(entries, aligned_on) if aligned_on else []
+    )  # checked before any time is spent
     _compute(entries, calculation or Calculation(), machine or Machine(), progress)
     rows = [_row(entry) for entry in entries]
-    if pin:
-        _align(entries, rows, anchors, pin)
+    if aligned_on:
+        _align(entries, rows, reference_inputs, aligned_on)
     numbers = [*_ENERGIES, *_RAW]
     blank = {name: None if name in numbers else "" for name in COLUMNS}
     return pd.DataFrame([blank | row for row in rows]).astype(dict.fromkeys(numbers, float)).round(4)
 
 
-def _entry(name: str, found: Run | Crystal | InputError) -> _Entry:
+def _entry(name: str, found: Run | Crystal | InputError) -> _DftInput:
     if isinstance(found, InputError):
-        return _Entry(name, error=str(found).removeprefix(f"{name}: "))
-    return _Entry(name, found.crystal, [found]) if isinstance(found, Run) else _Entry(name, found)
+        return _DftInput(name, error=str(found).removeprefix(f"{name}: "))
+    return _DftInput(name, found.crystal, [found]) if isinstance(found, Run) else _DftInput(name, found)
 
 
-def _anchors(entries: list[_Entry], reference: Reference) -> list[_Entry]:
+def _with_formula(entries: list[_DftInput], formula: str) -> list[_DftInput]:
+    """The inputs that have this composition; none if the text is no formula."""
+    try:
+        wanted = to_compositions([formula]).keys()[0]
+    except InputError:
+        return []
+    found = []
+    for entry in entries:
+        if entry.crystal and Compositions.from_dicts([entry.crystal.composition]).keys()[0] == wanted:
+            found.append(entry)
+    return found
+
+
+def _reference_inputs(entries: list[_DftInput], reference: Reference) -> list[_DftInput]:
     """The inputs that the reference names: by formula or, failing that, by path."""
     readable = [(entry, entry.crystal) for entry in entries if entry.crystal]
-    try:
-        wanted = to_compositions([reference.host]).keys()[0]
-        found = [
-            e for e, crystal in readable if Compositions.from_dicts([crystal.composition]).keys()[0] == wanted
-        ]
-    except InputError:
-        found = []
+    found = _with_formula(entries, reference.host)
     place = Path(os.path.abspath(reference.host))
     found = found or [entry for entry in entries if Path(os.path.abspath(entry.name)).is_relative_to(place)]
     if not found and len(readable) == len(entries):
@@ -119,7 +152,9 @@ def _anchors(entries: list[_Entry], reference: Reference) -> list[_Entry]:
     return found
 
 
-def _compute(entries: list[_Entry], calculation: Calculation, machine: Machine, progress: Progress) -> None:
+def _compute(
+    entries: list[_DftInput], calculation: Calculation, machine: Machine, progress: Progress
+) -> None:
     waiting = [(entry, entry.crystal) for entry in entries if entry.crystal and not entry.runs]
     if not waiting:
         if (calculation.relax or calculation.hse) and any(entry.runs for entry in entries):
@@ -142,7 +177,7 @@ def _compute(entries: list[_Entry], calculation: Calculation, machine: Machine, 
     progress(len(waiting), len(waiting))
 
 
-def _row(entry: _Entry) -> dict[str, Any]:
+def _row(entry: _DftInput) -> dict[str, Any]:
     row: dict[str, Any] = {
         "input": entry.name,
         "host": entry.crystal.formula if entry.crystal else "",
@@ -186,17 +221,21 @@ def _estimated_vbm(host: str) -> float:
 
 
 def _align(
-    entries: list[_Entry], rows: list[dict[str, Any]], anchors: list[_Entry], reference: Reference
+    entries: list[_DftInput],
+    rows: list[dict[str, Any]],
+    reference_inputs: list[_DftInput],
+    reference: Reference,
 ) -> None:
-    references = [anchor.runs[-1] for anchor in anchors if anchor.runs]
+    """Fill in each row's edges against vacuum, or the reason why it cannot be aligned."""
+    references = [entry.runs[-1] for entry in reference_inputs if entry.runs]
     finished = [(entry.runs[-1], row) for entry, row in zip(entries, rows, strict=True) if entry.runs]
-    if not references and any(anchor.script for anchor in anchors):
+    if not references and any(entry.script for entry in reference_inputs):
         return
     try:
         if not references:
             raise InputError(f"not aligned: the reference {reference.host} has no usable run")
         host = references[0].crystal.formula
-        pinned = _estimated_vbm(host) if reference.vbm_ev is None else reference.vbm_ev
+        reference_vbm = _estimated_vbm(host) if reference.vbm_ev is None else reference.vbm_ev
     except InputError as error:
         for _, row in finished:
             row["error"] = str(error)
@@ -208,12 +247,12 @@ def _align(
         except InputError as error:
             row["error"] = str(error)
             continue
-        vbm = pinned + shift
+        vbm = reference_vbm + shift
         row |= {"vbm_ev": vbm, "computed_cbm_ev": vbm + run.gap}
         if level:
             row |= {"level": level, "run_level_ev": run.levels[partner.anions[0]][level]}
         row["edges_from"] = (
-            f"{run.functional}, aligned on {host} (valence band top {pinned:.2f} eV, {origin})"
+            f"{run.functional}, aligned on {host} (valence band top {reference_vbm:.2f} eV, {origin})"
         )
         if reference.cbm_ev is not None:
             row["cbm_ev"] = reference.cbm_ev + shift + run.gap - partner.gap

@@ -145,9 +145,9 @@ def _s_levels(text: str, eigenvalues: np.ndarray, vbm: float, symbols: list[str]
         _, least, most = _S_BANDS[symbol]
         inside = (depth > least) & (depth < most)
         whole = inside.all(axis=1)
-        if len(weights) == points and whole.sum() == inside.any(axis=1).sum() == spins * symbols.count(
-            symbol
-        ):
+        touching = inside.any(axis=1)
+        one_per_anion = whole.sum() == touching.sum() == spins * symbols.count(symbol)
+        if len(weights) == points and one_per_anion:
             levels[symbol] = float(np.average(eigenvalues, axis=1, weights=weights)[whole].mean())
     return levels
 
@@ -174,9 +174,8 @@ def _potentials(path: Path, atoms: Atoms) -> dict[str, float]:
         cube = read_cube(io.StringIO(read_text(path)))
     if cube["data"].min() > -0.1:  # a density, most likely
         raise InputError(f"{path.name} is not the electrostatic potential (plot_num = 11)")
-    if list(cube["atoms"].numbers) != list(atoms.numbers) or not np.allclose(
-        cube["atoms"].cell, atoms.cell, atol=2e-3
-    ):
+    same_atoms = list(cube["atoms"].numbers) == list(atoms.numbers)
+    if not same_atoms or not np.allclose(cube["atoms"].cell, atoms.cell, atol=2e-3):
         raise InputError(f"{path.name} is from another run")
     values = site_potentials(cube["data"] * Rydberg, atoms.cell.array, atoms.get_scaled_positions())
     return mean_by_element(atoms.get_chemical_symbols(), values)
@@ -211,7 +210,14 @@ def read_espresso(path: Path) -> Run:
     if eigenvalues is not None:
         for symbol, value in _s_levels(text, eigenvalues, vbm, symbols).items():
             levels[symbol][f"{symbol} {_S_BANDS[symbol][0]} band"] = value
-    crystal = _crystal(atoms)
     return Run(
-        path, "Quantum ESPRESSO", crystal, functional, _pseudopotentials(text), vbm, cbm, levels, tuple(notes)
+        path=path,
+        code="Quantum ESPRESSO",
+        crystal=_crystal(atoms),
+        functional=functional,
+        pseudopotentials=_pseudopotentials(text),
+        vbm=vbm,
+        cbm=cbm,
+        levels=levels,
+        notes=tuple(notes),
     )

@@ -70,9 +70,10 @@ def read_functional(text: str, symbols: list[str]) -> Functional:
     share = re.findall(rf"EXX fraction changed: *({REAL})", text) or share
     screening = re.findall(rf"EXX Screening parameter changed: *({REAL})", text) or [_USUAL_SCREENING]
     switches = [addition for words, addition in _ADDITIONS.items() if words in text]
+    is_screened = bool(share) and numbers[2] == _SCREENED_EXCHANGE
     return Functional(
-        base or " ".join(name.split()),
-        round(float(share[-1]), 3) if share else 0,
-        round(float(screening[-1]) / Bohr, 3) if share and numbers[2] == _SCREENED_EXCHANGE else 0,
-        (*_hubbard(text, symbols), *switches, *_charge(text, symbols)),
+        base=base or " ".join(name.split()),
+        exact_exchange=round(float(share[-1]), 3) if share else 0,
+        screening=round(float(screening[-1]) / Bohr, 3) if is_screened else 0,
+        additions=(*_hubbard(text, symbols), *switches, *_charge(text, symbols)),
     )

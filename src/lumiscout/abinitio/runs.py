@@ -92,8 +92,8 @@ class Run:
     def anions(self) -> list[str]:
         """The most abundant first. Where nothing is an anion, the most electronegative element stands in."""
         amounts = self.crystal.composition
-        pull = element_property("electronegativity")
-        ordered = sorted(amounts, key=lambda symbol: -pull[NUMBER[symbol]])
+        electronegativity = element_property("electronegativity")
+        ordered = sorted(amounts, key=lambda symbol: -electronegativity[NUMBER[symbol]])
         charges = charges_of(amounts)
         return sorted((s for s in ordered if charges[s] < 0), key=lambda s: -amounts[s]) or ordered[:1]
 

@@ -26,7 +26,9 @@ def _kind(path: Path) -> str:
             head = stream.read(_HEAD_BYTES).replace(b"\0", b"")  # PowerShell redirects into UTF-16
     except OSError:
         return ""
-    return "espresso" if b"Program PWSCF" in head else "vasprun" if b"<modeling>" in head[:200] else ""
+    if b"Program PWSCF" in head:
+        return "espresso"
+    return "vasprun" if b"<modeling>" in head[:200] else ""
 
 
 def _outputs(folder: Path) -> list[Path]:
@@ -39,10 +41,13 @@ def _outputs(folder: Path) -> list[Path]:
         files += [(parent, name) for name in names]
         if len(files) > MAX_FILES:
             raise InputError(f"{folder} holds more than the limit of {MAX_FILES:,} files")
-    kinds = {path: _kind(path) for path in (Path(parent, name) for parent, name in files)}
-    return sorted(
-        path for path, kind in kinds.items() if kind and (kind != "outcar" or not partner(path, "vasprun"))
-    )
+    runs = []
+    for parent, name in files:
+        path = Path(parent, name)
+        kind = _kind(path)
+        if kind and (kind != "outcar" or not partner(path, "vasprun")):
+            runs.append(path)
+    return sorted(runs)
 
 
 def read_run(path: Path) -> Run:
@@ -63,7 +68,7 @@ def read_run(path: Path) -> Run:
     outcar = vasp.read_outcar(path)
     if outcar.core_hole:
         raise InputError(vasp.CORE_HOLE)
-    levels = [item for own in outcar.levels.values() for item in list(own.items())[:1]]
+    levels = [next(iter(own.items())) for own in outcar.levels.values() if own]
     found = ", ".join(f"{name} {value:.3f} eV" for name, value in levels) or "no core levels"
     raise InputError(f"the gap needs the vasprun.xml that belongs beside this OUTCAR, which gives {found}")
 

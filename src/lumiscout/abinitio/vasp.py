@@ -68,17 +68,20 @@ def _setting(run: Vasprun, name: str) -> str:
     return ""
 
 
+def _by_species(run: Vasprun, tag: str) -> list:
+    return run.parameters.get(tag) or run.incar.get(tag) or []
+
+
 def _hubbard(run: Vasprun) -> list[str]:
     if not _setting(run, "LDAU"):
         return []
-    us, js, shells = (
-        run.parameters.get(tag) or run.incar.get(tag) or [] for tag in ("LDAUU", "LDAUJ", "LDAUL")
-    )
-    terms = {
-        f"U({_element(str(name))} {u - j:g})"
-        for name, u, j, shell in zip_longest(run.potcar_symbols, us, js, shells, fillvalue=0)
-        if name and u != j and shell >= 0
-    }
+    us = _by_species(run, "LDAUU")
+    js = _by_species(run, "LDAUJ")
+    shells = _by_species(run, "LDAUL")
+    terms = set()
+    for name, u, j, shell in zip_longest(run.potcar_symbols, us, js, shells, fillvalue=0):
+        if name and u != j and shell >= 0:
+            terms.add(f"U({_element(str(name))} {u - j:g})")
     kind = _setting(run, "LDAUTYPE") or "2"
     if terms and kind != "2":
         terms.add(f"type {kind}")
@@ -105,7 +108,8 @@ def _functional(run: Vasprun, valence: float) -> Functional:
     if not _setting(run, "LHFCALC"):
         return Functional(_base(run), additions=tuple(additions))
     additions += [name for tag, name in _EXCHANGE_MODELS.items() if _setting(run, tag)]
-    share, screening = (float(run.parameters.get(tag, run.incar.get(tag, 0))) for tag in ("AEXX", "HFSCREEN"))
+    share = float(run.parameters.get("AEXX", run.incar.get("AEXX", 0)))
+    screening = float(run.parameters.get("HFSCREEN", run.incar.get("HFSCREEN", 0)))
     return Functional(_base(run), round(share, 3), round(screening, 3), tuple(additions))
 
 
@@ -165,7 +169,8 @@ def read_outcar(path: Path) -> Outcar:
         radius = dict(zip(elements, re.findall(r"[\d.]+", radii), strict=False))
         for symbol, value in mean_by_element(symbols, potentials).items():
             levels[symbol][f"potential at {symbol} (test radius {radius.get(symbol)} Å)"] = value
-    return Outcar(levels, symbols, energy, re.search(r"selected ICORELEVEL *= *2", text) is not None)
+    core_hole = re.search(r"selected ICORELEVEL *= *2", text) is not None
+    return Outcar(levels=levels, symbols=symbols, energy=energy, core_hole=core_hole)
 
 
 def _levels(path: Path, run: Vasprun) -> tuple[dict[str, dict[str, float]], tuple[str, ...]]:
@@ -176,7 +181,9 @@ def _levels(path: Path, run: Vasprun) -> tuple[dict[str, dict[str, float]], tupl
         outcar = read_outcar(other)
     except InputError as error:
         return {}, (f"{error}, and was not used",)
-    steps = [part for step in run.ionic_steps[-1:] for part in (step, *step["electronic_steps"][-1:])]
+    steps = run.ionic_steps[-1:]
+    if steps:
+        steps += steps[0]["electronic_steps"][-1:]
     same_energy = any(abs(outcar.energy - step.get("e_fr_energy", np.inf)) <= _SAME_RUN_EV for step in steps)
     if outcar.symbols != run.atomic_symbols or not same_energy:
         return {}, (f"{other.name} is from another run, and was not used",)
@@ -200,7 +207,7 @@ def read_vasp(path: Path) -> Run:
         eigenvalues = np.array([values[:, :, 0] for values in run.eigenvalues.values()])
         electrons = run.parameters["NELECT"]
     crystal = read_crystal(structure)
-    (levels, notes) = _levels(path, run)
+    levels, notes = _levels(path, run)
     try:
         vbm, cbm = band_edges(eigenvalues, electrons, bool(run.parameters.get("LNONCOLLINEAR")))
     except InputError as error:
@@ -208,4 +215,14 @@ def read_vasp(path: Path) -> Run:
     if cause:
         raise InputError(f"{cause} ({crystal.formula}, {functional}, gap so far {cbm - vbm:.3f} eV)")
     potentials = {_element(name): Pseudopotential(name) for name in run.potcar_symbols}
-    return Run(path, "VASP", crystal, functional, potentials, vbm, cbm, levels, notes)
+    return Run(
+        path=path,
+        code="VASP",
+        crystal=crystal,
+        functional=functional,
+        pseudopotentials=potentials,
+        vbm=vbm,
+        cbm=cbm,
+        levels=levels,
+        notes=notes,
+    )

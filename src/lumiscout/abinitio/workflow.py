@@ -72,7 +72,8 @@ class Workflow:
                     return Pending(folder / "run.sh")
                 self._execute(folder, self.pw, "pw")
             try:
-                if cause := espresso.failure(text := espresso.output_text(output)):
+                text = espresso.output_text(output)
+                if cause := espresso.failure(text):
                     raise InputError(cause)
                 if step == "relax":
                     atoms = inputs.primitive_atoms(espresso.final_atoms(text))

@@ -40,13 +40,12 @@ _ONE_COMPOUND = r"[A-Z][a-z]?(?:[1-5]?\d)?(?:(?:\(?[A-Z][a-z]?|\))(?:[1-5]?\d)?)
 def _reports() -> pd.DataFrame:
     rows = on_record()
     probes = {name: quantity.probe for name, quantity in QUANTITIES.items() if quantity.probe}
-    frames = [rows.assign(activator=rows.quantity.map(probes).fillna(rows.activator)), load_mentions().frame]
-    frames += [recipe_reports(), *([load_ipop().frame] if is_fetched("ipop") else [])]
-    return (
-        pd.concat([frame[["host", "activator"]] for frame in frames])
-        .fillna("")
-        .drop_duplicates(ignore_index=True)
-    )
+    activators = rows.quantity.map(probes).fillna(rows.activator)
+    frames = [rows.assign(activator=activators), load_mentions().frame, recipe_reports()]
+    if is_fetched("ipop"):
+        frames.append(load_ipop().frame)
+    reports = pd.concat([frame[["host", "activator"]] for frame in frames])
+    return reports.fillna("").drop_duplicates(ignore_index=True)
 
 
 @lru_cache(maxsize=1)
@@ -84,9 +83,8 @@ def _made_elsewhere() -> pd.DataFrame:
 def _compounds() -> pd.DataFrame:
     materials = load_materials()
     known = load_mp_known().frame
-    materials = pd.concat(
-        [materials, known[~known.material_id.isin(materials.material_id)].assign(known=True)]
-    )
+    without_gap = known[~known.material_id.isin(materials.material_id)]
+    materials = pd.concat([materials, without_gap.assign(known=True)])
     # Of a formula's polymorphs, the one that was made, and then the most stable.
     materials = materials.sort_values(["known", "e_above_hull_ev"], ascending=[False, True], kind="stable")
     materials = materials.drop_duplicates("key").set_index("key")
@@ -137,9 +135,8 @@ def _catalogue() -> pd.DataFrame:
         )
     rows = pd.concat([part.reindex(columns=parts[0].columns) for part in parts], ignore_index=True)
     rows["e_above_hull_ev"] = rows.groupby("key").e_above_hull_ev.transform("min")
-    return rows.iloc[
-        np.argsort(rows.status.map([MADE, STABLE, COMPUTED_ONLY].index), kind="stable")
-    ].drop_duplicates("key")
+    standing = rows.status.map([MADE, STABLE, COMPUTED_ONLY].index)
+    return rows.iloc[np.argsort(standing, kind="stable")].drop_duplicates("key")
 
 
 @lru_cache(maxsize=1)

@@ -46,6 +46,11 @@ TRACE = 0.06
 """Ions below this amount are charge compensators, and no part of the lattice."""
 
 
+def _rounded(amounts: dict[str, float], within: float) -> dict[str, float]:
+    """Round each amount that is `within` this much of a whole number."""
+    return {symbol: round(n) if abs(n - round(n)) < within else n for symbol, n in amounts.items()}
+
+
 @cache
 def _lattice(host: str, dopants: tuple[tuple[str, float], ...]) -> str:
     """The undoped lattice. The table subtracts the dopant's share from the host, but not by one rule."""
@@ -55,11 +60,8 @@ def _lattice(host: str, dopants: tuple[tuple[str, float], ...]) -> str:
     except NotationError:
         return host
     written = folded.composition
-    tidy, rounded = (
-        {symbol: round(n) if abs(n - round(n)) < reach else n for symbol, n in written.items()}
-        for reach in (0.045, 0.205)
-    )
-    candidates = [tidy, written, filled.composition, rounded]
+    # In order of preference: the first one that is neutral, and has no mere trace of an ion, is taken.
+    candidates = [_rounded(written, 0.045), written, filled.composition, _rounded(written, 0.205)]
     fits = balance(Compositions.from_dicts(candidates)).imbalance < NEUTRAL
     fits &= [min(n for n in candidate.values() if n) >= TRACE for candidate in candidates]
     return render([Term(symbol, n) for symbol, n in candidates[int(fits.argmax())].items() if n])
@@ -76,10 +78,13 @@ def load_ipop() -> Dataset:
     frame["activator"] = frame.dopant + frame.valence.astype(int).astype(str) + "+"
     frame["citation"] = frame.citation.str.replace(r"^\S*doi\.org/", "", regex=True)
     dopants = frame[["dopant", "amount", "codopant", "codopant_amount"]].fillna(0).to_numpy().tolist()
-    frame["host"] = [
-        _lattice(host, ((first, amount), (second, extra))[: 1 + bool(second)])
-        for host, (first, amount, second, extra) in zip(frame.written_host, dopants, strict=True)
-    ]
+    hosts = []
+    for host, (first, amount, second, second_amount) in zip(frame.written_host, dopants, strict=True):
+        own = [(first, amount)]
+        if second:
+            own.append((second, second_amount))
+        hosts.append(_lattice(host, tuple(own)))
+    frame["host"] = hosts
     return data.read_hosts()
 
 
@@ -112,7 +117,7 @@ def load_ipop_spectra() -> Dataset:
     data.drop("a Eu3+ line or the host's Ce3+ band, labelled Eu2+", europium & (line | cerium_band))
 
     frame = data.frame
-    deficit = to_compositions(frame.host).amounts.sum(axis=1) - to_compositions(
-        frame.written_host
-    ).amounts.sum(axis=1)
+    atoms_of_lattice = to_compositions(frame.host).amounts.sum(axis=1)
+    atoms_as_written = to_compositions(frame.written_host).amounts.sum(axis=1)
+    deficit = atoms_of_lattice - atoms_as_written
     return data.drop("so heavily doped that the peak is no longer the host's", np.asarray(deficit) > 0.55)

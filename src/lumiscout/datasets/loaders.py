@@ -17,7 +17,6 @@ LOADERS: dict[str, Callable[[], Dataset]] = {
     "cr-dqb": spectra.load_cr_dqb,
     "known-cod": materials.load_known_cod,
     "mp-hull-by-formula": materials.load_hull_by_formula,
-    "mp-formation": materials.load_mp_formation,
     "permittivity": materials.load_permittivity,
     "scintillators": spectra.load_scintillators,
     "recipes-solid-state": partial(valence.load_recipes, "recipes-solid-state"),

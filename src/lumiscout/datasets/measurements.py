@@ -50,10 +50,10 @@ def with_systems(rows: pd.DataFrame) -> pd.DataFrame:
 
 def load_measurements(*sources: str) -> pd.DataFrame:
     """The measurements of the named `SOURCES`, by default of all."""
-    frames = [
-        (load_atlas(CITED) if name == SHIPPED else public_rows(name)).assign(source=name)
-        for name in sources or SOURCES
-    ]
+    frames = []
+    for name in sources or SOURCES:
+        rows = load_atlas(CITED) if name == SHIPPED else public_rows(name)
+        frames.append(rows.assign(source=name))
     return with_systems(pd.concat(frames).dropna(subset="value").reset_index(drop=True))
 
 
@@ -66,9 +66,9 @@ def per_host(measurements: pd.DataFrame, *quantities: str) -> pd.DataFrame:
         if "" in phase_names(row.phase):
             reports[row.key, row.quantity].append(Report(row.value, row.citation, row.note))
             hosts.setdefault(row.key, (row.host, row.key, row.system))
-    chosen = [
-        (*hosts[key], name, *choose(own, name in QUANTITIES and QUANTITIES[name].of_lowest_site))
-        for (key, name), own in reports.items()
-    ]
+    chosen = []
+    for (key, name), own in reports.items():
+        lowest = name in QUANTITIES and QUANTITIES[name].of_lowest_site
+        chosen.append((*hosts[key], name, *choose(own, lowest)))
     frame = pd.DataFrame(chosen, columns=["host", "key", "system", "quantity", *Chosen._fields])
     return frame.astype({"key": "uint64"}).sort_values(["host", "quantity"], ignore_index=True)

@@ -38,9 +38,8 @@ def cached_table(name: str, state: tuple[str, ...], build: Callable[[], pd.DataF
     """A table that is slow to build from fetched data, kept in the cache folder if that can be written."""
     if not any(state):
         return build()
-    loaders = sorted(
-        map(_stamp, [*Path(__file__).parent.rglob("*.py"), *Path(__file__).parent.rglob("*.csv")])
-    )
+    package = Path(__file__).parent
+    loaders = sorted(map(_stamp, [*package.rglob("*.py"), *package.rglob("*.csv")]))
     digest = hashlib.sha256(repr((__version__, state, loaders)).encode()).hexdigest()[:16]
     path = cache_folder() / f"{name}-{digest}.arrow"
     with contextlib.suppress(OSError, ValueError):

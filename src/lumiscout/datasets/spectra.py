@@ -23,9 +23,8 @@ def read_workbook(name: str) -> pd.DataFrame:
 def load_ce_5d1(name: str = "ce-5d1") -> Dataset:
     """One row per site. The table's two predicted columns saw these hosts, so they are never read."""
     raw = read_workbook(name)
-    return Dataset(
-        name, raw[[column for column in raw if column in _SITE_COLUMNS]].rename(columns=_SITE_COLUMNS)
-    ).read_hosts()
+    wanted = [column for column in raw if column in _SITE_COLUMNS]
+    return Dataset(name, raw[wanted].rename(columns=_SITE_COLUMNS)).read_hosts()
 
 
 def load_ce_5d1_paper() -> Dataset:

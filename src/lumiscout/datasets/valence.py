@@ -28,8 +28,9 @@ def load_recipes(name: str) -> Dataset:
 def _mined(name: str) -> pd.DataFrame:
     recipes = load_recipes(name).frame
     found = {target: find_mentions(target) for target in recipes.target.unique()}
-    pairs = zip(recipes.target, recipes.citation, strict=True)
-    rows = [(m.host, m.activator, citation) for target, citation in pairs for m in found[target] if m.host]
+    rows = []
+    for target, citation in zip(recipes.target, recipes.citation, strict=True):
+        rows += [(mention.host, mention.activator, citation) for mention in found[target] if mention.host]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 

@@ -88,20 +88,53 @@ def screen(
     progress: Progress = silent,
     **options: Any,
 ) -> Screening | StoredRun:
-    """The `top` candidates that are the likeliest to meet a wish, 20 by default.
+    """Rank candidate hosts by how likely they are to meet a wish.
 
-    `candidates` is an `InputTable`, `Known`, `Family`, `Elements` or `Listed`; a table; or formulas,
-    structure files and folders. In its place, give one of the keywords `input` (with `column`), `known=True`,
-    `family` (with `solid_solutions`) and `elements` (with `max_amount`, `max_elements`). The other keywords
-    are the options of `Wish`:
+    Parameters
+    ----------
+    candidates
+        Formulas, structure files and folders; a table; or an `InputTable`, `Known`, `Family`, `Elements` or
+        `Listed`. The default is the built-in families.
+    wish
+        A `Wish`. Its options may be given as keywords instead.
+    preset
+        The name of a published screen, "koyama" or "pilania", which sets the candidates and the wish.
+    top
+        The length of the shortlist. The default is 20.
+    keep_similar
+        List near-copies of a listed host too, and any number of hosts of one structure type.
+    literature
+        A result of `mine`, or a table of hosts. Its hosts count as reported, and its values as cited.
+    model
+        One or several models from `train`.
+    evidence
+        Which known values come before the models, as in `predict`.
+    checkpoint
+        A file in which the run is stored as it goes. The same call resumes it.
+    show
+        A stored run to open, whatever models made it. Nothing is screened.
+    workers
+        The number of processes. The default is one for each core.
+    scheduler
+        The address of a Dask cluster to run on instead.
+    progress
+        Called with the number of candidates done so far, and their total.
+    **options
+        The options of `Wish`, such as `activator`, `colour`, `ban` and `reported`. Also one source in place
+        of `candidates`: `input` (with `column`), `known=True`, `family` (with `solid_solutions`), or
+        `elements` (with `max_amount` and `max_elements`).
 
-        screen(family="garnet", activator="Ce3+", colour="green", ban="Lu", reported=False)
+    Returns
+    -------
+    Screening
+        Its `shortlist` has the hosts with their scores, reasons and predicted values. Its `funnel` says how
+        many candidates each criterion removed. With `show`, the result is a `StoredRun`.
 
-    `literature` is a result of `mine`, or a table of hosts, that counts as reported; its values count
-    as cited. `model` is one or several models from `train`, and `evidence` is as in `predict`.
-    A run is stored in `checkpoint` as it goes, and the same call resumes it.
-    It runs in `workers` processes, by default one per core, or on the Dask cluster at `scheduler`.
-    `show` opens a stored run, whatever models made it, in place of screening anything.
+    Examples
+    --------
+    >>> result = screen(family="garnet", activator="Ce3+", colour="green", ban="Lu", top=3)
+    >>> result.shortlist["rank"].tolist()
+    [1, 2, 3]
     """
     top = numbers.TOP.clean(top)
     published = preset_of(preset) if preset else None
@@ -111,7 +144,11 @@ def screen(
             raise UsageError("show opens a stored run as it is: give no candidates or wish with it")
         return stored_run(show, top)
     source = source_of(candidates, options, published.source if published else Family(BUILT_IN))
-    wish = Wish(**(published.wish.asked if published else {}) | (wish.asked if wish else {}) | options)
+    if wish:
+        options = wish.asked | options
+    if published:
+        options = published.wish.asked | options
+    wish = Wish(**options)
     top = top or (published.top if published else TOP)
     plan, papers = plan_of(wish, open_models(model), evidence, literature, top)
     plan = replace(plan, distinct=not (keep_similar or published))

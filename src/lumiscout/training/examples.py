@@ -72,21 +72,28 @@ def examples_of(
     compositions = to_compositions(rows.host)
     features = Features(balance(compositions), network)
     features.blocks(guest_of(targets[0]))  # computed now, so that every fold shares them
-    hosts = rows.host.to_numpy(object)
-    doubt = np.zeros(values.shape)
-    return Examples(targets, hosts, compositions.systems(), values, features, doubt, np.isfinite(values))
+    return Examples(
+        targets=targets,
+        hosts=rows.host.to_numpy(object),
+        systems=compositions.systems(),
+        values=values,
+        features=features,
+        doubt=np.zeros(values.shape),
+        scored=np.isfinite(values),
+    )
 
 
 def gather(tables: dict[Quantity, pd.DataFrame], network: Network) -> Examples:
     """From a table per target with one row per host: host, key, value, and maybe `doubt` and `scored`."""
     hosts = pd.concat(tables.values()).drop_duplicates("key")
     aligned = [table.set_index("key").reindex(index=hosts.key, columns=_COLUMNS) for table in tables.values()]
-    values, doubt, scored = (
-        np.column_stack([table[name].to_numpy(float, na_value=np.nan) for table in aligned])
-        for name in _COLUMNS[3:]
-    )
-    examples = examples_of(tuple(tables), hosts, values, network)
-    return replace(examples, doubt=np.nan_to_num(doubt), scored=examples.scored & (scored != 0))
+
+    def by_target(column: str) -> np.ndarray:
+        return np.column_stack([table[column].to_numpy(float, na_value=np.nan) for table in aligned])
+
+    examples = examples_of(tuple(tables), hosts, by_target("value"), network)
+    scored = examples.scored & (by_target("scored") != 0)
+    return replace(examples, doubt=np.nan_to_num(by_target("doubt")), scored=scored)
 
 
 def learned_together(name: str) -> list[str]:

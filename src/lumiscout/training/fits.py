@@ -67,10 +67,10 @@ def _tables(
         tables = public_tables(*(learned_together(target.name) if related else [target.name]))
     if lab is not None:
         tables[target] = pd.concat([lab.hosts.assign(scored=True), tables.get(target)]).drop_duplicates("key")
-    own = tables.pop(target)
-    return {replace(target, auxiliary=False): own} | {
-        replace(q, auxiliary=True): table for q, table in tables.items()
-    }
+    ordered = {replace(target, auxiliary=False): tables.pop(target)}
+    for quantity, table in tables.items():
+        ordered[replace(quantity, auxiliary=True)] = table
+    return ordered
 
 
 def _check_varies(values: pd.Series) -> None:
@@ -108,24 +108,25 @@ def _predictions(examples: Examples, held_out: np.ndarray, lab: LabTable | None)
     return frame.dropna(subset="measured").reset_index(drop=True)
 
 
+def _score_row(part: pd.DataFrame, target: Quantity, scope: str, name: str, column: str) -> dict[str, object]:
+    """How well one column of some predictions matches what was measured."""
+    about = (target.name, name, scope, part.host.nunique(), part.system.nunique())
+    scores = scores_of(target.name, part.measured, part[column], votes_of(part.system))
+    return {**dict(zip(_SCORED, about, strict=True)), **scores}
+
+
 def _scores(predictions: pd.DataFrame, target: Quantity, label: str) -> pd.DataFrame:
     """The shipped model is scored last, and only on the lab's hosts."""
     parts = {"all": predictions} if len(predictions) else {}
     if predictions.source.nunique() > 1:
         parts["yours"] = predictions[predictions.source == "yours"]
-    lines = [
-        (scope, *line) for scope in parts for line in ((label, "predicted"), ("predict the mean", "mean"))
-    ]
-    if "shipped" in predictions and lines:
-        lines.append((lines[-1][0], SHIPPED, "shipped"))
-    rows = [
-        dict(
-            zip(_SCORED, (target.name, name, scope, part.host.nunique(), part.system.nunique()), strict=True)
-        )
-        | scores_of(target.name, part.measured, part[column], votes_of(part.system))
-        for scope, name, column in lines
-        for part in [parts[scope]]
-    ]
+    rows = []
+    for scope, part in parts.items():
+        rows.append(_score_row(part, target, scope, name=label, column="predicted"))
+        rows.append(_score_row(part, target, scope, name="predict the mean", column="mean"))
+    if "shipped" in predictions and parts:
+        scope = list(parts)[-1]
+        rows.append(_score_row(parts[scope], target, scope, name=SHIPPED, column="shipped"))
     return pd.DataFrame(rows, columns=None if rows else list(_SCORED))
 
 
@@ -173,6 +174,7 @@ def _with_shipped(predictions: pd.DataFrame, target: Quantity) -> pd.DataFrame:
 
 
 def correct(lab: LabTable, start: Model) -> Fit:
+    """Correct a shipped model by a lab's samples, and score that on samples that are held out in turn."""
     if len(lab.samples) < MIN_SAMPLES:
         raise InputError(
             f"too little data: {counted(len(lab.samples), 'usable row')}, where correcting the shipped model "
@@ -181,7 +183,7 @@ def correct(lab: LabTable, start: Model) -> Fit:
     if len(lab.hosts) >= MIN_SAMPLES:
         _check_varies(lab.rows.value)
     model = corrected(start, lab.target.name, notebook_of(lab))
-    (held_out, groups) = held_out_groups(lab.rows)
+    held_out, groups = held_out_groups(lab.rows)
     own = lab.rows[["host", "system"]].assign(source="yours", measured=lab.rows.value)
     predictions = _with_shipped(own.join(held_out_values(model, groups)), lab.target)
     notes = [f"The shipped model is corrected by {counted(len(own), 'value')}."]
@@ -197,6 +199,7 @@ def fit_anew(
     workers: int | None,
     progress: Progress,
 ) -> Fit:
+    """Fit a new model on a lab's table, the public data or both. Score it in folds, or on a `blind` table."""
     is_ours = method != "published"
     notes = []
     as_kept = lab
@@ -209,7 +212,7 @@ def fit_anew(
     tables = _tables(lab, quantity, public, related=is_ours)
     if blind:
         tables = {q: rows[~rows.system.isin(blind.rows.system)] for q, rows in tables.items()}
-    (quantity, hosts), *_ = tables.items()
+    quantity, hosts = next(iter(tables.items()))
     _check(hosts[hosts.scored], quantity, method, lab)
     examples = gather({q: rows for q, rows in tables.items() if len(rows)}, bulk_model().network)
     executor = Executor(workers or (None if len(examples) >= _POOL_FROM else 1))

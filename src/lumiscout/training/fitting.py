@@ -69,11 +69,11 @@ def calibrate(model: Model, examples: Examples, held_out: Sequence[Raw]) -> None
 
 
 def _held_out(method: Method, examples: Examples, split: Split) -> Raw:
-    model = method(examples.take(split[0]))
-    raw = model.raw(examples.features.take(split[1]))
-    return Raw(
-        np.column_stack([model.centre(index, raw) for index in range(len(model.targets))]), raw.nearest
-    )
+    train, test = split
+    model = method(examples.take(train))
+    raw = model.raw(examples.features.take(test))
+    centres = [model.centre(index, raw) for index in range(len(model.targets))]
+    return Raw(np.column_stack(centres), raw.nearest)
 
 
 def fit_calibrated(
@@ -91,10 +91,9 @@ def fit_calibrated(
         raw.centres[test], raw.nearest[test] = result
         progress(done, len(splits) + 1)
     model = method(examples)
-    values = [
-        np.clip(q.scale.undo(centres), *q.limits)
-        for q, centres in zip(model.targets, raw.centres.T, strict=True)
-    ]
+    values = []
+    for target, centres in zip(model.targets, raw.centres.T, strict=True):
+        values.append(np.clip(target.scale.undo(centres), *target.limits))
     if not model.is_calibrated:
         calibrate(model, examples, [raw])
     return model, np.column_stack(values)

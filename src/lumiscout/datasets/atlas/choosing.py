@@ -19,6 +19,8 @@ _SYNONYMS = _SYMMETRIES | {"t": "tetragonal", "hp": "high-pressure"}
 
 
 class Report(NamedTuple):
+    """One value that one source gives."""
+
     value: float
     citation: str
     note: str
@@ -56,7 +58,8 @@ def of_polymorph(phases: Sequence[str], polymorph: str) -> list[bool]:
         form += "'"
     if form == "alpha" and not listed & {"alpha", "beta", "gamma"}:  # the forms go by their symmetry
         form = ""
-    return [form in own or (own == ("",) and (form, "") in names) for own in names]
+    is_usual = (form, "") in names
+    return [form in own or (is_usual and own == ("",)) for own in names]
 
 
 def by_paper(reports: Iterable[Report], lowest: bool = False) -> list[Report]:

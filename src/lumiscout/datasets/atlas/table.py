@@ -29,7 +29,8 @@ COLUMNS = (
     "note",
 )
 """`kind` is the quantity without its activator's prefix. A row has a `value`, or a `finding` in words."""
-EMITS, STRUCTURE = "emits", "structure"
+EMITS = "emits"
+STRUCTURE = "structure"
 """The kinds that have a finding."""
 DARK = "dark"
 UNCERTAIN = "uncertain"
