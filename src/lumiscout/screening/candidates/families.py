@@ -1,8 +1,19 @@
-"""The built-in structure families. Their windows of size enclose the members that are well known."""
+"""The built-in structure families: which members of which structure types a screen makes up.
+
+A family of one type takes that type's usual ions and its limits of size, and says here only where it
+differs. The other families span several types. All windows of size enclose the members that are well known.
+"""
+
+import re
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from lumiscout.screening.candidates.templates import Fillings, SizeWindow, Template
+from lumiscout.chemistry.elements import NUMBER, species_name
+from lumiscout.chemistry.lattice.sizes import measure_size
+from lumiscout.chemistry.lattice.structure_types import type_of_example
+from lumiscout.screening.candidates.templates import SizeWindow, Template
 
 _EARTH = "Ca,Sr,Ba"
 _RARE = "Y,La,Gd,Lu"
@@ -10,29 +21,14 @@ _ALKALI = "Li,Na,K,Rb,Cs"
 _HALOGEN = "F,Cl,Br,I"
 _TRIVALENT = "Al,Ga,Sc,In"
 _TETRAVALENT = "Ti,Zr,Hf,Sn"
+_SITE_NAME = re.compile(r"[A-Z](?![a-z])'*")
+
+Limits = dict[str, tuple[float, float]]
+"""By a measure of `lumiscout.chemistry.lattice.sizes`, its range."""
 
 
-def _tolerance(low: float, high: float) -> SizeWindow:
-    """Goldschmidt's factor of a perovskite, with A twelve-fold."""
-
-    def factor(sites: Fillings) -> np.ndarray:
-        anion = sites.radius("X")
-        return (sites.radius("A", 12) + anion) / (np.sqrt(2) * (sites.radius("B") + anion))
-
-    return SizeWindow(factor, low, high)
-
-
-def _garnet_factor(sites: Fillings) -> np.ndarray:
-    a, b, t = (sites.radius(*site) + 1.38 for site in (("A", 8), ("B", 6), ("T", 4)))
-    return 1.5 * np.sqrt(np.maximum(b**2 - 4 / 9 * a**2, 0)) / t
-
-
-def _radius(kind: str, coordination: int, low: float, high: float) -> SizeWindow:
-    return SizeWindow(lambda sites: sites.radius(kind, coordination), low, high)
-
-
-def _ratio(top: tuple[str, int], bottom: tuple[str, int], low: float, high: float) -> SizeWindow:
-    return SizeWindow(lambda sites: sites.radius(*top) / sites.radius(*bottom), low, high)
+def _size(measure: str, low: float, high: float) -> SizeWindow:
+    return SizeWindow(partial(measure_size, measure), low, high)
 
 
 def _alike(kind: str, ratio: float) -> SizeWindow:
@@ -49,23 +45,48 @@ def _parts(kind: str, ions: str, n: int = 2) -> str:
     return "; ".join(f"{kind}{chr(39) * primes}={ions}" for primes in range(n))
 
 
-_OCTAHEDRON = _ratio(("B", 6), ("X", 6), 0.38, 0.9)
+def _of_type(
+    name: str,
+    example: str,
+    text: str,
+    *windows: SizeWindow,
+    limits: Limits | None = None,
+    **options: Any,
+) -> Template:
+    """A family of the structure type that has this `example`.
+
+    A site of the formula for which `text` lists no ions has the usual ones of the type's site of that label,
+    or else of that label without its primes. `limits` replace those of the type, measure by measure.
+    """
+    structure_type = type_of_example(example)
+    sites = {site.label: site for site in structure_type.sites}
+    formula = text.partition(";")[0]
+    for label in dict.fromkeys(_SITE_NAME.findall(formula)):
+        site = sites.get(label) or sites.get(label.rstrip("'"))
+        if site and not re.search(rf"[; ]{label}=", text):
+            ions = [species_name(NUMBER[symbol], charge) for symbol, charge in site.usual_ions]
+            text += f"; {label}={','.join(ions)}"
+    ranges = {**structure_type.limits, **(limits or {})}
+    sizes = [_size(measure, low, high) for measure, (low, high) in ranges.items()]
+    return Template(name, text, (*sizes, *windows), **options)
+
+
+_OCTAHEDRON = _size("B6/X6", 0.38, 0.9)
 _TEMPLATES = (
-    Template(
+    _of_type(
         "elpasolite",
-        f"A2BB'X6; A=Na,K,Rb,Cs,Tl; B=Li,Na,K,Rb; B'=Al,Ga,In,Sc,Ce,{_RARE}; X={_HALOGEN}",
-        (
-            _tolerance(0.87, 1.09),
-            SizeWindow(lambda s: s.radii("B")[:, 1] / s.radius("X"), 0.38, 0.9),
-            SizeWindow(lambda s: s.radius("A") - s.radii("B")[:, 0], 0.1, 2),
-        ),
+        "Cs2NaYCl6",
+        "A2BB'X6",
+        SizeWindow(lambda s: s.radii("B")[:, 1] / s.radius("X"), 0.38, 0.9),
+        SizeWindow(lambda s: s.radius("A") - s.radii("B")[:, 0], 0.1, 2),
+        limits={"tolerance": (0.87, 1.09)},
     ),
     Template(
         "perovskite",
         f"ABX3; A=Na,K,Rb,Cs,Tl,{_EARTH},Ce,{_RARE}; B=Li,Mg,Zn,{_EARTH},Al,Ga,Sc,In,Y,Lu,Ti,Zr,Hf,Sn,Nb,Ta;"
         f"X=O,S2-,{_HALOGEN}",
         (
-            _tolerance(0.84, 1.08),
+            _size("tolerance", 0.84, 1.08),
             _OCTAHEDRON,
             # Only fluorides form the inverse type of BaLiF3.
             SizeWindow(lambda s: (s.charges("A") > s.charges("B"))[:, 0] * s.radius("X"), -1, 1.5),
@@ -75,149 +96,107 @@ _TEMPLATES = (
         "double-perovskite",
         f"A2BB'X6; A={_EARTH},Y,La,Gd; B=Li,Na,Mg,Ca,Sr,Zn,Al,Ga,Sc,In,{_RARE};"
         "B'=Ge,Ti,Zr,Hf,Sn,Nb,Ta,Sb5+,Mo,W,Te6+; X=O",
-        (_tolerance(0.86, 1.07), _OCTAHEDRON),
+        (_size("tolerance", 0.86, 1.07), _OCTAHEDRON),
         structure="perovskite",
     ),
     Template(
         "double-perovskite",
         f"AA'BB'X6; A=Li,Na,K,{_EARTH}; A'=Y,La,Gd; B=Mg,Zn; B'=Nb,Ta,Sb5+,W,Te6+; X=O",
-        (_tolerance(0.86, 1.07),),
+        (_size("tolerance", 0.86, 1.07),),
         structure="perovskite",
     ),
-    Template(
+    _of_type(
         "garnet",
-        f"A2A'BB'T2T'O12; {_parts('A', f'Mg,Ca,Sr,{_RARE}')}; {_parts('B', 'Mg,Al,Ga,Sc,Y,Lu,Zr,Hf')};"
-        + _parts("T", "Al,Ga,Si,Ge"),
-        (
-            SizeWindow(_garnet_factor, 0.85, 1.27),
-            _radius("A", 8, 0.88, 1.27),
-            SizeWindow(lambda s: s.radius("A", 8) / s.radii("B").max(axis=1), 1.3, 2.12),
-            _alike("A", 1.38),
-            _alike("B", 1.41),
-            _charge_step("B", 2),
-        ),
+        "Y3Al5O12",
+        "A2A'BB'T2T'O12",
+        SizeWindow(lambda s: s.radius("A", 8) / s.radii("B").max(axis=1), 1.3, 2.12),
+        _alike("A", 1.38),
+        _alike("B", 1.41),
+        _charge_step("B", 2),
+        limits={"garnet_factor": (0.85, 1.27)},
         max_elements=5,
     ),
-    Template(
+    _of_type(
         "apatite",
-        f"A3A'A''(TO4)3X; A={_EARTH},{_RARE}; A'={_EARTH},{_RARE}; A''=Na,K,{_EARTH},{_RARE}; T=Si,Ge,P;"
-        "X=O,N,F,Cl,Br",
-        (_radius("A", 8, 0.99, 1.5), _alike("A", 1.36), _ratio(("X", 6), ("A", 8), 0.9, 1.63)),
+        "Ca5(PO4)3F",
+        f"A3A'A''(TO4)3X; A''=Na,K,{_EARTH},{_RARE}; X=O,N,F,Cl,Br",
+        _alike("A", 1.36),
+        _size("X6/A8", 0.9, 1.63),
         max_elements=6,
     ),
     Template(
         "orthosilicate",
         f"AA'TO4; {_parts('A', f'Li,Na,K,Mg,{_EARTH},Sc,{_RARE}')}; T=Si,Ge",
-        (_radius("A", 6, 0.7, 1.5), _alike("A", 1.9)),
+        (_size("A6", 0.7, 1.5), _alike("A", 1.9)),
     ),
-    Template(
+    _of_type(
         "melilite",
-        f"AA'BTT'O7; {_parts('A', f'Na,{_EARTH},Y,La,Gd')}; B=Mg,Zn,Al,Ga; {_parts('T', 'Al,Ga,Si,Ge')}",
-        (
-            SizeWindow(lambda s: 3 * s.radius("A", 8) / (s.radius("B", 4) + 2 * s.radius("T", 4)), 2.3, 3.95),
-            _alike("A", 1.32),
-            _charge_step("A", 1),
-        ),
+        "Ca2MgSi2O7",
+        "AA'BTT'O7",
+        _alike("A", 1.32),
+        _charge_step("A", 1),
+        limits={"melilite_factor": (2.3, 3.95)},
         max_elements=5,
     ),
-    Template(
+    _of_type(
         "ucr4c4",
-        f"AA'T4T'2T''2X4X'2X''2; {_parts('A', f'{_ALKALI},{_EARTH}')}; {_parts('T', 'Li,Mg,Al,Ga,Si,Ge', 3)};"
-        + _parts("X", "O,N", 3),
-        (_radius("A", 8, 1.08, 1.65), _radius("T", 4, 0.42, 0.54), _charge_step("A", 0)),
+        "SrMg2Al2N4",
+        f"AA'T4T'2T''2X4X'2X''2; {_parts('A', f'{_ALKALI},{_EARTH}')}",
+        _charge_step("A", 0),
         max_elements=5,
         reduced=True,
     ),
-    Template(
-        "oxyorthosilicate",
-        f"AA'TO5; {_parts('A', f'Sc,{_RARE}')}; T=Si,Ge",
-        (_alike("A", 1.21),),
-    ),
-    Template(
-        "sr3sio5",
-        f"A2A'TO4X; A={_EARTH}; A'={_EARTH},La,Gd; T=Al,Ga,Si,Ge; X=O,F",
-        (_radius("A", 8, 1.15, 1.45), _alike("A", 1.32)),
-    ),
+    Template("oxyorthosilicate", f"AA'TO5; {_parts('A', f'Sc,{_RARE}')}; T=Si,Ge", (_alike("A", 1.21),)),
+    _of_type("sr3sio5", "Sr3AlO4F", f"A2A'TO4Z; A'={_EARTH},La,Gd", _alike("A", 1.32)),
     Template("pyrosilicate", f"AA'T2O7; {_parts('A', f'Sc,Ce,{_RARE}')}; T=Si,Ge", (_alike("A", 1.21),)),
     Template("pyrophosphate", f"AA'P2O7; {_parts('A', f'{_ALKALI},Mg,Zn,{_EARTH},Sc,{_RARE}')}"),
     Template("orthophosphate", f"ABPO4; A={_ALKALI}; B=Mg,{_EARTH}"),
-    Template("eulytite", f"A3B(PO4)3; A={_EARTH}; B=Sc,{_RARE}"),
-    Template("whitlockite", f"A9B(PO4)7; A=Ca,Sr; B=Al,Ga,Sc,In,{_RARE}"),
-    Template(
-        "tridymite",
-        f"ATT'O4; A=Na,K,Rb,{_EARTH}; {_parts('T', 'Mg,Zn,Al,Ga,Si,Ge')}",
-        (_ratio(("A", 8), ("T", 4), 2.35, 5),),
+    _of_type("eulytite", "Sr3Y(PO4)3", "A3B(PO4)3"),
+    _of_type("whitlockite", "Ca9Y(PO4)7", "A9B(PO4)7"),
+    _of_type("tridymite", "SrAl2O4", "ATT'O4"),
+    _of_type("feldspar", "CaAl2Si2O8", "AT2T'2O8; T'=Si,Ge"),
+    _of_type("beta-alumina", "BaMgAl10O17", "ABT10O17"),
+    _of_type("magnetoplumbite", "SrAl12O19", "ABT11O19; B=Mg,Zn,Al,Ga", max_elements=4),
+    _of_type("pyrochlore", "Y2Ti2O7", "A2B2O7"),
+    _of_type("sr2si5n8", "Sr2Si5N8", "A2T4T'X7X'; T=Si; X'=N,O"),
+    _of_type(
+        "caalsin3", "CaAlSiN3", "ATT'X2X'; T=Li,Mg,Al,Ga,Si; T'=Al,Si; X'=N,O", _size("A6/T4", 2.4, 4.2)
     ),
-    Template("feldspar", f"AT2T'2O8; A={_EARTH}; T=Al,Ga; T'=Si,Ge"),
-    Template("beta-alumina", "ABT10O17; A=Sr,Ba; B=Mg,Zn; T=Al,Ga"),
-    Template("magnetoplumbite", "ABT11O19; A=Ca,Sr,La,Ce,Gd; B=Mg,Zn,Al,Ga; T=Al,Ga", max_elements=4),
-    Template(
-        "pyrochlore",
-        f"A2B2O7; A={_RARE}; B=Ti,Zr,Hf,Sn",
-        (_ratio(("A", 8), ("B", 6), 1.46, 1.78),),
-    ),
-    Template("sr2si5n8", f"A2T4T'X7X'; A={_EARTH}; T=Si; T'=Si,Al; X=N; X'=N,O"),
-    Template(
-        "caalsin3",
-        "ATT'X2X'; A=Ca,Sr,La; T=Li,Mg,Al,Ga,Si; T'=Al,Si; X=N; X'=N,O",
-        (_ratio(("A", 6), ("T", 4), 2.4, 4.2),),
-    ),
-    Template("srysi4n7", f"ABT3T'X6X'; A={_EARTH},La; B=Sc,Y,Gd,Lu; T=Si; T'=Si,Al; X=N; X'=N,O"),
+    _of_type("srysi4n7", "SrYSi4N7", "ABT3T'X6X'; T=Si; X'=N,O"),
     Template("thiogallate", f"AT2X4; A={_EARTH}; T=Al,Ga,In; X=S2-,Se2-"),
-    Template(
-        "klus2", f"ABX2; A=Na,K,Rb,Cs; B=Sc,{_RARE}; X=S2-,Se2-", (_ratio(("A", 6), ("B", 6), 1.05, 2.1),)
-    ),
+    _of_type("klus2", "KLuS2", "ABX2"),
     Template("liyf4", f"ABF4; A=Li,Na,K; B={_RARE}"),
     Template("bay2f8", "AB2F8; A=Ba; B=Y,Gd,Lu"),
     Template("trihalide", f"AX3; A=Ce,{_RARE}; X={_HALOGEN}"),
-    Template(
-        "rbgd2br7", "AB2X7; A=K,Rb,Cs,Tl; B=Ce,Y,La,Gd; X=Cl,Br", (_ratio(("B", 7), ("X", 6), 0.49, 0.6),)
-    ),
-    Template(
-        "cs3lu2i9", "A3B2X9; A=Rb,Cs; B=Sc,Y,Gd,Lu; X=Cl,Br,I", (_ratio(("B", 6), ("X", 6), 0.37, 0.5),)
-    ),
-    Template("colquiriite", "LiABF6; A=Ca,Sr; B=Al,Ga"),
-    Template("matlockite", f"AXZ; A={_EARTH},{_RARE}; X=O,F; Z=Cl,Br,I", (_radius("A", 9, 1.0, 1.6),)),
-    Template(
-        "csba2i5",
-        f"AB2X5; A=K,Rb,Cs,Tl; B={_EARTH}; X=Cl,Br,I",
-        (_ratio(("A", 8), ("B", 8), 1.04, 1.3),),
-    ),
-    Template(
-        "k2lacl5", f"A2BX5; A=K,Rb,Tl; B=Ce,Y,La,Gd; X={_HALOGEN}", (_ratio(("B", 7), ("X", 6), 0.48, 0.78),)
-    ),
+    Template("rbgd2br7", "AB2X7; A=K,Rb,Cs,Tl; B=Ce,Y,La,Gd; X=Cl,Br", (_size("B7/X6", 0.49, 0.6),)),
+    _of_type("cs3lu2i9", "Cs3Lu2I9", "A3B2X9", limits={"B6/X6": (0.37, 0.5)}),
+    _of_type("colquiriite", "LiCaAlF6", "LiABF6"),
+    _of_type("matlockite", "BaFCl", "AXZ"),
+    _of_type("csba2i5", "CsBa2I5", "AB2X5"),
+    _of_type("k2lacl5", "K2LaCl5", f"A2BX5; X={_HALOGEN}"),
     Template("cs3labr6", f"A3BX6; A={_ALKALI}; B=Sc,Ce,{_RARE}; X=Cl,Br,I"),
-    Template(
-        "cs4sri6",
-        f"A4BX6; A=K,Rb,Cs,Tl; B=Mg,{_EARTH}; X=Cl,Br,I",
-        (_ratio(("B", 6), ("X", 6), 0.39, 0.66), _ratio(("A", 6), ("B", 6), 1.25, 2.2)),
-    ),
-    Template(
-        "spinel",
-        f"ABB'O4; A=Mg,Zn; {_parts('B', 'Mg,Zn,Al,Ga,In,Ti,Sn')}",
-        max_elements=4,
-    ),
+    _of_type("cs4sri6", "Cs4SrI6", "A4BX6"),
+    _of_type("spinel", "MgAl2O4", "ABB'O4", max_elements=4),
     Template("spinel", "LiB5O8; B=Al,Ga"),
     Template("spinel", "Li2AB3O8; A=Mg,Zn; B=Ge,Ti"),
-    Template(
+    _of_type(
         "pyroxene",
-        f"ABTT'O6; A=Li,Na,Mg,Ca; B=Mg,Zn,{_TRIVALENT}; T=Al,Ga,Si,Ge; T'=Si,Ge",
-        (SizeWindow(lambda s: s.radius("A") - s.radius("B"), -0.05, 0.5), _alike("T", 1.56)),
+        "NaScSi2O6",
+        "ABTT'O6; A=Li,Na,Mg,Ca; T=Al,Ga,Si,Ge",
+        SizeWindow(lambda s: s.radius("A") - s.radius("B"), -0.05, 0.5),
+        _alike("T", 1.56),
         max_elements=5,
         reduced=True,
     ),
-    Template(
-        "langasite",
-        f"A3BT3T'T''O14; A={_EARTH},La; B=Al,Ga,Ge,{_TETRAVALENT},Nb,Ta,Sb5+; T=Al,Ga;"
-        "T'=Al,Ga,Si,Ge; T''=Ga,Si,Ge",
-        max_elements=5,
+    _of_type(
+        "langasite", "La3Ga5SiO14", "A3BT3T'T''O14; T=Al,Ga; T'=Al,Ga,Si,Ge; T''=Ga,Si,Ge", max_elements=5
     ),
     Template("langasite", "A3B2Ge4O14; A=Ca,Sr,Ba; B=Al,Ga"),
     Template("k2nif4", f"AA'BO4; A={_EARTH}; A'=Y,La,Gd; B={_TRIVALENT}", (_alike("A", 1.32),)),
-    Template("benitoite", f"ABT3O9; A=Sr,Ba; B=Ge,{_TETRAVALENT}; T=Si,Ge"),
-    Template("wadeite", f"A2BT3O9; A=K,Rb,Cs; B=Ge,{_TETRAVALENT}; T=Si,Ge"),
-    Template("olivine", "ABTO4; A=Li,Na,Mg; B=Mg,Sc,In; T=Si,Ge"),
-    Template("nasicon", f"A3B2(PO4)3; A=Li,Na,K; B={_TRIVALENT}"),
+    _of_type("benitoite", "BaZrSi3O9", "ABT3O9"),
+    _of_type("wadeite", "K2ZrSi3O9", "A2BT3O9"),
+    _of_type("olivine", "Mg2SiO4", "ABTO4"),
+    _of_type("nasicon", "Na3Sc2(PO4)3", "A3B2(PO4)3; A=Li,Na,K"),
     Template(
         "langbeinite",
         f"AA'BB'(PO4)3; A=K,Rb,Cs; A'=K,Rb,Cs,Sr,Ba; B={_TRIVALENT}; B'={_TRIVALENT},{_TETRAVALENT}",
@@ -225,9 +204,9 @@ _TEMPLATES = (
         max_elements=5,
     ),
     Template("pyrophosphate", f"ABP2O7; A={_ALKALI}; B=Al,Ga,In"),
-    Template("metaphosphate", f"B(PO3)3; B={_TRIVALENT}"),
+    _of_type("metaphosphate", "Sc(PO3)3", "B(PO3)3"),
     Template("calcite", f"MBO3; M={_TRIVALENT},Lu"),
-    Template("huntite", f"AM3(BO3)4; A={_RARE}; M=Al,Ga,Sc"),
+    _of_type("huntite", "YAl3(BO3)4", "AM3(BO3)4"),
     Template("a2mf6", f"AA'MF6; {_parts('A', _ALKALI)}; M=Si,Ge,{_TETRAVALENT}", (_alike("A", 1.36),)),
     Template("a3mf6", f"A3MF6; A={_ALKALI}; M={_TRIVALENT}"),
 )

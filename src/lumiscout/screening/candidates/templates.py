@@ -69,6 +69,12 @@ class Fillings:
         weights = [site.total for site in self.sites if site.kind == kind]
         return np.average(self.radii(kind, coordination), axis=1, weights=weights)
 
+    def spread(self, kind: str) -> np.ndarray:
+        """The standard deviation of the six-fold radii on one kind of site, over their mean."""
+        weights = [site.total for site in self.sites if site.kind == kind]
+        mean = self.radius(kind)
+        return np.sqrt(np.average((self.radii(kind) - mean[:, None]) ** 2, axis=1, weights=weights)) / mean
+
     def charges(self, kind: str | None = None) -> np.ndarray:
         return self.values(lambda ion: ion[1], kind)
 
