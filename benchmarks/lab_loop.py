@@ -20,10 +20,10 @@ from lumiscout.inputs.conditions import CONTENT, UNSTATED, coordinates
 from lumiscout.learning.correction import Correction
 from lumiscout.learning.likeness import correlation
 from lumiscout.learning.validation import families_of, group_folds, in_last_fifth, votes_of
-from lumiscout.physics.estimate import Estimate
+from lumiscout.physics.estimate import Estimate, Origin
 from lumiscout.physics.uncertain import Z90
 from lumiscout.planning.next_batch.choosing import choose_batch
-from lumiscout.planning.next_batch.outlook import outlook_of
+from lumiscout.planning.next_batch.contenders import contenders_of
 from lumiscout.prediction.features import Features
 from lumiscout.prediction.lab.model import LabModel
 from lumiscout.prediction.lab.notebook import Notebook
@@ -87,8 +87,8 @@ def replay(half: Half, window: tuple[float, float], is_hit: np.ndarray, greedy: 
         if greedy:
             made += left[np.argsort(-chance)[:BATCH]].tolist()
         else:
-            picks = choose_batch(outlook_of(model, features, peak, chance, window), BATCH)
-            made += [int(left[pick.row]) for pick in picks]
+            contenders = contenders_of(model, features, peak.origin == Origin.MODEL, chance)
+            made += left[choose_batch(contenders, BATCH)].tolist()
     return made
 
 

@@ -10,35 +10,27 @@ from hypothesis import strategies as st
 import lumiscout
 from lumiscout.errors import InputError, UsageError
 from lumiscout.planning.next_batch.candidates import between
-from lumiscout.planning.next_batch.choosing import Outlook, choose_batch, lessons
+from lumiscout.planning.next_batch.choosing import Contenders, choose_batch
 
 LAB = Path(__file__).parents[2] / "docs" / "examples" / "lab.csv"
 STORED = Path(__file__).parents[1] / "stored"
 SULFIDES = ["KLaS2", "RbLaS2", "KGdS2", "NaLaS2", "BaSc2S4", "SrAl2Se4"]
 
 
-def even_chances(correlation, **keys):
-    size = len(correlation)
-    return Outlook(np.full(size, 0.5), np.zeros(size), np.full(size, 50.0), correlation, **keys)
-
-
-def test_a_host_teaches_by_what_its_result_changes():
-    """Six twins of the first become certain hits or misses, and six strangers stay at even chances."""
-    correlation = np.eye(14)
-    correlation[:7, :7] = 1
-    teaches = lessons(even_chances(correlation))
-    assert teaches[0] == pytest.approx(0.5 * 6 + 0.5 * 3 - 3, abs=0.05)
-    assert teaches[7:] == pytest.approx(0)
-    first, *later = choose_batch(even_chances(correlation), 4)
-    assert first.row < 7 <= min(pick.row for pick in later)
-    assert set(first.bears_on) < set(range(7))
+def test_a_host_gives_way_to_a_less_likely_one_that_is_unlike_the_chosen():
+    score = np.array([0.9, 0.8, 0.75, 0.3])
+    correlation = np.eye(4)
+    correlation[0, 1] = correlation[1, 0] = 0.6  # 0.8 × (1 − 0.3 × 0.36) = 0.71, which is below 0.75
+    assert choose_batch(Contenders(score, correlation), 3) == [0, 2, 1]
+    correlation[0, 1] = correlation[1, 0] = 0.9  # too alike to share a batch while there are others
+    assert choose_batch(Contenders(score, correlation), 4) == [0, 2, 3, 1]
 
 
 @given(st.integers(0, 2**32), st.integers(1, 12))
 def test_a_batch_is_full_and_has_twins_only_when_it_must(seed, size):
     random = np.random.default_rng(seed)
-    keys, low = random.integers(6, size=10), random.normal(size=10)
-    rows = [p.row for p in choose_batch(Outlook(random.random(10), low, low + 1, np.eye(10), [keys]), size)]
+    keys = random.integers(6, size=10)
+    rows = choose_batch(Contenders(random.random(10), np.eye(10), [keys]), size)
     assert len(set(rows)) == len(rows) == min(size, 10)
     assert len(set(keys[rows])) == min(size, len(set(keys)))
 

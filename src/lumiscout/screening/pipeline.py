@@ -1,6 +1,5 @@
 """A source streamed through the four steps."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -187,15 +186,20 @@ def _shortlist(
     return pd.concat(parts).sort_values("rank", ignore_index=True)
 
 
-def run(
-    plan: Plan,
-    source: Candidates,
-    executor: Executor,
-    checkpoint: PathLike | None,
-    progress: Progress,
-    choose: Callable[[pd.DataFrame], Choice] | None = None,
-) -> Screening:
-    """Take a source through the four steps. `choose`, if given, picks the shortlist in place of step 3."""
+@dataclass(frozen=True, eq=False)
+class SiftedCandidates:
+    """A source after the first two steps: `tally.pool` has the best hosts that passed, best first."""
+
+    plan: Plan
+    source: Candidates
+    executor: Executor
+    tally: Tally
+
+
+def sift_candidates(
+    plan: Plan, source: Candidates, executor: Executor, checkpoint: PathLike | None, progress: Progress
+) -> SiftedCandidates:
+    """Steps 1 and 2: judge every candidate of a source, and count what each criterion removed."""
     size = source.size()
     if size > MAX_CANDIDATES:
         raise UsageError(f"that is more candidates than the limit of {MAX_CANDIDATES:,}: ask for fewer")
@@ -205,18 +209,29 @@ def run(
     own = isinstance(source, InputTable | Listed)
     plan = replace(plan, by_row=own and size <= MAX_ROWS + 1)  # a header may be counted
     tally = _stream(plan, source, executor, checkpoint, lambda done, _: progress(done, max(done, size)))
+    return SiftedCandidates(plan, source, executor, tally)
+
+
+def _usual_choice(sifted: SiftedCandidates) -> Choice:
+    """Step 3: the best hosts, without near-copies unless the plan keeps them."""
+    plan = sifted.plan
+    pool = sifted.tally.pool
+    if plan.distinct and len(pool):
+        return thin(pool, plan.top, sifted.source.hand_picked)
+    return Choice({row: [] for row in pool.index[: plan.top]})
+
+
+def describe_choice(sifted: SiftedCandidates, choice: Choice, progress: Progress) -> Screening:
+    """Step 4: the result of a screen, with the chosen rows of its pool as the shortlist."""
+    plan = sifted.plan
+    source = sifted.source
+    tally = sifted.tally
     pool = tally.pool.copy()
-    if choose and len(pool):
-        choice = choose(pool)
-    elif plan.distinct and len(pool):
-        choice = thin(pool, plan.top, source.hand_picked)
-    else:
-        choice = Choice({row: [] for row in pool.index[: plan.top]})
     pool["rank"] = pd.Series(range(1, len(choice.listed) + 1), index=list(choice.listed), dtype="Int64")
-    shortlist = _shortlist(plan, source, executor, pool, choice)
+    shortlist = _shortlist(plan, source, sifted.executor, pool, choice)
     progress(tally.candidates, tally.candidates)
     remarks = [*(source.remarks() if isinstance(source, InputTable) else ()), *plan.reported.remarks]
-    if own and not plan.by_row:
+    if isinstance(source, InputTable | Listed) and not plan.by_row:
         remarks.append(f"The list has over {MAX_ROWS:,} rows, so those that are left out are only counted.")
     left_out = left_out_rows(tally.rows, pool, _passed_over(pool, choice))
     return Screening(
@@ -230,3 +245,11 @@ def run(
         unlisted=_unlisted(tally, choice, plan.distinct),
         remarks=tuple(remarks),
     )
+
+
+def run(
+    plan: Plan, source: Candidates, executor: Executor, checkpoint: PathLike | None, progress: Progress
+) -> Screening:
+    """Take a source through the four steps."""
+    sifted = sift_candidates(plan, source, executor, checkpoint, progress)
+    return describe_choice(sifted, _usual_choice(sifted), progress)

@@ -12,6 +12,15 @@ from lumiscout.declarations.typed import Window
 from lumiscout.errors import UsageError
 
 
+def implied_activator(options: Mapping[str, Option], values: Mapping[str, Any]) -> str:
+    """The activator that the first option to imply one implies, if such an option is set; or else ""."""
+    for name, option in options.items():
+        is_given = values.get(name) not in (None, "")
+        if option.implies and is_given and option.clean(values[name]) != option.default:
+            return option.implies
+    return ""
+
+
 class Requirements:
     """An attribute for each option. `asked` has the values that differ from their defaults."""
 
@@ -19,13 +28,12 @@ class Requirements:
         if unknown := values.keys() - options.keys():
             raise UsageError(f"screen has no keyword {min(unknown)!r}")
         self.asked: dict[str, Any] = {}
-        self._implied_activator = ""
+        self._implied_activator = implied_activator(options, values)
         for name, option in options.items():
             value = option.default if values.get(name) in (None, "") else option.clean(values[name])
             setattr(self, name, value)
             if value != option.default:
                 self.asked[name] = value
-                self._implied_activator = self._implied_activator or option.implies
         self.scintillator: bool = self.scintillator or self.min_yield is not None
 
     def __getattr__(self, name: str) -> Any:
