@@ -12,13 +12,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from lumiscout.planning.learned.examples import load_examples
-from lumiscout.planning.learned.scoring import by_system, held_out
+from rebuilding.recipes.examples import load_examples
+from rebuilding.recipes.scoring import by_system, held_out
 
 HELD_OUT = Path(__file__).parents[1] / "build" / "held-out"
 OXIDE_SCORES = {
     "five": "a published set is among the first five",
-    "commonest": "  baseline: the commonest precursors",
     "papers": "each paper's set is among the first five",
     "first": "a published set is the first",
     "first_papers": "each paper's set is the first",

@@ -9,9 +9,9 @@ benchmarks/recipe_accuracy.py scores it.
 from threadpoolctl import threadpool_limits
 
 from lumiscout.io.files import write_bytes
-from lumiscout.planning.learned.examples import load_examples
-from lumiscout.planning.learned.fitting import fit_recipe_model
 from lumiscout.planning.learned.model import PATH
+from rebuilding.recipes.examples import load_examples
+from rebuilding.recipes.fitting import fit_recipe_model
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from pymatgen.core import Composition
 import lumiscout
 from lumiscout.errors import InputError, UsageError
 from lumiscout.planning.samples import MAX_SAMPLES
-from lumiscout.planning.synthesis.reagents import shelf
+from lumiscout.planning.synthesis.reagents.reagent import shelf
 
 recipe = lumiscout.recipe
 
@@ -282,4 +282,5 @@ def test_the_nearest_syntheses_come_with_the_data(public_data, monkeypatch, tmp_
     assert with_data.published.iloc[1] == ""
     monkeypatch.setenv("LUMISCOUT_DATA", str(tmp_path))
     without = recipe(["Sr2SiO4:Eu", "ThI4"]).drop_duplicates("sample")
-    pd.testing.assert_frame_equal(without, with_data.assign(published="").astype(without.dtypes))
+    assert without.papers.isna().all() and (without.temperature_c_from != "published").all()
+    pd.testing.assert_series_equal(without.reaction, with_data.reaction)

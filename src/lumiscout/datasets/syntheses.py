@@ -21,7 +21,7 @@ FIRING_C = (400, 2000)
 UNSTATED_X = 0.05
 """For a variable whose values were not mined, so that its elements stay in the target."""
 JOINT = " + "
-_COLUMNS = ["doi", "target", "definitions", "precursors", "temperature_c", "atmosphere", "sintered"]
+_COLUMNS = ["doi", "target", "definitions", "precursors", "temperature_c", "hours", "atmosphere", "sintered"]
 _SYMBOL = re.compile(r"[A-Z][a-z]?")
 
 
@@ -35,13 +35,21 @@ def _definitions(recipe: dict[str, Any]) -> str:
     return json.dumps([recipe["reaction"]["element_substitution"], values])
 
 
+def _greatest(stated: list[dict[str, Any]] | None) -> float:
+    """The greatest of the values and ranges that were mined for a step; 0 if there is none."""
+    return max((max(one["max_value"] or 0, 0, *one["values"]) for one in stated or ()), default=0.0)
+
+
 def _row(recipe: dict[str, Any]) -> tuple:
     steps = [step for step in recipe["operations"] if step["type"] == "HeatingOperation"]
     highest = 0.0
+    hours = 0.0
     gases = list[str]()
     for conditions in (step["conditions"] for step in steps if step["conditions"]):
-        for stated in conditions["heating_temperature"] or ():
-            highest = max(highest, stated["max_value"] or 0, *stated["values"])
+        temperature = _greatest(conditions["heating_temperature"])
+        if temperature > highest:
+            highest = temperature
+            hours = _greatest([time for time in conditions["heating_time"] or () if time["units"] == "h"])
         gases += conditions["heating_atmosphere"] or ()
     return (
         recipe["doi"].lower(),  # some papers were mined twice, in two letter cases
@@ -49,6 +57,7 @@ def _row(recipe: dict[str, Any]) -> tuple:
         _definitions(recipe),
         JOINT.join(sorted({precursor["material_formula"] for precursor in recipe["precursors"]})),
         highest if FIRING_C[0] <= highest <= FIRING_C[1] else float("nan"),
+        hours or float("nan"),
         ", ".join(dict.fromkeys(gases)),
         any("sinter" in step["token"] for step in steps),
     )
@@ -61,7 +70,7 @@ def _elements(precursors: str) -> str:
 def load_syntheses() -> pd.DataFrame:
     """One row per recipe. `target` is as printed, and `temperature_c` is the highest of any step.
 
-    `elements` are those of the precursors.
+    `hours` are those of that step, and `elements` are those of the precursors.
     """
     # Each recipe becomes a row as soon as it is read, which spares half of the time and most of the memory.
     text = lzma.decompress(data_path(SOLID_STATE).read_bytes())

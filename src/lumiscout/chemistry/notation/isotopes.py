@@ -43,7 +43,7 @@ class Isotope:
     @property
     def mass(self) -> float:
         if self.mass_number == NATURAL:
-            return float(element_property("mass")[NUMBER[self.element]])
+            return atomic_mass(self.element)
         return isotope_masses(self.element)[self.mass_number]
 
     def __str__(self) -> str:
@@ -131,8 +131,9 @@ def of_elements(isotopes: Iterable[Isotope], elements: Iterable[str]) -> Isotope
 
 def atomic_mass(element: str, isotopes: Isotopes = ()) -> float:
     """Return an element's mean atomic mass: that of its enriched mixture if it is among `isotopes`."""
-    own = of_elements(isotopes, [element]) or (Isotope(element, NATURAL),)
-    return sum(isotope.share * isotope.mass for isotope in own)
+    if isotopes and (own := of_elements(isotopes, [element])):
+        return sum(isotope.share * isotope.mass for isotope in own)
+    return float(element_property("mass")[NUMBER[element]])
 
 
 def with_labels(formula: str, isotopes: Isotopes) -> str:

@@ -1,1 +1,1 @@
-"""What is learned from published syntheses: the choice of precursors, and the firing temperature."""
+"""What `recipe` has learned from published syntheses of oxides: their precursors and their temperatures."""

@@ -14,6 +14,7 @@ from lumiscout.chemistry.elements import (
     element_property,
     ionic_radius,
 )
+from lumiscout.chemistry.notation.ratios import lowest_size
 from lumiscout.chemistry.states import usual_charge
 from lumiscout.planning.synthesis.target import Target
 
@@ -59,13 +60,16 @@ _GROUPS = (
 _PROPERTIES = ("electronegativity", "pettifor_number", "polarizability", "ionisation_energy", "period")
 _MAJOR = 0.08
 """The share of the cations from which an element counts towards an extreme."""
-_TRACE = 0.02
+_MOST_ATOMS = 200
+"""In a host's lowest whole terms. More is a solid solution, whatever its decimals."""
+_DECIMALS = 12
+"""Of a share, so that the order of a sum does not show."""
 _LARGE = 0.85  # Å
 
 
 @cache
 def _properties() -> np.ndarray:
-    """Per element: refractoriness, radius, usual charge, field strength and `_PROPERTIES`."""
+    """Return each element's refractoriness, radius, usual charge, field strength and `_PROPERTIES`."""
     melting = np.full(N_ELEMENTS, float(_UNLISTED))
     radius = np.ones(N_ELEMENTS)
     charge = np.zeros(N_ELEMENTS)
@@ -83,6 +87,7 @@ def _mean(shares: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _statistics(shares: np.ndarray) -> list[np.ndarray]:
+    """Return the properties' mean, spread and extremes, and their means over large and small cations."""
     table = _properties()
     mean = _mean(shares, table)
     large = table[:, 1] > _LARGE
@@ -95,10 +100,8 @@ def _statistics(shares: np.ndarray) -> list[np.ndarray]:
 
 
 def _of_doping(target: Target) -> list[float]:
-    """Whether it is doped, and how: phosphors are fired otherwise than ceramics."""
+    """Return whether it is doped, and how, since phosphors are fired otherwise than ceramics."""
     charges = {symbol: target.charges[symbol] for symbol in target.dopants}
-    cations = sum(target.amounts[symbol] for symbol in target.cations)
-    surplus = sum((target.charges[s] - usual_charge(s)) * target.amounts[s] for s in target.cations)
     return [
         bool(charges),
         any(symbol in LANTHANIDES for symbol in charges),
@@ -107,25 +110,33 @@ def _of_doping(target: Target) -> list[float]:
         charges.get("Ce") == 3,
         charges.get("Mn") == 2,
         charges.get("Mn") == 4,
+    ]
+
+
+def _of_stoichiometry(target: Target) -> list[float]:
+    """Return the oxygen and the unusual charge for each cation, and how intricate the host is.
+
+    Only ratios count, so that GdAlO3 and Gd2Al2O6 are the same.
+    """
+    cations = sum(target.amounts[symbol] for symbol in target.cations)
+    unusual_charge = 0.0
+    for symbol in target.cations:
+        unusual_charge += (target.charges[symbol] - usual_charge(symbol)) * target.amounts[symbol]
+    atoms = lowest_size(sorted(target.host_amounts.values()))
+    return [
         target.amounts.get("O", 0) / cations,
-        surplus / cations,
+        unusual_charge / cations,
         len(target.host_amounts),
-        np.log(sum(target.host_amounts.values())),
-        all(abs(n - round(n)) < 1e-6 for n in target.host_amounts.values()),
+        np.log(min(atoms, _MOST_ATOMS)),
     ]
 
 
 def describe(targets: Sequence[Target]) -> tuple[np.ndarray, np.ndarray]:
-    """Each target's share of each element other than oxygen (targets, 104), and its summary features."""
+    """Return each target's shares of the elements other than oxygen, and its summary features."""
     shares = Compositions.from_dicts([target.amounts for target in targets]).dense()
     shares[:, NUMBER["O"]] = 0
-    shares /= shares.sum(axis=1, keepdims=True)
+    shares = (shares / shares.sum(axis=1, keepdims=True)).round(_DECIMALS)
     groups = shares @ np.column_stack([element_mask(group) for group in _GROUPS])
-    mixing = -(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=1, keepdims=True)
-    doping = np.array([_of_doping(target) for target in targets], dtype=float)
-    return shares, np.hstack([*_statistics(shares), groups, mixing, doping])
-
-
-def network_inputs(shares: np.ndarray, summary: np.ndarray) -> np.ndarray:
-    """Each element twice, as the root of its share and as being there at all, then the summary."""
-    return np.hstack([np.sqrt(shares), shares / (shares + _TRACE), summary])
+    mixing_entropy = -(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=1, keepdims=True)
+    others = np.array([[*_of_doping(target), *_of_stoichiometry(target)] for target in targets], dtype=float)
+    return shares, np.hstack([*_statistics(shares), groups, mixing_entropy, others])

@@ -1,192 +1,287 @@
-"""The kinds of host that are made in different ways, and the custom for each."""
+"""The families of host that are made in different ways, and which of them a host belongs to.
+
+A family declares its vessel, gas and range of temperature together, so that they cannot disagree. All are
+rules of thumb: only oxides have enough published recipes for a model.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lumiscout.chemistry.elements import HALOGENS
 from lumiscout.errors import InputError
 
 CHALCOGENS = ("S", "Se", "Te")
+HEAVY_HALOGENS = ("Cl", "Br", "I")
+AIR = "air"
+FORMING_GAS = "5% H2 in N2"
+
+
+@dataclass(frozen=True)
+class Vessel:
+    """`highest_c` is the hottest that it stands."""
+
+    name: str
+    highest_c: int
+    sealed: bool = False
 
 
 @dataclass(frozen=True)
 class Family:
-    """`customary_c` and the texts are rules of thumb. Only oxides have enough recipes for a model."""
+    """How one kind of host is made.
+
+    `gas` is the atmosphere, and `reducing_gas` that for Eu2+ and its like, if it differs. `hours` are those
+    at the highest temperature. `advice` follows the firing. A family with `solvent` is not fired.
+    """
 
     name: str
-    customary_c: tuple[int, int] | None
-    vessel: str
-    steps: tuple[str, ...]
-    gas: str = ""
+    vessel: Vessel
+    gas: str
+    customary_c: tuple[int, int] | None = None
+    hours: str = "4 to 8"
     reducing_gas: str = ""
+    needs_glovebox: bool = False
+    advice: str = ""
+    hazard: str = ""
+    solvent: str = ""
 
 
-AIR = "air"
-FORMING_GAS = "5% H2 in N2"
-_CHECK = "Regrind, check by powder diffraction, and fire again until the pattern stops changing."
-_GLOVEBOX = "Weigh and grind in a glovebox, with O2 and H2O below 1 ppm."
-_AMPOULE = "evacuated, sealed ampoule"
+_VACUUM = "evacuated, sealed ampoule"
+_SILICA = Vessel("carbon-coated silica ampoule", 1100, sealed=True)
+_BORON_NITRIDE = Vessel("BN crucible with a lid, in a gas-pressure furnace", 2100)
+_OPEN_BOAT = Vessel("open alumina boat, in a tube furnace", 1750)
+_GLASSY_CARBON = Vessel("covered glassy-carbon crucible, never silica or alumina", 2000)
+_PRESSURE = "gas under pressure: only a furnace that is built for it, run by someone trained"
 
-OXIDE = Family(
-    "oxide",
-    None,
-    "alumina crucible",
-    ("Grind together for 20 minutes or more.", "Fire for about 4 to 8 h.", _CHECK),
-    AIR,
-    FORMING_GAS,
-)
+OXIDE = Family("oxide", Vessel("alumina crucible", 1750), AIR, reducing_gas=FORMING_GAS)
 OXYNITRIDE = Family(
-    "oxynitride",
-    (1300, 1900),
-    "BN or Mo crucible",
-    (
-        "Grind together, dry.",
-        "Fire for about 4 to 8 h. Alkaline-earth oxonitridosilicates form at the low end of the range. "
-        "Sialons need the high end, under 0.5 to 1 MPa of N2.",
-        _CHECK,
-    ),
-    "N2",
-    FORMING_GAS,
+    "oxynitride", Vessel("BN or Mo crucible", 1900), "N2", (1300, 1650), reducing_gas=FORMING_GAS
 )
 NITRIDE = Family(
     "nitride",
-    (1400, 1900),
-    "BN, Mo or W crucible",
-    (
-        _GLOVEBOX,
-        "Carry the crucible to the furnace without air.",
-        "Fire for about 4 to 8 h. Above 1700 °C use 0.5 to 1 MPa of N2, or the nitrides decompose.",
-        _CHECK,
-    ),
+    Vessel("BN, Mo or W crucible", 1900),
     "N2",
-    FORMING_GAS,
+    (1400, 1700),
+    reducing_gas=FORMING_GAS,
+    needs_glovebox=True,
+)
+SIALON = Family(
+    "sialon with a large cation",
+    _BORON_NITRIDE,
+    "N2 at 0.5 to 1 MPa",
+    (1600, 1900),
+    advice="Without the pressure, silicon nitride decomposes above 1700 °C.",
+    hazard=_PRESSURE,
+)
+CERAMIC_NITRIDE = replace(
+    SIALON, name="β-sialon, AlON or binary ceramic nitride", customary_c=(1800, 2050), advice=""
 )
 LOW_NITRIDE = Family(
     "nitride without a refractory network",
-    (750, 1300),
-    "Ta or Nb ampoule, or a covered W crucible",
-    (
-        _GLOVEBOX,
-        "Weld the ampoule shut, or cover the crucible: lithium, magnesium and their like evaporate.",
-        "Fire for about 2 to 24 h, and cool slowly. Nitridophosphates mostly need high pressure as well.",
-        _CHECK,
-    ),
+    Vessel("covered W or Mo crucible, in flowing gas", 1900),
     "N2",
-    FORMING_GAS,
+    (750, 1300),
+    hours="2 to 12",
+    reducing_gas=FORMING_GAS,
+    needs_glovebox=True,
+    advice="Begin at the low end and keep the lid on: lithium, magnesium and their like evaporate.",
 )
-SULFIDE = Family(
-    "chalcogenide",
-    (700, 1200),
-    "carbon-coated silica ampoule",
-    (
-        _GLOVEBOX,
-        "Seal under vacuum. Heat slowly, with a day at 400 °C if a free chalcogen is weighed in.",
-        "Fire for about 12 to 48 h. Silica softens above 1100 °C.",
-        _CHECK,
-    ),
-    _AMPOULE,
-    _AMPOULE,
+FRAGILE_NITRIDE = replace(
+    LOW_NITRIDE,
+    name="nitride with Ga, Ge, In or Zn",
+    customary_c=(700, 950),
+    hours="12 to 48",
+    reducing_gas="",
+    advice="Begin at the low end: these nitrides lose their nitrogen when they are too hot.",
 )
+ALKALI_NITRIDE = Family(
+    "nitride of sodium or potassium",
+    Vessel("Ta or Nb ampoule, inside an evacuated silica tube", 1100, sealed=True),
+    "Ar, in a welded ampoule",
+    (700, 1000),
+    hours="24 to 48",
+    needs_glovebox=True,
+)
+NITRIDOPHOSPHATE = Family(
+    "nitridophosphate",
+    Vessel("covered W or BN crucible, in a hot isostatic press", 1900),
+    "N2 at 150 MPa or more",
+    (900, 1400),
+    hours="1 to 10",
+    needs_glovebox=True,
+    advice="Many of these form only at several GPa, in a multi-anvil press that holds tens of milligrams.",
+    hazard=_PRESSURE,
+)
+UNDER_AMMONIA = Family(
+    "nitride or oxynitride from oxides",
+    _OPEN_BOAT,
+    "flowing NH3",
+    (750, 1050),
+    hours="10 to 20",
+    advice="Cool in the gas, and flush with N2 before you open the tube.",
+    hazard="NH3 is toxic, corrosive and flammable, and heat splits it into hydrogen: purge the tube of air "
+    "first, and lead the gas through a scrubber",
+)
+SULFIDE = Family("chalcogenide", _SILICA, _VACUUM, (700, 1100), hours="12 to 48", needs_glovebox=True)
+LOW_SULFIDE = replace(SULFIDE, name="chalcogenide of a volatile element", customary_c=(500, 900))
 UNDER_H2S = Family(
     "sulfide from oxides",
+    _OPEN_BOAT,
+    "H2S, with some H2",
     (800, 1200),
-    "open alumina or carbon boat, in a tube furnace",
-    ("Grind together.", "Fire for about 2 to 6 h in the flowing gas, and cool in it or in Ar.", _CHECK),
-    "H2S, with some H2",
-    "H2S, with some H2",
+    hours="2 to 6",
+    advice="Cool in the gas, and flush with Ar before you open the tube.",
+    hazard="H2S is deadly and flammable, and soon deadens the sense of smell: use an alarm and a scrubber",
 )
 OXYSULFIDE = Family(
-    "oxychalcogenide",
-    (900, 1300),
-    "covered alumina or glassy-carbon crucible",
-    ("Grind together, dry.", "Fire for about 3 to 6 h, with no air.", _CHECK),
-    "Ar",
-    "Ar",
+    "oxychalcogenide", Vessel("covered alumina crucible", 1750), "Ar", (900, 1300), hours="3 to 6"
 )
 FLUORIDE = Family(
     "fluoride",
-    (600, 1200),
-    "Pt or glassy-carbon crucible, never silica or alumina",
-    (
-        "Dry the fluorides, and grind them together.",
-        "Fire for about 4 to 12 h, below the melting point. A little NH4HF2 keeps oxygen out.",
-        _CHECK,
-    ),
+    _GLASSY_CARBON,
     "dry Ar",
-    "dry 5% H2 in Ar",
+    (550, 900),
+    hours="4 to 12",
+    reducing_gas="dry 5% H2 in Ar",
+    advice="Begin at the low end: a melt creeps, and loses its more volatile fluoride.",
 )
-HALIDE = Family(
-    "halide",
-    (500, 1000),
-    "silica ampoule, carbon-coated for lithium and the rare earths",
-    (
-        _GLOVEBOX,
-        "Dry under vacuum at about 200 °C, then seal. Use anhydrous halides: hydrates give oxyhalides.",
-        "Melt some 50 °C above the highest melting point of the halides, for about 12 h.",
-        "Cool slowly, or grow a crystal by the Bridgman method. Open in the glovebox.",
-    ),
-    _AMPOULE,
-    _AMPOULE,
+REFRACTORY_FLUORIDE = replace(
+    FLUORIDE, name="fluoride of alkaline or rare earths", customary_c=(800, 1200), advice=""
+)
+FLUOROHALIDE = replace(
+    FLUORIDE, name="fluoride with another halogen", customary_c=(650, 950), needs_glovebox=True
+)
+HALIDE = Family("halide", _SILICA, _VACUUM, (500, 1000), hours="12", needs_glovebox=True)
+SOFT_HALIDE = replace(
+    HALIDE, name="halide of a soft or volatile metal", customary_c=(350, 650), hours="12 to 48"
 )
 FROM_HF = Family(
     "fluoride from solution",
-    None,
-    "PTFE or polypropylene beaker, never glass",
-    (
-        "Do not fire: complex fluorides decompose, and Mn4+ is lost first.",
-        "Dissolve the source of the small cation in 40 to 48% HF, then any source of the dopant.",
-        "Dissolve the other salts in HF apart, and add them drop by drop, stirring, at or below 25 °C.",
-        "Filter, wash with ethanol, and dry at about 70 °C.",
-        "Part of the product and of the dopant stays dissolved. The alkali fluoride is usually taken in "
-        "two- to threefold excess, and the dopant's share in the solid has to be measured.",
-    ),
+    Vessel("PTFE or polypropylene beaker, never glass", 100),
     "none: from HF solution",
-    "none: from HF solution",
+    solvent="40 to 48% HF",
+    hazard="HF can kill through a small patch of skin, at first without pain. Use it only if trained, never "
+    "alone, in a fume hood, with face shield, apron and HF gloves, and with calcium gluconate gel at hand",
 )
+FROM_ACID = {
+    halogen: Family(
+        "halide from solution",
+        Vessel("glass flask, in a fume hood", 100),
+        f"none: from H{halogen} solution",
+        solvent=f"concentrated H{halogen}",
+        hazard=(
+            f"concentrated H{halogen} burns the skin and the eyes, and its fumes the lungs: use a fume hood"
+        ),
+    )
+    for halogen in HEAVY_HALOGENS
+}
 
-_REFRACTORY = {"Si", "Al", "B"}
-_NETWORK_SHARE = 0.5
-"""Of the cations. With less Si, Al and B, or with lithium as a part of it, a nitride forms far cooler."""
-_LITHIUM_SHARE = 0.15
-_VOLATILE_FLUORIDES = {"Si", "Ge", "Ti"}
+_NETWORK = {"Si", "Al", "Be"}
+_LEAST_NETWORK = 0.35
+_DENSE_NETWORK = 0.9
+_MOST_LITHIUM = 0.15
+"""These are shares of a nitride's cations. With less network or more lithium, it forms far cooler."""
+_NITROGEN_RICH = 4
+"""Atoms of N for each O, from which an oxynitride needs the heat of a sialon."""
+_FRAGILE_IN_NITRIDES = {"Ga", "Ge", "In", "Zn", "Sn"}
+_NITRIDED_BY_AMMONIA = _FRAGILE_IN_NITRIDES | {"Ti", "Zr", "Hf", "V", "Nb", "Ta", "Mo", "W"}
+_WITHOUT_NITRIDE = {"Na", "K", "Rb", "Cs"}
+_VOLATILE_IN_CHALCOGENIDES = {"P", "As", "Sb", "Bi", "Ge", "Sn", "Hg", "Tl"}
+_VOLATILE_FLUORIDES = {"B": 3, "P": 3, "As": 3, "Si": 4, "Ge": 4, "Ti": 4, "Sn": 4, "Se": 4, "Te": 4}
+"""From these charges on, the binary fluoride is a gas or sublimes. So does that of any cation from 5+."""
+_SOFT_METALS = {"Ag", "Zn", "Cd", "Al", "Ga", "In", "Sn", "Pb", "Sb", "Bi", "Fe"}
+_LOW_MELTING_FLUORIDES = _WITHOUT_NITRIDE | _SOFT_METALS | {"Li", "Tl", "Be", "Zr", "Hf", "Mn"}
+_SOFT_IN_HALIDES = _SOFT_METALS | {"Cu", "Au", "Hg", "Ge", "Te"}
+_PRECIPITATED = {"Sn", "Te", "Se", "Pt", "Ti"}
+"""At 4+, these give A2MX6 salts that are precipitated from their acid."""
+
+_Amounts = Mapping[str, float]
 
 
-def family_of(amounts: Mapping[str, float], charges: Mapping[str, float], dopants: tuple[str, ...]) -> Family:
-    """By the anions. Raises `InputError` for what no furnace or HF bath gives."""
-    anions = {symbol: -charges[symbol] * n for symbol, n in amounts.items() if charges[symbol] < 0}
-    cations = {symbol: n for symbol, n in amounts.items() if symbol not in anions}
-    if {"H", "C", "N"} & set(cations):
+def _share(cations: _Amounts, elements: set[str]) -> float:
+    return sum(n for symbol, n in cations.items() if symbol in elements) / sum(cations.values())
+
+
+def _nitride(cations: _Amounts, nitrogen: float, oxygen: float) -> Family:
+    network = 1.0 if set(cations) == {"B"} else _share(cations, _NETWORK)
+    if "P" in cations:
+        return UNDER_AMMONIA if oxygen > nitrogen else NITRIDOPHOSPHATE
+    if (
+        not network
+        and cations.keys() & _NITRIDED_BY_AMMONIA
+        and (oxygen or cations.keys() <= _NITRIDED_BY_AMMONIA)
+    ):
+        return UNDER_AMMONIA
+    if cations.keys() & _WITHOUT_NITRIDE and not oxygen:
+        return ALKALI_NITRIDE
+    if cations.keys() & _FRAGILE_IN_NITRIDES:
+        return FRAGILE_NITRIDE
+    if _share(cations, {"Li", *_WITHOUT_NITRIDE}) > _MOST_LITHIUM or not network:
+        return LOW_NITRIDE
+    if network == 1:
+        return CERAMIC_NITRIDE
+    if "Be" not in cations and (network >= _DENSE_NETWORK or 0 < _NITROGEN_RICH * oxygen <= nitrogen):
+        return SIALON
+    if oxygen:
+        return OXYNITRIDE
+    return NITRIDE if network >= _LEAST_NETWORK else LOW_NITRIDE
+
+
+def has_volatile_fluoride(element: str, charge: float) -> bool:
+    return charge >= _VOLATILE_FLUORIDES.get(element, 5)
+
+
+def _needs_hf(cations: _Amounts, amounts: _Amounts, charges: _Amounts) -> bool:
+    """Whether heat would reduce a fluoride's Mn4+, or drive off one of the host's own cations."""
+    if amounts.get("F", 0) <= amounts.get("O", 0) or amounts.keys() & HEAVY_HALOGENS:
+        return False
+    return charges.get("Mn") == 4 or any(has_volatile_fluoride(cation, charges[cation]) for cation in cations)
+
+
+def _heavy_halide(cations: _Amounts, anions: set[str], charges: _Amounts) -> Family:
+    if "F" in anions:
+        return FLUOROHALIDE
+    tetravalent = {cation for cation in cations if charges[cation] == 4} & _PRECIPITATED
+    if tetravalent and len(anions) == 1 and len(cations) > 1 and (tetravalent != {"Ti"} or anions == {"Cl"}):
+        return FROM_ACID[min(anions)]
+    return SOFT_HALIDE if cations.keys() & _SOFT_IN_HALIDES and len(cations) > 1 else HALIDE
+
+
+def _check(cations: set[str], anions: set[str]) -> None:
+    if cations & {"H", "C", "N"}:
         raise InputError(
             "recipe has no route to hosts with hydrogen, carbon or nitrate, such as carbonates and ammonium "
             "salts. For a hydrate, give the anhydrous host"
         )
-    if odd := sorted(set(anions) - {"O", "N", *CHALCOGENS, *HALOGENS}):
+    if cations.intersection(HALOGENS):
+        raise InputError(
+            "recipe has no route to chlorates, iodates and their like: heat decomposes them, or worse"
+        )
+    if odd := sorted(anions - {"O", "N", *CHALCOGENS, *HALOGENS}):
         raise InputError(
             f"recipe knows oxides, nitrides, chalcogenides and halides, not {odd[0]} as an anion"
         )
+
+
+def family_of(amounts: _Amounts, charges: _Amounts, dopants: tuple[str, ...]) -> Family:
+    """Return the family of a doped composition. Raises `InputError` for what no furnace or acid gives.
+
+    The anions and the host's own cations decide. Of the dopants, only Mn4+ in a fluoride does.
+    """
+    anions = {symbol for symbol in amounts if charges[symbol] < 0}
+    all_cations = {symbol: n for symbol, n in amounts.items() if symbol not in anions}
+    _check(set(all_cations), anions)
+    cations = {symbol: n for symbol, n in all_cations.items() if symbol not in dopants} or all_cations
+    oxygen = amounts.get("O", 0)
     if "N" in anions:
-        return _nitride(cations, "O" in anions)
-    if anions.keys() & CHALCOGENS:
-        return OXYSULFIDE if "O" in anions else SULFIDE
-    if 2 * anions.get("O", 0) >= sum(anions.values()) and not _from_hf(amounts, charges):
+        return _nitride(cations, amounts["N"], oxygen)
+    if anions.intersection(CHALCOGENS):
+        if oxygen:
+            return OXYSULFIDE
+        return LOW_SULFIDE if cations.keys() & _VOLATILE_IN_CHALCOGENIDES else SULFIDE
+    if _needs_hf(cations, amounts, charges):
+        return FROM_HF
+    if 2 * oxygen >= sum(amounts[anion] for anion in anions - {"O"}):
         return OXIDE
-    if anions.keys() - {"O", "F"}:
-        return HALIDE
-    return FROM_HF if _from_hf(amounts, charges) else FLUORIDE
-
-
-def _nitride(cations: Mapping[str, float], has_oxygen: bool) -> Family:
-    total = sum(cations.values())
-    network = sum(n for symbol, n in cations.items() if symbol in _REFRACTORY)
-    if cations.get("Li", 0) > _LITHIUM_SHARE * total or not network:
-        return LOW_NITRIDE
-    if has_oxygen:
-        return OXYNITRIDE
-    return NITRIDE if network >= _NETWORK_SHARE * total else LOW_NITRIDE
-
-
-def _from_hf(amounts: Mapping[str, float], charges: Mapping[str, float]) -> bool:
-    """Fluorides of Mn4+, which heat reduces, and those whose binary fluoride is a gas or sublimes."""
-    if amounts.get("F", 0) <= amounts.get("O", 0) or amounts.keys() & {"Cl", "Br", "I"}:
-        return False
-    return charges.get("Mn") == 4 or not _VOLATILE_FLUORIDES.isdisjoint(amounts)
+    if anions.intersection(HEAVY_HALOGENS):
+        return _heavy_halide(cations, anions, charges)
+    return FLUORIDE if cations.keys() & _LOW_MELTING_FLUORIDES else REFRACTORY_FLUORIDE

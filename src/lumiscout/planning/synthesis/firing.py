@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lumiscout.planning.synthesis.families import AIR, FORMING_GAS, FROM_HF, OXIDE
+from lumiscout.planning.synthesis.families import AIR, FORMING_GAS, OXIDE, UNDER_AMMONIA, UNDER_H2S
 from lumiscout.planning.synthesis.sites import DARKENED_BY_HYDROGEN, REDUCED_BY_HYDROGEN, ion_name
 from lumiscout.planning.synthesis.target import Target
 
@@ -14,37 +14,51 @@ _PARTLY_OXIDISED_IN_AIR = {"Mn": 2, "Tb": 3, "Pr": 3}
 _REDUCED_WITH_EASE = {"Eu": 3, "Mn": 3, "Cr": 4, "Ce": 4}
 """From these charges on."""
 _BASIC = {"Li", "Na", "K", "Rb", "Cs", "Ca", "Sr", "Ba"}
-_WHOLE = 0.02  # a mean charge may be this far from a whole one
+_WHOLE = 0.02
+"""A mean charge may be this far from a whole one."""
 
 
 @dataclass(frozen=True)
 class Atmosphere:
+    """With `forms_in_air`, the host is made in air and sees the gas only briefly afterwards."""
+
     gas: str
     reason: str = ""
     warnings: tuple[str, ...] = ()
+    forms_in_air: bool = False
 
     @property
     def has_hydrogen(self) -> bool:
-        return "H2" in self.gas
+        return "H2" in self.gas or "NH3" in self.gas
 
 
 def _listed(target: Target, symbols: list[str]) -> str:
-    return " and ".join(ion_name(symbol, target.charges[symbol]) for symbol in symbols)
+    return " and ".join(ion_name(symbol, target.charges[symbol]) for symbol in sorted(symbols))
 
 
 def _at_most(target: Target, charges: dict[str, int]) -> list[str]:
-    return [s for s in target.cations if target.charges[s] < charges.get(s, 0) + _WHOLE]
+    return [symbol for symbol in target.cations if target.charges[symbol] < charges.get(symbol, 0) + _WHOLE]
 
 
-def reduced_ions(target: Target) -> list[str]:
-    """The elements that only a reducing gas brings to their charge."""
-    return [s for s in target.cations if target.charges[s] < _NEEDS_HYDROGEN.get(s, 0) - _WHOLE]
+def _reduced_ions(target: Target) -> list[str]:
+    """Return the elements that only a reducing gas brings to their charge."""
+    return [
+        symbol
+        for symbol in target.cations
+        if target.charges[symbol] < _NEEDS_HYDROGEN.get(symbol, 0) - _WHOLE
+    ]
 
 
 def _oxidised_ions(target: Target) -> list[str]:
-    return [
-        s for s in target.cations if s in _REDUCED_WITH_EASE and target.charges[s] >= _REDUCED_WITH_EASE[s]
-    ]
+    """Return the elements whose charge any reducing gas would lower."""
+    listed = [symbol for symbol in target.cations if symbol in _REDUCED_WITH_EASE]
+    return [symbol for symbol in listed if target.charges[symbol] >= _REDUCED_WITH_EASE[symbol]]
+
+
+def _fragile_ions(target: Target) -> list[str]:
+    """Return the elements that hydrogen turns into metal or vapour. It turns a sulfate into a sulfide."""
+    attacked = (REDUCED_BY_HYDROGEN | {"S"}) - set(_reduced_ions(target))
+    return [symbol for symbol in target.cations if symbol in attacked]
 
 
 def _clash(target: Target, wanted: list[str]) -> tuple[str, ...]:
@@ -53,31 +67,37 @@ def _clash(target: Target, wanted: list[str]) -> tuple[str, ...]:
     return ()
 
 
+def _for_reduced_oxide(target: Target, reduced: list[str]) -> Atmosphere:
+    warnings = _clash(target, reduced)
+    fragile = _fragile_ions(target)
+    if fragile:
+        warnings += (
+            f"hydrogen also attacks {_listed(target, fragile)}, so the host may not survive the gas that "
+            f"{_listed(target, reduced)} needs: form it in air first, then reduce it briefly and cooler",
+        )
+    reason = f"{_listed(target, reduced)} needs a reducing gas"
+    return Atmosphere(FORMING_GAS, reason, warnings, forms_in_air=bool(fragile))
+
+
 def _for_oxide(target: Target) -> Atmosphere:
-    reduced = reduced_ions(target)
+    if reduced := _reduced_ions(target):
+        return _for_reduced_oxide(target, reduced)
     oxidised = _oxidised_ions(target)
-    # Hydrogen turns a sulfate into a sulfide.
-    fragile = [s for s in target.cations if s in REDUCED_BY_HYDROGEN | {"S"} and s not in reduced]
-    shy = [s for s in target.cations if s in DARKENED_BY_HYDROGEN] + fragile + oxidised
-    if reduced:
-        warnings = _clash(target, reduced)
-        if fragile:
-            warnings += (
-                f"hydrogen also attacks {_listed(target, fragile)}, so the host may not survive the gas that "
-                f"{_listed(target, reduced)} needs: form it in air first, then reduce it briefly and cooler",
-            )
-        return Atmosphere(FORMING_GAS, f"{_listed(target, reduced)} needs a reducing gas", warnings)
+    darkened = [symbol for symbol in target.cations if symbol in DARKENED_BY_HYDROGEN]
+    harmed = darkened + _fragile_ions(target) + oxidised
     if guarded := _at_most(target, _OXIDISED_IN_AIR):
-        why = f"air oxidises {_listed(target, guarded)}"
-        if shy:
-            return Atmosphere(INERT, f"{why}, and hydrogen reduces {_listed(target, shy)}")
-        return Atmosphere(FORMING_GAS, why)
-    partly = [s for s in _at_most(target, _PARTLY_OXIDISED_IN_AIR) if s in target.dopants]
-    if partly and not shy:
+        reason = f"air oxidises {_listed(target, guarded)}"
+        if harmed:
+            return Atmosphere(INERT, f"{reason}, and hydrogen reduces {_listed(target, harmed)}")
+        return Atmosphere(FORMING_GAS, reason)
+    partly = [symbol for symbol in _at_most(target, _PARTLY_OXIDISED_IN_AIR) if symbol in target.dopants]
+    if partly and not harmed:
         return Atmosphere(FORMING_GAS, f"air may oxidise some {_listed(target, partly)}")
     if partly:
-        why = f"hydrogen reduces {_listed(target, shy)}; try N2 if {_listed(target, partly)} is oxidised"
-        return Atmosphere(AIR, why)
+        reason = (
+            f"hydrogen reduces {_listed(target, harmed)}; try N2 if {_listed(target, partly)} is oxidised"
+        )
+        return Atmosphere(AIR, reason)
     if kept := [symbol for symbol in oxidised if symbol in target.dopants]:
         return Atmosphere(AIR, f"a reducing gas would destroy {_listed(target, kept)}")
     if "Cr" in target.dopants and _BASIC.intersection(target.cations):
@@ -85,20 +105,27 @@ def _for_oxide(target: Target) -> Atmosphere:
     return Atmosphere(AIR, "no ion needs protecting")
 
 
+def _for_solution(target: Target) -> Atmosphere:
+    unstable = _reduced_ions(target)
+    warnings = (f"a solution in air does not keep {_listed(target, unstable)}",) if unstable else ()
+    return Atmosphere(target.family.gas, "", warnings)
+
+
 def atmosphere_for(target: Target) -> Atmosphere:
+    """Return the gas to fire in, with its reason, and a warning if it cannot suit every ion."""
     family = target.family
     if family is OXIDE:
         return _for_oxide(target)
-    if family is FROM_HF:
-        low = reduced_ions(target) + _at_most(target, {"Mn": _PARTLY_OXIDISED_IN_AIR["Mn"]})
-        return Atmosphere(
-            family.gas, "", (f"this route does not give {_listed(target, low)}",) if low else ()
-        )
-    wanted = reduced_ions(target) + _at_most(target, {"Ce": _OXIDISED_IN_AIR["Ce"]})
+    if family.solvent:
+        return _for_solution(target)
     warnings: tuple[str, ...] = ()
-    if {"O", "F"}.isdisjoint(target.anions) and (lost := _oxidised_ions(target)):
+    reducing_anions = "N" in target.anions or {"O", "F"}.isdisjoint(target.anions)
+    if reducing_anions and (lost := _oxidised_ions(target)):
         warnings = (f"these anions tend to reduce {_listed(target, lost)}",)
-    if wanted and family.reducing_gas != family.gas:
-        why = f"it keeps out oxygen and water, and gives {_listed(target, wanted)}"
-        return Atmosphere(family.reducing_gas, why, warnings or _clash(target, wanted))
+    if family in (UNDER_H2S, UNDER_AMMONIA):
+        return Atmosphere(family.gas, "it takes the place of the oxides' oxygen", warnings)
+    wanted = _reduced_ions(target) + _at_most(target, {"Ce": _OXIDISED_IN_AIR["Ce"]})
+    if wanted and family.reducing_gas and not _fragile_ions(target):
+        reason = f"it keeps out oxygen and water, and gives {_listed(target, wanted)}"
+        return Atmosphere(family.reducing_gas, reason, warnings or _clash(target, wanted))
     return Atmosphere(family.gas, "it keeps out oxygen and water", warnings)

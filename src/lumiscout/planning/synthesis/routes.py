@@ -1,105 +1,267 @@
-"""The ways to make a target, best first: from the model's sets of precursors, or from the rules."""
+"""The ways to make a target, best first: from the commonest precursors of an oxide, or from the rules."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
+from lumiscout.chemistry.elements import HALOGENS
+from lumiscout.chemistry.notation.isotopes import of_elements
 from lumiscout.errors import InputError
-from lumiscout.planning.synthesis import rules
-from lumiscout.planning.synthesis.families import FROM_HF, OXIDE, UNDER_H2S, Family
-from lumiscout.planning.synthesis.firing import Atmosphere
-from lumiscout.planning.synthesis.reactions import UNWEIGHED, Reaction, react
-from lumiscout.planning.synthesis.reagents import Reagent, reagent, shelf
+from lumiscout.planning.synthesis import rules, suitability
+from lumiscout.planning.synthesis.families import CHALCOGENS, FROM_HF, OXIDE, UNDER_H2S
+from lumiscout.planning.synthesis.firing import INERT, Atmosphere, atmosphere_for
+from lumiscout.planning.synthesis.reactions import Reaction, gases_of, react
+from lumiscout.planning.synthesis.reagents import classes
+from lumiscout.planning.synthesis.reagents.analysis import GASEOUS
+from lumiscout.planning.synthesis.reagents.catalogue import GAS
+from lumiscout.planning.synthesis.reagents.reagent import Reagent, reagent
 from lumiscout.planning.synthesis.rules import Sources
 from lumiscout.planning.synthesis.target import Target
 
 MAX_ROUTES = 5
-_UNDER_H2S = Atmosphere(UNDER_H2S.gas, "it turns the oxides into sulfides")
+_MOST_REDOX = 0.03
+"""The share of an oxide's positive charge that an inert gas lets it gain or lose."""
+
+Choice = tuple[Sources, float]
+"""A set of precursors, and the chance that a paper would take it."""
 
 
 @dataclass(frozen=True)
 class Route:
-    """`probability` is the model's chance that a paper would take just these precursors."""
+    """`probability` is the chance that a paper would take just these precursors of an oxide."""
 
     reaction: Reaction
     atmosphere: Atmosphere
     probability: float | None = None
 
     @property
-    def flows_h2s(self) -> bool:
-        return reagent("H2S") in self.reaction.moles
-
-    @property
-    def custom(self) -> Family:
-        """Whose vessel and steps it takes."""
-        return UNDER_H2S if self.flows_h2s else self.reaction.product.family
+    def product(self) -> Target:
+        return self.reaction.product
 
 
-def _with_oxygen(target: Target, sources: Sources) -> Target | None:
-    """What the sources give. A dopant's oxide leaves its oxygen in a nitride, and gives no halide."""
-    oxides = [source for source in sources if "O" in source.amounts]
-    if not oxides or "O" in target.amounts or UNWEIGHED.intersection(sources):
+@dataclass
+class Routes:
+    """A target's routes, with the user's reagents that they take, and why they leave out others."""
+
+    best: list[Route]
+    used: list[Reagent] = field(default_factory=list)
+    objections: dict[Reagent, str] = field(default_factory=dict)
+
+
+def _exchanges_anions(target: Target, sources: Sources) -> bool:
+    """Whether air, a flowing gas or an acid drives out the anions that the host does not have."""
+    return target.family is OXIDE or any(source.state == GAS for source in sources)
+
+
+def _with_foreign_anions(target: Target, sources: Sources) -> Target:
+    """Return the product with the oxygen or halogen that its dopants' sources leave in it."""
+    if _exchanges_anions(target, sources):
         return target
-    brought = {symbol for source in oxides for symbol in source.solids}
-    if target.anions != ["N"] or not brought <= set(target.dopants):
-        return None
-    return target.with_anion("O", -2, sum(target.charges[s] * target.amounts[s] for s in sorted(brought)) / 2)
+    product = target
+    for source in sources:
+        if not suitability.brings_only_dopants(source, target):
+            continue
+        anion = "O" if "O" in source.amounts else min(source.halogens, default="")
+        if anion and anion not in target.amounts:
+            charge = sum(target.charges[dopant] * target.amounts[dopant] for dopant in source.cations)
+            anion_charge = -2 if anion == "O" else -1
+            product = product.with_anion(anion, anion_charge, charge / -anion_charge)
+    return product
 
 
-def _route(target: Target, sources: Sources, atmosphere: Atmosphere) -> Route | None:
-    product = _with_oxygen(target, sources)
-    if product is None:
+def _possible_by_products(product: Target, sources: Sources, hydrogen: bool) -> Iterator[Sources]:
+    """Yield each set of by-products that may carry off what a dopant's source brings in excess."""
+    dissolved: Sources = ()
+    if product.family is FROM_HF and "Mn" in product.amounts and "K" not in product.amounts:
+        dissolved = (reagent("KF"),)  # from K2MnF6
+    yield dissolved
+    halides = [source for source in sources if suitability.is_dopant_halide(source, product)]
+    halogens = sorted({halogen for source in halides for halogen in source.halogens})
+    if halogens and (hydrogen or _exchanges_anions(product, sources)):
+        yield (*dissolved, *(reagent(f"H{halogen}") for halogen in halogens))
+
+
+def _without_free_oxygen(reaction: Reaction) -> Reaction:
+    """Return the reaction as it runs in N2, where a nitride keeps spare oxygen and gives up nitrogen."""
+    oxygen = 2 * reaction.given_off.get("O2", 0)
+    if not oxygen or "N" not in reaction.product.anions:
+        return reaction
+    product = reaction.product.with_anion("O", -2, oxygen)
+    gases = gases_of(product, reaction.moles, reaction.by_products, hydrogen=False)
+    return replace(reaction, product=product, gases=gases)
+
+
+def _reduced_by_the_host(target: Target, sources: Sources) -> Reaction | None:
+    """Return the reaction in which the host's own anion reduces a dopant's halide, as I- does EuCl3."""
+    halides = [source for source in sources if suitability.is_dopant_halide(source, target)]
+    if len(halides) != 1 or len(halides[0].halogens) != 1 or len(halides[0].cations) != 1:
         return None
+    (halide,) = halides
+    (halogen,) = halide.halogens
+    (dopant,) = halide.cations
+    anion = target.main_anion
+    if anion not in ("N", *CHALCOGENS, *HALOGENS[1:]):
+        return None
+    product = target
+    if halogen not in target.amounts:
+        brought = target.amounts[dopant] * halide.amounts[halogen] / halide.amounts[dopant]
+        product = target.with_anion(halogen, -1, brought)
+    if anion == "N":
+        return react(product, sources)
+    freed = reagent(anion if anion in CHALCOGENS else f"{anion}2")
+    return react(product, sources, by_products=[freed])
+
+
+def _balanced(target: Target, sources: Sources, hydrogen: bool) -> Reaction | None:
+    product = _with_foreign_anions(target, sources)
+    for by_products in _possible_by_products(product, sources, hydrogen):
+        if reaction := react(product, sources, hydrogen, by_products):
+            return _without_free_oxygen(reaction)
+    return None if _exchanges_anions(target, sources) else _reduced_by_the_host(target, sources)
+
+
+def _route(target: Target, sources: Sources, atmosphere: Atmosphere) -> Route | str:
+    """Return the route from these sources, or why there is none. It is "" if they do not balance."""
     if reagent("H2S") in sources:
-        atmosphere = _UNDER_H2S
-    reaction = react(product, sources, atmosphere.has_hydrogen, rules.left_in_solution(target))
-    return Route(reaction, atmosphere) if reaction else None
+        target = replace(target, family=UNDER_H2S)
+        atmosphere = atmosphere_for(target)
+    reaction = _balanced(target, sources, atmosphere.has_hydrogen)
+    if reaction is None:
+        return ""
+    for source in reaction.moles:
+        if objection := suitability.against_precursor(source, target):
+            return f"{source.formula} does not suit, since {objection}"
+    objection = suitability.against_mixture(reaction.weighed, target)
+    return (
+        objection
+        or suitability.against_reaction(reaction, atmosphere.has_hydrogen)
+        or Route(reaction, atmosphere)
+    )
 
 
-def suits(own: Reagent, target: Target) -> bool:
-    """Whether a reagent brings nothing that the target lacks."""
-    return own.solids <= set(target.amounts) or (target.family is FROM_HF and own == reagent("K2MnF6"))
-
-
-def _using(target: Target, sources: Sources, atmosphere: Atmosphere, own: Sequence[Reagent]) -> Route | None:
-    """With each of the user's reagents in place of one that brings an element of its own."""
+def _with_own(sources: Sources, own: Sequence[Reagent], fixed: Sources = ()) -> Iterator[Sources]:
+    """Yield the sets in which each of the user's reagents replaces a source of one of its elements."""
     if not own:
-        return _route(target, sources, atmosphere)
+        yield sources
+        return
     first, *rest = own
-    places = [place for place, source in enumerate(sources) if source.solids & first.solids]
-    for place in sorted(places, key=lambda place: sources[place].solids != first.solids):
-        route = _using(target, (*sources[:place], first, *sources[place + 1 :]), atmosphere, rest)
-        if route and first in route.reaction.moles:
-            return route
-    return None
+    if first in sources:
+        yield from _with_own(sources, rest, (*fixed, first))
+        return
+    replaceable = [source for source in sources if source not in fixed and source.state != GAS]
+    sharing = [source for source in replaceable if source.solids & first.solids]
+    sharing.sort(key=lambda source: (source.solids != first.solids, source.cations != first.cations))
+    for replaced in sharing:
+        swapped = tuple(first if source == replaced else source for source in sources)
+        yield from _with_own(swapped, rest, (*fixed, first))
 
 
-def find_routes(
-    target: Target,
-    atmosphere: Atmosphere,
-    choices: Iterable[tuple[Sources, float]] = (),
-    use: Sequence[Reagent] = (),
-) -> list[Route]:
-    """Up to `MAX_ROUTES`. `choices` are the model's, for an oxide. Each route has all of `use` that suit."""
-    own = [source for source in use if suits(source, target)]
-    options = choices if target.family is OXIDE else ((sources, 0.0) for sources in rules.candidates(target))
+def _is_doubtful(route: Route) -> bool:
+    """Whether an oxide's precursors may deflagrate, or have charges that its inert gas cannot change."""
+    weighed = route.reaction.weighed
+    has_fuel = any(source.is_a(classes.ORGANIC, classes.OXALATE) for source in weighed)
+    if has_fuel and any(source.oxidises for source in weighed):
+        return True
+    if route.atmosphere.gas != INERT:
+        return False
+    product = route.product
+    wanted = sum(product.charges[cation] * product.amounts[cation] for cation in product.cations)
+    brought = sum(n * source.analysis.charge for source, n in weighed.items())
+    return abs(brought - wanted) > _MOST_REDOX * wanted
+
+
+def _search(target: Target, choices: Sequence[Choice], own: Sequence[Reagent]) -> tuple[list[Route], str]:
+    """Return the best routes that take all of `own`, and the first objection that any set met."""
+    atmosphere = atmosphere_for(target)
     found: dict[frozenset[Reagent], Route] = {}
-    chances: dict[frozenset[Reagent], float] = {}
-    for sources, chance in options:
-        if route := _using(target, sources, atmosphere, own):
-            key = frozenset(route.reaction.moles)
-            found.setdefault(key, route)
-            chances[key] = chances.get(key, 0) + chance
-    if not found:
-        raise InputError(_why_none(target, own))
-    best = sorted(found, key=lambda key: -chances[key])[:MAX_ROUTES]
+    objection = ""
+    for usual, chance in choices:
+        for sources in _with_own(usual, own):
+            route = _route(target, sources, atmosphere)
+            if isinstance(route, str):
+                objection = objection or route
+            elif route.reaction.moles.keys() >= set(own):
+                key = frozenset(route.reaction.moles)
+                before = (found[key].probability or 0) if key in found else 0
+                found[key] = replace(route, probability=before + chance)
+                break
+        if target.family is not OXIDE and len(found) == MAX_ROUTES:
+            break
+    routes = sorted(found.values(), key=lambda route: -(route.probability or 0))
+    if target.family is OXIDE:
+        routes = [route for route in routes if not _is_doubtful(route)] or routes
     if own or target.family is not OXIDE:
-        return [found[key] for key in best]
-    return [replace(found[key], probability=chances[key]) for key in best]
+        routes = [replace(route, probability=None) for route in routes]
+    return routes[:MAX_ROUTES], objection
 
 
-def _why_none(target: Target, own: Sequence[Reagent]) -> str:
-    if own:
-        return f"no usual route to {target.formula} balances with {' and '.join(r.formula for r in own)}"
-    if missing := [symbol for symbol in target.cations if symbol not in shelf()]:
-        return f"recipe knows no precursor for {missing[0]}"
-    return f"no mixture of the usual precursors gives {target.formula}"
+def _isotopes_disagree(source: Reagent, target: Target) -> bool:
+    """Whether the target names an isotope, and it is not the reagent's main one."""
+    for element in source.solids:
+        wanted = of_elements(target.isotopes, [element])
+        brought = of_elements(source.label.isotopes, [element])
+        if wanted:
+            main = max(wanted, key=lambda isotope: isotope.share).mass_number
+            if not brought or max(brought, key=lambda isotope: isotope.share).mass_number != main:
+                return True
+    return False
+
+
+def _enriched(route: Route, own: Sequence[Reagent]) -> Route:
+    """Give every reagent the product's isotopes. A bottle of the user's sets the exact enrichment."""
+    reaction = route.reaction
+    isotopes = reaction.product.isotopes
+    for source in own:
+        brought = of_elements(source.label.isotopes, source.solids)
+        replaced = {isotope.element for isotope in brought}
+        isotopes = (*(isotope for isotope in isotopes if isotope.element not in replaced), *brought)
+    if not isotopes:
+        return route
+    product = replace(reaction.product, isotopes=isotopes)
+    moles = {source.enriched(isotopes): n for source, n in reaction.moles.items()}
+    return replace(route, reaction=replace(reaction, product=product, moles=moles))
+
+
+def _distinct(sets: Iterable[Sources]) -> list[Choice]:
+    return [(sources, 0.0) for sources in {frozenset(sources): sources for sources in sets}.values()]
+
+
+def find_routes(target: Target, choices: Sequence[Choice] = (), use: Sequence[Reagent] = ()) -> Routes:
+    """Return up to `MAX_ROUTES` routes. Raises `InputError` if there is none.
+
+    `choices` are the sets of precursors of an oxide. Each reagent of `use` is taken if it suits, in their
+    order.
+    """
+    if labelled := sorted({str(isotope) for isotope in of_elements(target.isotopes, GASEOUS)}):
+        raise InputError(f"recipe cannot keep {labelled[0]}, which the furnace's gas would exchange")
+    if target.family is not OXIDE:
+        choices = _distinct(rules.candidates(target))
+    routes = Routes([])
+    for own in use:
+        if not suitability.is_relevant(own, target):
+            continue
+        if _isotopes_disagree(own, target):
+            routes.objections[own] = "it is not of the sample's isotope"
+            continue
+        found, objection = _search(target, choices, [*routes.used, own])
+        if found:
+            routes.best = found
+            routes.used.append(own)
+        else:
+            routes.objections[own] = _why_not(own, target, routes.used, objection)
+    if not routes.used:
+        routes.best, objection = _search(target, choices, ())
+        if not routes.best:
+            raise InputError(
+                f"no usual route gives {target.formula}" + (f": {objection}" if objection else "")
+            )
+    routes.best = [_enriched(route, routes.used) for route in routes.best]
+    return routes
+
+
+def _why_not(own: Reagent, target: Target, used: Sequence[Reagent], objection: str) -> str:
+    if direct := suitability.against_precursor(own, target):
+        return direct
+    for other in used:
+        if other.solids & own.solids:
+            return f"{other.formula} brings the same element"
+    return objection or "no usual mixture with it gives the formula"

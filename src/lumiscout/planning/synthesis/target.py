@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from lumiscout.chemistry.compositions import Compositions, format_amount
-from lumiscout.chemistry.elements import NUMBER, element_property
 from lumiscout.chemistry.notation.acronyms import unmistakable
-from lumiscout.chemistry.notation.isotopes import Isotopes
+from lumiscout.chemistry.notation.isotopes import Isotopes, atomic_mass, with_labels
 from lumiscout.planning.synthesis.families import Family
 from lumiscout.planning.synthesis.sites import Placement, ion_name
 
@@ -14,9 +13,8 @@ TINY = 1e-9
 Amounts = dict[str, float]
 
 
-def molar_mass(amounts: Mapping[str, float]) -> float:
-    masses = element_property("mass")
-    return float(sum(masses[NUMBER[symbol]] * n for symbol, n in amounts.items()))
+def molar_mass(amounts: Mapping[str, float], isotopes: Isotopes = ()) -> float:
+    return sum(atomic_mass(symbol, isotopes) * n for symbol, n in amounts.items())
 
 
 def spell(amounts: Mapping[str, float]) -> str:
@@ -44,7 +42,11 @@ class Target:
 
     @property
     def formula(self) -> str:
-        return spell(self.amounts)
+        return with_labels(spell(self.amounts), self.isotopes)
+
+    @property
+    def molar_mass(self) -> float:
+        return molar_mass(self.amounts, self.isotopes)
 
     @property
     def cations(self) -> list[str]:
@@ -73,12 +75,19 @@ class Target:
         """The host's elements: "Al-O-Y"."""
         return str(Compositions.from_dicts([self.host_amounts]).systems()[0])
 
+    @property
+    def main_anion(self) -> str:
+        """Nitrogen if there is any, and otherwise the anion that carries most of the charge."""
+        if "N" in self.anions:
+            return "N"
+        return min(sorted(self.anions), key=lambda anion: self.charges[anion] * self.amounts[anion])
+
     def with_anion(self, symbol: str, charge: int, amount: float) -> "Target":
-        """With a little of another anion in place of the first one."""
-        first = self.anions[0]
-        left = self.amounts[first] - amount * charge / self.charges[first]
+        """Return the target with so much more of an anion, and with less of the main one to stay neutral."""
+        main = self.main_anion
+        left = self.amounts[main] - amount * charge / self.charges[main]
         return replace(
             self,
-            amounts=self.amounts | {first: left, symbol: amount},
+            amounts=self.amounts | {main: left, symbol: self.amounts.get(symbol, 0) + amount},
             charges=self.charges | {symbol: charge},
         )

@@ -1,33 +1,39 @@
 """From moles to masses on the balance, with the user's purities, excesses and fluxes."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 
 from lumiscout.chemistry.elements import NUMBER
+from lumiscout.declarations.typed import Bound, read_amount
 from lumiscout.errors import InputError, UsageError
-from lumiscout.io.cells import read_number
-from lumiscout.planning.synthesis.families import FROM_HF
 from lumiscout.planning.synthesis.reactions import Reaction
-from lumiscout.planning.synthesis.reagents import Reagent, reagent
-from lumiscout.planning.synthesis.target import molar_mass
+from lumiscout.planning.synthesis.reagents.labels import split_labels
+from lumiscout.planning.synthesis.reagents.reagent import Reagent, reagent
 
 Names = str | Iterable[str]
-Percents = float | Names | Mapping[str, float]
+Percents = float | str | Iterable[str | float] | Mapping[str, float]
 HOST = "host"
 DOPANT = "dopant"
 FLUX = "flux"
 MAX_ENTRIES = 20
+_MAX_LENGTH = 4000
 _EVERY = ""
+"""The name of a bare number, which holds for every precursor."""
 _LEAST_PURITY = 1
 """A purity up to this is surely a fraction, typed for a percentage."""
-_MOST_EXTRA = 1000  # per cent
+_MOST_EXTRA = 1000
+_HIGHEST_ASSAY = 98
+"""More dry salt than this in a hydrate is surely the label's purity, which leaves the water out."""
 
 
-def _entries(option: str, texts: Names) -> list[str]:
-    """Parted by spaces, semicolons and commas, but not at a decimal comma."""
-    joined = re.sub(r" ?= ?", "=", " ".join(" ".join([texts] if isinstance(texts, str) else texts).split()))
-    entries = [entry for entry in re.split(r"[ ;]|,(?![0-9])", joined.replace(" %", "%")) if entry]
+def _entries(option: str, given: Percents) -> list[str]:
+    if isinstance(given, Mapping):
+        given = [f"{name}={value}" for name, value in given.items()]
+    text = "; ".join(map(str, [given] if isinstance(given, str | Real | float) else given))
+    if len(text) > _MAX_LENGTH:
+        raise UsageError(f"{option} takes {_MAX_LENGTH:,} characters, not {len(text):,}")
+    entries = split_labels(text)
     if len(entries) > MAX_ENTRIES:
         raise UsageError(f"{option} takes {MAX_ENTRIES} entries, not {len(entries):,}")
     return entries
@@ -37,56 +43,74 @@ def _reagent(option: str, name: str) -> Reagent:
     try:
         found = reagent(name)
     except InputError as error:
-        raise UsageError(f"{option}: {error}") from error
+        raise UsageError(f"{option}: {name.strip()}: {error}") from error
     if not found.solids:
         raise UsageError(f"{option}: {name} leaves nothing in the crucible")
     return found
 
 
-def read_reagents(option: str, names: Names) -> tuple[Reagent, ...]:
-    return tuple(dict.fromkeys(_reagent(option, name) for name in _entries(option, names)))
+def _percent(option: str, text: str, lowest: float, highest: float) -> float:
+    try:
+        value = read_amount(text, "%", bound=Bound.LOWER if option == "purity" else None)
+    except ValueError as error:
+        raise UsageError(f"{option}: {error}: write NAME=PERCENT") from error
+    if not lowest < value <= highest:
+        raise UsageError(f"{option} is in per cent, above {lowest} and up to {highest}: not {text!r}")
+    return value
 
 
 def _percents(option: str, given: Percents, lowest: float, highest: float) -> dict[str, float]:
-    """By formula or element, from "SrCO3=99.5" or a mapping. A bare number has the key `_EVERY`."""
-    if isinstance(given, Mapping):
-        given = [f"{name}={value}" for name, value in given.items()]
-    found = {}
-    for entry in _entries(option, str(given) if isinstance(given, int | float) else given):
-        name, _, text = entry.rpartition("=")
-        try:
-            value = read_number(text.removesuffix("%"), None)
-        except ValueError as error:
-            raise UsageError(f"{option}: {error}: write NAME=PERCENT") from error
-        if not lowest < value <= highest:
-            raise UsageError(f"{option} is in per cent, above {lowest} and up to {highest}: not {text!r}")
-        if not name and option != "purity":
+    """Read "SrCO3=99.5" or a mapping into per cent by formula or element."""
+    found: dict[str, float] = {}
+    for entry in _entries(option, given):
+        typed_name, _, text = entry.rpartition("=")
+        value = _percent(option, text, lowest, highest)
+        if not typed_name and option != "purity":
             raise UsageError(f"{option} needs a name: write NAME={text}")
-        found[name and _reagent(option, name).formula] = value
+        name = _reagent(option, typed_name).formula if typed_name else _EVERY
+        if found.setdefault(name, value) == value:
+            continue
+        if name == _EVERY:
+            raise UsageError(
+                f"purity has several bare numbers, {found[name]:g} and {value:g}: one holds for all "
+                "precursors, "
+                f"so name the others, as in SrCO3={value:g}"
+            )
+        raise UsageError(f"{option} gives {name} twice, as {found[name]:g} and {value:g}: keep one")
     return found
 
 
 def _applies(name: str, source: Reagent) -> bool:
-    return name == _EVERY or (
-        name in source.solids if name in NUMBER else reagent(name).identity == source.identity
-    )
+    if name in NUMBER:
+        return name in source.solids
+    return name == _EVERY or reagent(name).identity == source.identity
 
 
-def _percent(percents: dict[str, float], source: Reagent, default: float) -> float:
-    """A formula goes before an element, and that before a bare number."""
+def _percent_for(option: str, percents: dict[str, float], source: Reagent, default: float) -> float:
+    """The reagent's own formula goes first, then another hydrate's, then an element, then a bare number."""
     names = [name for name in percents if _applies(name, source)]
-    return percents[min(names, key=lambda name: (name == _EVERY, name in NUMBER))] if names else default
+    formulas = [name for name in names if name != _EVERY and name not in NUMBER]
+    elements = [name for name in names if name in NUMBER]
+    for rivals in ([name for name in names if name == source.formula], formulas, elements, names):
+        values = {percents[name] for name in rivals}
+        if len(values) > 1:
+            raise InputError(
+                f"{option}: {' and '.join(rivals)} disagree on {source.formula}: name it by its formula"
+            )
+        if values:
+            return values.pop()
+    return default
 
 
 @dataclass(frozen=True)
 class Portion:
-    """`mmol` is of the pure substance, with its excess."""
+    """What is weighed of one reagent. `mmol` is of the pure substance, with its excess."""
 
     source: Reagent
     role: str
     mmol: float
     purity_percent: float
-    excess_percent: float
+    excess_percent: float = 0.0
 
     @property
     def mass_g(self) -> float:
@@ -94,45 +118,75 @@ class Portion:
 
 
 @dataclass(frozen=True)
-class Bench:
-    """What the user says of the bottles, in per cent. A flux is a share of the product's mass."""
+class Bottles:
+    """What the user says of the reagents. All numbers are per cent, and a flux's is of the product's mass."""
 
+    use: tuple[Reagent, ...] = ()
     purity: dict[str, float] = field(default_factory=dict)
     excess: dict[str, float] = field(default_factory=dict)
-    flux: dict[str, float] = field(default_factory=dict)
+    flux: dict[Reagent, float] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, purity: Percents, excess: Percents, flux: Percents) -> "Bench":
-        return cls(
-            _percents("purity", purity, _LEAST_PURITY, 100),
-            _percents("excess", excess, -100, _MOST_EXTRA),
-            _percents("flux", flux, 0, _MOST_EXTRA),
+    def read(cls, use: Names, purity: Percents, excess: Percents, flux: Percents) -> "Bottles":
+        """Read the options of `recipe`. Raises `UsageError`."""
+        fluxes = _percents("flux", flux, 0, _MOST_EXTRA)
+        bottles = cls(
+            use=tuple(dict.fromkeys(_reagent("use", name) for name in _entries("use", use))),
+            purity=_percents("purity", purity, _LEAST_PURITY, 100),
+            excess=_percents("excess", excess, -100, _MOST_EXTRA),
+            flux={reagent(name): share for name, share in fluxes.items()},
         )
+        bottles._check_open_hydrates()
+        return bottles
 
-    @property
-    def fluxes(self) -> list[Reagent]:
-        return list(map(reagent, self.flux))
+    def _check_open_hydrates(self) -> None:
+        """An open hydrate needs its assay, as a purity under its own formula."""
+        named = [*self.use, *self.flux]
+        for source in named:
+            if source.is_open_hydrate and self.purity.get(source.formula, 100) > _HIGHEST_ASSAY:
+                dry = source.formula.removesuffix("·xH2O")
+                element = min(source.cations or source.solids)
+                raise UsageError(
+                    f"{source.formula} does not say how much water it holds, and the purity on its "
+                    "label leaves "
+                    f"the water out. Give the water, as in {dry}·5H2O, or the assay from its certificate: "
+                    f"as '{source.formula} (N% {element})', or as the per cent of dry salt, purity "
+                    f"{source.formula}=N"
+                )
+        for name in self.purity:
+            if name.endswith("·xH2O") and reagent(name) not in named:
+                raise UsageError(f"purity: name {name} under use as well, or give its water")
 
-    def weigh(self, reaction: Reaction, grams: float) -> list[Portion]:
+    def _purity(self, source: Reagent) -> float:
+        """An open hydrate's assay holds for no other form of its salt."""
+        purities = {
+            name: value
+            for name, value in self.purity.items()
+            if name == source.formula or not name.endswith("·xH2O")
+        }
+        return _percent_for("purity", purities, source, 100)
+
+    def weigh(self, reaction: Reaction, grams: float, fluxes: Sequence[Reagent]) -> list[Portion]:
+        """Return the portions for so many grams of product, with those `fluxes` that suit it."""
         product = reaction.product
+        product_mmol = 1000 * grams / product.molar_mass
         portions = []
-        mmol = 1000 * grams / molar_mass(product.amounts)
         for source, moles in reaction.weighed.items():
             role = HOST if source.solids.isdisjoint(product.dopants) else DOPANT
-            purity = _percent(self.purity, source, 100)
-            excess = _percent(self.excess, source, 0)
-            portions.append(Portion(source, role, mmol * moles * (1 + excess / 100), purity, excess))
-        fluxes = {} if product.family is FROM_HF else self.flux
-        for source, share in zip(map(reagent, fluxes), fluxes.values(), strict=True):
-            amount = 1000 * grams * share / 100 / source.molar_mass
-            portions.append(Portion(source, FLUX, amount, _percent(self.purity, source, 100), 0))
+            excess = _percent_for("excess", self.excess, source, 0)
+            mmol = product_mmol * moles * (1 + excess / 100)
+            portions.append(Portion(source, role, mmol, self._purity(source), excess))
+        for source in fluxes:
+            mass_g = grams * self.flux[source] / 100
+            portions.append(Portion(source, FLUX, 1000 * mass_g / source.molar_mass, self._purity(source)))
         return portions
 
     def check_used(self, precursors: Iterable[Reagent]) -> None:
-        """A name that matches nothing would leave a mass silently uncorrected."""
+        """Refuse a name that matches nothing, since it would leave a mass silently uncorrected."""
         weighed = list(dict.fromkeys(precursors))
-        for option, sources in (("purity", [*weighed, *self.fluxes]), ("excess", weighed)):
-            for name in getattr(self, option):
+        options = (("purity", self.purity, [*weighed, *self.flux]), ("excess", self.excess, weighed))
+        for option, names, sources in options:
+            for name in names:
                 if not any(_applies(name, source) for source in sources):
                     listed = ", ".join(source.formula for source in sources[:MAX_ENTRIES])
                     raise UsageError(

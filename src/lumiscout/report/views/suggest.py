@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from lumiscout.inputs.literature import literature_of
-from lumiscout.planning.recipe import LIST_MARK
+from lumiscout.planning.recipe_rows import LIST_MARK
 from lumiscout.planning.suggest import Suggestions
 from lumiscout.report.blocks.block import HTML, TERMINAL, ViewBlock
 from lumiscout.report.blocks.pictures import Picture

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from lumiscout.planning.recipe import LIST_MARK, MODEL, RULE, chance
+from lumiscout.planning.recipe_rows import LIST_MARK, chance
+from lumiscout.planning.synthesis.temperature import MODEL, PUBLISHED, RULE
 from lumiscout.planning.synthesis.weighing import FLUX
 from lumiscout.report.words.columns import capital
 
@@ -60,6 +61,7 @@ def temperature(row: Any) -> str:
 def _firing(row: Any) -> str:
     sources = {
         MODEL: ", predicted for the hottest step; the range holds 90% of published firings",
+        PUBLISHED: ", the median of those papers; the range holds 90% of them",
         RULE: ": the custom for this kind of host, and no prediction for this one",
     }
     return temperature(row) + sources.get(row.temperature_c_from, "")
@@ -93,10 +95,12 @@ def _sheet(rows: list[Any]) -> Sheet:
     is_best = rows[0].route == 1
     atmosphere = f"{row.atmosphere}: {row.atmosphere_reason}" if row.atmosphere_reason else row.atmosphere
     facts = [
-        ("Reaction", row.reaction),
+        ("Published", row.published_conditions and f"{row.published_conditions}. {MINED}"),
         ("Temperature", _firing(row)),
         ("Atmosphere", atmosphere),
         ("Vessel", row.vessel),
+        ("Usual fluxes", row.usual_fluxes),
+        ("Reaction", row.reaction),
         ("Charge compensation", row.charge_compensation),
         ("Precursors", _choice(row)),
     ]

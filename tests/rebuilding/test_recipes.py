@@ -7,12 +7,12 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from lumiscout.chemistry.sample import members
 from lumiscout.learning.model_file import unpack
-from lumiscout.planning.learned.examples import chemical_family
-from lumiscout.planning.learned.fitting import fit_recipe_model
 from lumiscout.planning.learned.model import PATH, shipped_model
-from lumiscout.planning.learned.trees import LEVELS, Trees, fit_trees
+from lumiscout.planning.learned.trees import LEVELS, Trees
 from lumiscout.planning.synthesis.doping import make_target
-from lumiscout.planning.synthesis.reagents import as_printed, reagent, shelf
+from lumiscout.planning.synthesis.reagents.reagent import reagent, shelf
+from rebuilding.recipes.examples import as_printed, chemical_family
+from rebuilding.recipes.fitting import fit_recipe_model, fit_trees
 
 
 def target(text):
@@ -29,35 +29,32 @@ def test_packed_trees_vote_as_scikit_learns_do():
 
 
 def test_a_fit_finds_planted_habits():
-    """Silicates come from oxides at 1400 °C. Half of the borates come from nitrates alone, at 800 °C."""
-    random, rows = np.random.default_rng(0), []
+    """Mn2+ silicates come from MnCO3 at 1400 °C, and Mn4+ titanates from MnO2 at 800 °C."""
+    random = np.random.default_rng(0)
+    rows = []
     for large in ("Li2", "Na2", "Mg", "Ca", "Sr", "Ba", "Zn", "Cd"):
-        for n in range(1, 41):
-            own, wet = shelf()[large.rstrip("2")], random.random() < 0.5
-            nitrate = next(source for source in own if source.nitrate)
-            borate = [nitrate, reagent("Al(NO3)3·9H2O")] if wet else [own[0], reagent("Al2O3")]
-            for text, published, hottest in (
-                (f"{large}Si{n}O{2 * n + 1}", [own[0], reagent("SiO2")], 1400),
-                (f"{large}Al2B{2 * n}O{3 * n + 4}", [*borate, reagent("H3BO3")], 800),
+        for n in range(1, 13):
+            for text, sources, hottest in (
+                (f"{large}Si{n}O{2 * n + 1}:Mn2+", ["SiO2", "MnCO3"], 1400),
+                (f"{large}Ti{n}O{2 * n + 1}:Mn4+", ["TiO2", "MnO2"], 800),
             ):
                 made = target(text)
+                published = [shelf()[large.rstrip("2")][0], *map(reagent, sources)]
                 rows.append((made, made.system, made.system, published, random.normal(hottest, 30), False))
     columns = ["made", "system", "family", "published", "temperature_c", "sintered"]
     model = fit_recipe_model(pd.DataFrame(rows, columns=columns))
-    silicate, borate = model.advise([target("Sr2Si7O16"), target("Sr2Al4B14O29")])
-    assert (silicate.temperature_c, borate.temperature_c) == pytest.approx((1400, 800), abs=50)
+    silicate, titanate = model.advise([target("Sr2Si7O16:Mn2+"), target("Sr2Ti7O16:Mn4+")])
+    assert (silicate.temperature_c, titanate.temperature_c) == pytest.approx((1400, 800), abs=50)
     assert silicate.low_c < 1400 < silicate.high_c < silicate.low_c + 300
-    assert {frozenset(source.formula for source in sources) for sources, _ in borate.choices[:2]} == {
-        frozenset({"SrCO3", "Al2O3", "H3BO3"}),
-        frozenset({"Sr(NO3)2", "Al(NO3)3·9H2O", "H3BO3"}),
-    }
-    assert sum(chance for _, chance in borate.choices[:2]) > 0.8  # unlinked choices would give 0.5
+    assert reagent("MnCO3") in silicate.choices[0][0]
+    assert reagent("MnO2") in titanate.choices[0][0]
 
 
 def test_the_shipped_model_is_small_current_and_holds_no_recipe():
     assert PATH.stat().st_size < 2e6
-    assert set(unpack(PATH)[0]) == {"reagents", "info", "version"}
-    assert shipped_model().reagents == {e: [r.formula for r in reagents] for e, reagents in shelf().items()}
+    assert set(unpack(PATH)[0]) == {"counts", "info", "version"}
+    counted = {formula for counts in shipped_model().counts.values() for formula in counts}
+    assert counted <= {source.formula for sources in shelf().values() for source in sources}
 
 
 def test_spellings_of_one_reagent_are_one():

@@ -1,5 +1,7 @@
 """The published recipes as examples to fit and to score on. No rule here looks at a model."""
 
+import re
+
 import pandas as pd
 
 from lumiscout.datasets.cleaning import Dataset
@@ -7,8 +9,23 @@ from lumiscout.datasets.syntheses import JOINT, SOLID_STATE, load_syntheses, rea
 from lumiscout.errors import InputError
 from lumiscout.planning.published import STAND_IN
 from lumiscout.planning.synthesis.doping import make_target
-from lumiscout.planning.synthesis.reagents import GASEOUS, Reagent, as_printed
+from lumiscout.planning.synthesis.reagents.analysis import GASEOUS
+from lumiscout.planning.synthesis.reagents.reagent import Reagent, reagent
 from lumiscout.planning.synthesis.target import Target
+
+_GRADE = re.compile(r"\((?:[0-9]N|[A-Z]\.[A-Z]\.)\)$")
+
+
+def as_printed(formula: str) -> Reagent:
+    """Read a reagent as a paper names it: perhaps with a grade, or with dashes for dots."""
+    return reagent(_GRADE.sub("", formula).replace("-", "·"))
+
+
+def _weighed_as_printed(formula: str) -> Reagent | None:
+    """Return None for a solvent or a gas, whose formula need not be neutral by our rules."""
+    if set(re.findall("[A-Z][a-z]?", formula)) <= GASEOUS:
+        return None
+    return as_printed(formula)
 
 
 def chemical_family(system: str) -> str:
@@ -27,10 +44,10 @@ def _target(text: str, definitions: str) -> Target | None:
 def _published(target: Target, precursors: str) -> frozenset[Reagent] | None:
     """The precursors less gases and solvents; None unless they bring just the target's elements."""
     try:
-        found = frozenset(r for r in map(as_printed, precursors.split(JOINT)) if r.solids)
+        found = frozenset(filter(None, map(_weighed_as_printed, precursors.split(JOINT))))
     except InputError:
         return None
-    brought = {symbol for reagent in found for symbol in reagent.solids}
+    brought = {symbol for source in found for symbol in source.solids}
     return found if brought == set(target.amounts) - GASEOUS else None
 
 

@@ -1,0 +1,273 @@
+"""The steps at the bench. They are written from a route's own reagents, vessel, gas and temperature."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from lumiscout.chemistry.elements import HALOGENS
+from lumiscout.planning.synthesis import families
+from lumiscout.planning.synthesis.families import AIR, OXIDE
+from lumiscout.planning.synthesis.firing import INERT
+from lumiscout.planning.synthesis.reagents import classes
+from lumiscout.planning.synthesis.reagents.analysis import ALKALI
+from lumiscout.planning.synthesis.reagents.catalogue import LIQUID
+from lumiscout.planning.synthesis.reagents.reagent import Reagent
+from lumiscout.planning.synthesis.routes import Route
+from lumiscout.planning.synthesis.temperature import Temperature
+
+_CHECK = "check by powder diffraction, and fire again until the pattern stops changing."
+_DECOMPOSING_C = 500
+_STABLE_NITRATE_C = 700
+_ALKALINE_EARTHS = frozenset(("Ca", "Sr", "Ba"))
+_WITH_STABLE_NITRATES = ALKALI | _ALKALINE_EARTHS
+_COOLER_TO_REDUCE_C = 300
+_EVAPORATES_FROM_C = {
+    **dict.fromkeys(("Hg", "Tl", "Se", "Re", "Os", "As"), 500),
+    **dict.fromkeys(("Te", "Mo", "Cd"), 750),
+    **dict.fromkeys(("Li", "Pb", "Bi", "Sb", "K", "Rb", "Cs", "V", "Ru"), 850),
+    **dict.fromkeys(("Na", "B"), 950),
+    **dict.fromkeys(("Zn", "Ge", "In", "P"), 1200),
+    "Ga": 1300,
+    **dict.fromkeys(HALOGENS, 0),
+}
+
+
+def named(sources: Iterable[Reagent], test: Callable[[Reagent], object] = bool) -> str:
+    """Return the formulas of those reagents that pass a test, as a list in words."""
+    return ", ".join(source.formula for source in sources if test(source))
+
+
+def is_volatile(source: Reagent) -> bool:
+    """Whether it turns to vapour before it has reacted, if it is heated fast."""
+    free_element = source.is_a(classes.NONMETAL) and source.solids.isdisjoint({"B", "Si"})
+    return free_element or source.is_a(classes.VOLATILE_HALIDE) or source.formula in ("P2S5", "Hg", "As2S3")
+
+
+def _is_sensitive(source: Reagent) -> bool:
+    """Whether friction may set it off."""
+    return source.is_a(
+        classes.AZIDE, classes.HYDRIDE, classes.AMIDE, classes.PEROXIDE, classes.PERMANGANATE
+    ) or source.formula in ("P", "P2S5")
+
+
+def _is_lump(source: Reagent) -> bool:
+    return source.is_a(classes.REACTIVE_METAL) or source.formula in ("Ga", "In", "Tl")
+
+
+def _is_added_last(source: Reagent) -> bool:
+    return source.state == LIQUID or source.is_a(classes.VOLATILE_HALIDE)
+
+
+def evaporating(route: Route, temperature: Temperature | None) -> list[str]:
+    """Return the elements that leave an oxide's open crucible at this temperature."""
+    if route.product.family is not OXIDE or temperature is None or temperature.value is None:
+        return []
+    limits = _EVAPORATES_FROM_C
+    return [
+        symbol for symbol in sorted(route.product.amounts) if temperature.value >= limits.get(symbol, 10_000)
+    ]
+
+
+def vessel_for(route: Route, temperature: Temperature | None, fluxes: Sequence[Reagent]) -> str:
+    family = route.product.family
+    sources = [*route.reaction.weighed, *fluxes]
+    attacks_silica = any(
+        "F" in source.solids or source.is_a(classes.REACTIVE_METAL) or source.formula == "Al"
+        for source in sources
+    )
+    if "silica ampoule" in family.vessel.name and attacks_silica:
+        return "glassy-carbon crucible, inside a silica ampoule"
+    if family is OXIDE and (fluxes or evaporating(route, temperature)):
+        return f"covered {family.vessel.name}"
+    return family.vessel.name
+
+
+def _needs_glovebox(route: Route, sources: Sequence[Reagent]) -> bool:
+    return route.product.family.needs_glovebox or any(source.needs_glovebox for source in sources)
+
+
+def _mixing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
+    family = route.product.family
+    apart = [
+        source for source in sources if _is_sensitive(source) or _is_lump(source) or _is_added_last(source)
+    ]
+    ground = [source for source in sources if source not in apart]
+    if _needs_glovebox(route, sources):
+        yield "Work in a glovebox, with O2 and H2O below 1 ppm, until the charge is loaded."
+    elif family in (families.FLUORIDE, families.REFRACTORY_FLUORIDE):
+        stable = named(ground, lambda source: not source.gives_off)
+        yield f"Dry {stable} under vacuum at about 150 °C before you weigh."
+    if ground and apart:
+        yield f"Grind only {named(ground)}."
+    elif ground:
+        yield "Grind together for 20 minutes or more."
+    if lumps := named(apart, _is_lump):
+        yield f"Cut {lumps} into small pieces, and stir them in."
+    if sensitive := named(apart, _is_sensitive):
+        yield f"Fold in {sensitive} gently with a plastic spatula, behind a shield. Do not grind."
+    if family is OXIDE and (liquids := named(apart, _is_added_last)):
+        yield (
+            f"In a fume hood, stir {liquids} into a slurry of the powders in moist ethanol. Let it dry, "
+            "then grind."
+        )
+
+
+def _calcining(route: Route, temperature: Temperature) -> Iterator[str]:
+    """Yield the step that drives out water, ammonia and nitrate before an oxide is fired."""
+    reaction = route.reaction
+    family = route.product.family
+    if family not in (OXIDE, families.UNDER_H2S, families.UNDER_AMMONIA):
+        return
+    decomposing = [
+        source for source in reaction.weighed if set(source.gives_off) - {"CO2", "O2"} or source.oxidises
+    ]
+    needs_air = any(source.oxidises or source.is_a(classes.ORGANIC) for source in decomposing)
+    if decomposing:
+        stable = any(
+            source.analysis.nitrate and source.cations <= _WITH_STABLE_NITRATES for source in decomposing
+        )
+        heat = min(_STABLE_NITRATE_C if stable else _DECOMPOSING_C, temperature.value or temperature.low)
+        gas = INERT if route.atmosphere.gas == INERT and not needs_air else AIR
+        yield (
+            f"Heat slowly to about {heat} °C in {gas}, in a fume hood, and hold for 2 h to decompose "
+            f"{named(decomposing)}. Regrind."
+        )
+    burns_organics = any(source.is_a(classes.ORGANIC) for source in decomposing)
+    in_air = route.atmosphere.gas == AIR or route.atmosphere.forms_in_air
+    if "O2" in reaction.taken_up and not in_air and not burns_organics:
+        yield "The reaction takes up oxygen, so a first firing in air must come before the last."
+
+
+def _sealing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
+    family = route.product.family
+    if family is families.ALKALI_NITRIDE:
+        yield "Weld the ampoule shut under Ar, with its foot cooled, and seal it into evacuated silica."
+        yield "Heat at 20 °C an hour to 400 °C, so that the azide's nitrogen is taken up as it is freed."
+        return
+    is_halide = family in (families.HALIDE, families.SOFT_HALIDE)
+    last = named(sources, _is_added_last)
+    volatile = named(sources, is_volatile)
+    yield "Bake the empty ampoule under vacuum, and load it to no more than a quarter."
+    if is_halide:
+        yield f"Dry the charge in it under vacuum at about 200 °C{f', without {last}' if last else ''}."
+    if last:
+        yield (
+            f"Back in the glovebox, add {last} to the cold charge. Neither grind it nor heat it under vacuum."
+        )
+    if volatile:
+        yield "Cool the ampoule's foot in dry ice while you evacuate and seal it."
+        yield (
+            f"Heat at 20 °C an hour to {300 if is_halide else 400} °C and hold for a day, until the vapour "
+            f"of {volatile} is gone."
+        )
+    else:
+        yield "Seal it under vacuum."
+
+
+def _firing(route: Route, temperature: Temperature) -> str:
+    family = route.product.family
+    hours = f"{temperature.hours:.3g}" if temperature.hours else family.hours
+    if family is families.HALIDE:
+        return f"Heat to {temperature}, no hotter than it takes to melt the charge. Hold for about {hours} h."
+    if family.vessel.sealed:
+        return f"Heat slowly to {temperature}, and hold for about {hours} h."
+    gas = AIR if route.atmosphere.forms_in_air else route.atmosphere.gas
+    return f"Fire at {temperature} for about {hours} h, in {gas}. {family.advice}".strip()
+
+
+def _loading(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
+    """Yield the steps between mixing and firing for an open crucible that must see no air."""
+    if _needs_glovebox(route, sources):
+        yield "Carry the crucible to the furnace in a closed jar."
+    yield f"Purge the furnace with {'N2' if 'N' in route.product.anions else 'Ar'} before you heat it."
+    if gassing := named(sources, lambda source: source.is_a(classes.AZIDE, classes.HYDRIDE, classes.AMIDE)):
+        yield f"Heat at 1 °C a minute to 500 °C, in flowing gas, while the gas leaves {gassing}."
+
+
+def _finishing(route: Route, temperature: Temperature) -> Iterator[str]:
+    family = route.product.family
+    if family is families.HALIDE:
+        yield "Cool slowly, or grow a crystal by the Bridgman method. Open the cold ampoule in the glovebox."
+    elif family.vessel.sealed:
+        yield f"Cool slowly, and open the cold ampoule in the glovebox. Regrind, {_CHECK}"
+    else:
+        yield f"Regrind{' in the glovebox' if family.needs_glovebox else ''}, {_CHECK}"
+    if route.atmosphere.forms_in_air:
+        cooler = max((temperature.value or temperature.low) - _COOLER_TO_REDUCE_C, 300)
+        yield (
+            f"Reduce a small portion in {route.atmosphere.gas} at about {cooler} °C for 30 minutes. "
+            "If it darkens or loses mass, go cooler."
+        )
+
+
+def _dissolving(sources: Sequence[Reagent], solvent: str) -> Iterator[str]:
+    if fuming := named(sources, _is_added_last):
+        yield f"From a closed vial, add {fuming} a little at a time to ice-cold {solvent}. It fumes."
+    if others := named(sources, lambda source: not _is_added_last(source)):
+        yield f"Stir {others} a little at a time into {solvent}."
+    if any(source.is_a(classes.OXIDE) for source in sources):
+        yield (
+            "If it dissolves slowly, cover it and warm it in a water bath at up to 60 °C. Let it cool again."
+        )
+
+
+def _exchanging(host: Reagent, others: Sequence[Reagent], solvent: str) -> Iterator[str]:
+    """Yield the steps in which a dopant enters the ready-made host from solution."""
+    if others:
+        yield f"Dissolve {named(others)} in just enough {solvent} to wet the host."
+    yield f"Stir in {host.formula} as a powder, and keep stirring for 30 minutes."
+
+
+def _coprecipitating(route: Route) -> Iterator[str]:
+    sources = list(route.reaction.weighed)
+    alkalis = [source for source in sources if source.cations <= ALKALI]
+    alkaline_earths = [source for source in sources if source.cations and source.cations <= _ALKALINE_EARTHS]
+    others = [source for source in sources if source not in alkalis and source not in alkaline_earths]
+    dopants = [source for source in others if source.cations & set(route.product.dopants)]
+    hosts = [source for source in others if source not in dopants]
+    solvent = route.product.family.solvent
+    yield from _dissolving(hosts, solvent)
+    yield from _dissolving(dopants, "the same acid, once it is cool" if hosts else solvent)
+    if alkalis:
+        yield f"Dissolve {named(alkalis)} in more {solvent}, and add it drop by drop, stirring."
+    if alkaline_earths:
+        yield f"Add {named(alkaline_earths)} as a powder, a little at a time, and stir for 2 h."
+    if frothing := named(sources, lambda source: "CO2" in source.gives_off):
+        yield f"{frothing} froths in the acid: leave room in the vessel."
+
+
+def _from_solution(route: Route) -> Iterator[str]:
+    product = route.product
+    sources = list(route.reaction.weighed)
+    host_cations = set(product.cations) - set(product.dopants)
+    ready_made = [source for source in sources if source.solids >= host_cations | set(product.anions) - {"O"}]
+    yield "Do not fire: heat decomposes this compound. Work in a fume hood, at or below 25 °C."
+    if ready_made:
+        others = [source for source in sources if source != ready_made[0]]
+        yield from _exchanging(ready_made[0], others, product.family.solvent)
+    else:
+        yield from _coprecipitating(route)
+    yield (
+        "Filter, wash with ethanol, and dry at about 70 °C. Keep the filtrate and the washings as acid waste."
+    )
+    yield (
+        "Part of the product and of the dopant stays dissolved. An alkali salt is usually taken in "
+        "two- to threefold excess, and the dopant's share in the solid has to be measured."
+    )
+
+
+def steps_for(route: Route, temperature: Temperature | None, fluxes: Sequence[Reagent]) -> list[str]:
+    """Return the steps in their order. `temperature` is None for a route that is not fired."""
+    if temperature is None:
+        return list(_from_solution(route))
+    family = route.product.family
+    precursors = list(route.reaction.weighed)
+    sources = [*precursors, *fluxes]
+    calcining = list(_calcining(route, temperature))
+    if calcining and fluxes:  # a flux such as NH4Cl would be gone after it
+        steps = [*_mixing(route, precursors), *calcining, f"Only now mix in {named(fluxes)}."]
+    else:
+        steps = [*_mixing(route, sources), *calcining]
+    if family.vessel.sealed:
+        steps += _sealing(route, sources)
+    elif family is not OXIDE:
+        steps += _loading(route, sources)
+    return [*steps, _firing(route, temperature), *_finishing(route, temperature)]
