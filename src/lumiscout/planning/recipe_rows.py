@@ -36,6 +36,8 @@ NUMBERS = (
     *("temperature_c", "temperature_c_low", "temperature_c_high", "route_probability"),
 )
 _LEAST_CHANCE = 0.01
+_STRONGEST_SOLUTION = 98
+"""In per cent. A higher purity is that of the label, which leaves the water out."""
 _SMALLEST_G = 0.005
 """On a balance that reads to 0.1 mg, less than this is off by 2% or more."""
 
@@ -122,12 +124,24 @@ def _notes(route: Route, plan: Plan, temperature: Temperature | None) -> Iterato
             "usual, "
             f"and is added only if you give it, as excess {lost[0]}=3"
         )
-    pure = [str(isotope) for isotope in product.isotopes if isotope.share == 1]
-    if pure:
+    for source in route.reaction.weighed:
+        if [isotope.share for isotope in source.label.isotopes] == [1]:
+            yield (
+                f"{source.formula} is weighed as 100% enriched: for less, write use '{source.formula} (95 "
+                "at%)'"
+            )
+
+
+def _on_chemistry(route: Route) -> Iterator[str]:
+    """Yield a warning for each reaction that balances, but does not run to its end by itself."""
+    reaction = route.reaction
+    if not reaction.given_off.keys().isdisjoint({"Cl2", "Br2"}):
         yield (
-            f"{', '.join(pure)} is weighed as 100% enriched: for less, give your bottle, as use '⁶LiF (95 "
-            "at%)'"
+            "nothing in the ampoule reduces the dopant's halide, so much of it keeps its higher charge: "
+            "take the lower halide, such as EuCl2"
         )
+    if not route.product.family.vessel.sealed and any(source.formula == "S" for source in reaction.weighed):
+        yield "sulfur boils out of an open crucible: it is usual to add excess S=200 and flux Na2CO3=30"
 
 
 def _on_portions(portions: Sequence[Portion], route: Route, grams: float) -> Iterator[str]:
@@ -138,6 +152,11 @@ def _on_portions(portions: Sequence[Portion], route: Route, grams: float) -> Ite
             yield (
                 f"{1000 * portion.mass_g:.2g} mg of {source.formula} is too little to weigh well: make "
                 f"{ceil(grams * _SMALLEST_G / portion.mass_g):,} g or more, or dilute it first"
+            )
+        if source.is_solution and portion.purity_percent > _STRONGEST_SOLUTION:
+            yield (
+                f"{source.formula} is weighed as if it had no water, but is sold as a solution: give its "
+                "strength as its purity"
             )
         if source.may_lack_its_water:
             yield (
@@ -182,6 +201,7 @@ def _route_rows(route: Route, plan: Plan, bottles: Bottles, precedent: Precedent
         *warnings_of(route, portions, temperature, product_mmol=1000 * plan.grams / product.molar_mass),
         *product.warnings,
         *route.atmosphere.warnings,
+        *_on_chemistry(route),
         *on_fluxes,
         *_on_portions(portions, route, plan.grams),
     ]

@@ -243,7 +243,8 @@ def _heavy_halide(cations: _Amounts, anions: set[str], charges: _Amounts) -> Fam
     tetravalent = {cation for cation in cations if charges[cation] == 4} & _PRECIPITATED
     if tetravalent and len(anions) == 1 and len(cations) > 1 and (tetravalent != {"Ti"} or anions == {"Cl"}):
         return FROM_ACID[min(anions)]
-    return SOFT_HALIDE if cations.keys() & _SOFT_IN_HALIDES and len(cations) > 1 else HALIDE
+    melts_cleanly = len(cations) == 1 and cations.keys() <= {"Ag", "Zn", "Cd", "Pb"}
+    return SOFT_HALIDE if cations.keys() & _SOFT_IN_HALIDES and not melts_cleanly else HALIDE
 
 
 def _check(cations: set[str], anions: set[str]) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from lumiscout.chemistry.elements import HALOGENS
 from lumiscout.chemistry.notation.isotopes import of_elements
 from lumiscout.errors import InputError
 from lumiscout.planning.synthesis import rules, suitability
-from lumiscout.planning.synthesis.families import CHALCOGENS, FROM_HF, OXIDE, UNDER_H2S
+from lumiscout.planning.synthesis.anions import balanced
+from lumiscout.planning.synthesis.families import OXIDE, UNDER_H2S
 from lumiscout.planning.synthesis.firing import INERT, Atmosphere, atmosphere_for
-from lumiscout.planning.synthesis.reactions import Reaction, gases_of, react
+from lumiscout.planning.synthesis.reactions import Reaction
 from lumiscout.planning.synthesis.reagents import classes
 from lumiscout.planning.synthesis.reagents.analysis import GASEOUS
 from lumiscout.planning.synthesis.reagents.catalogue import GAS
@@ -47,84 +47,12 @@ class Routes:
     objections: dict[Reagent, str] = field(default_factory=dict)
 
 
-def _exchanges_anions(target: Target, sources: Sources) -> bool:
-    """Whether air, a flowing gas or an acid drives out the anions that the host does not have."""
-    return target.family is OXIDE or any(source.state == GAS for source in sources)
-
-
-def _with_foreign_anions(target: Target, sources: Sources) -> Target:
-    """Return the product with the oxygen or halogen that its dopants' sources leave in it."""
-    if _exchanges_anions(target, sources):
-        return target
-    product = target
-    for source in sources:
-        if not suitability.brings_only_dopants(source, target):
-            continue
-        anion = "O" if "O" in source.amounts else min(source.halogens, default="")
-        if anion and anion not in target.amounts:
-            charge = sum(target.charges[dopant] * target.amounts[dopant] for dopant in source.cations)
-            anion_charge = -2 if anion == "O" else -1
-            product = product.with_anion(anion, anion_charge, charge / -anion_charge)
-    return product
-
-
-def _possible_by_products(product: Target, sources: Sources, hydrogen: bool) -> Iterator[Sources]:
-    """Yield each set of by-products that may carry off what a dopant's source brings in excess."""
-    dissolved: Sources = ()
-    if product.family is FROM_HF and "Mn" in product.amounts and "K" not in product.amounts:
-        dissolved = (reagent("KF"),)  # from K2MnF6
-    yield dissolved
-    halides = [source for source in sources if suitability.is_dopant_halide(source, product)]
-    halogens = sorted({halogen for source in halides for halogen in source.halogens})
-    if halogens and (hydrogen or _exchanges_anions(product, sources)):
-        yield (*dissolved, *(reagent(f"H{halogen}") for halogen in halogens))
-
-
-def _without_free_oxygen(reaction: Reaction) -> Reaction:
-    """Return the reaction as it runs in N2, where a nitride keeps spare oxygen and gives up nitrogen."""
-    oxygen = 2 * reaction.given_off.get("O2", 0)
-    if not oxygen or "N" not in reaction.product.anions:
-        return reaction
-    product = reaction.product.with_anion("O", -2, oxygen)
-    gases = gases_of(product, reaction.moles, reaction.by_products, hydrogen=False)
-    return replace(reaction, product=product, gases=gases)
-
-
-def _reduced_by_the_host(target: Target, sources: Sources) -> Reaction | None:
-    """Return the reaction in which the host's own anion reduces a dopant's halide, as I- does EuCl3."""
-    halides = [source for source in sources if suitability.is_dopant_halide(source, target)]
-    if len(halides) != 1 or len(halides[0].halogens) != 1 or len(halides[0].cations) != 1:
-        return None
-    (halide,) = halides
-    (halogen,) = halide.halogens
-    (dopant,) = halide.cations
-    anion = target.main_anion
-    if anion not in ("N", *CHALCOGENS, *HALOGENS[1:]):
-        return None
-    product = target
-    if halogen not in target.amounts:
-        brought = target.amounts[dopant] * halide.amounts[halogen] / halide.amounts[dopant]
-        product = target.with_anion(halogen, -1, brought)
-    if anion == "N":
-        return react(product, sources)
-    freed = reagent(anion if anion in CHALCOGENS else f"{anion}2")
-    return react(product, sources, by_products=[freed])
-
-
-def _balanced(target: Target, sources: Sources, hydrogen: bool) -> Reaction | None:
-    product = _with_foreign_anions(target, sources)
-    for by_products in _possible_by_products(product, sources, hydrogen):
-        if reaction := react(product, sources, hydrogen, by_products):
-            return _without_free_oxygen(reaction)
-    return None if _exchanges_anions(target, sources) else _reduced_by_the_host(target, sources)
-
-
 def _route(target: Target, sources: Sources, atmosphere: Atmosphere) -> Route | str:
     """Return the route from these sources, or why there is none. It is "" if they do not balance."""
     if reagent("H2S") in sources:
         target = replace(target, family=UNDER_H2S)
         atmosphere = atmosphere_for(target)
-    reaction = _balanced(target, sources, atmosphere.has_hydrogen)
+    reaction = balanced(target, sources, atmosphere.has_hydrogen)
     if reaction is None:
         return ""
     for source in reaction.moles:

@@ -83,9 +83,10 @@ def _dry_oxide(target: Target, cation: str) -> Reagent:
 
 
 def _dopant_source(target: Target, dopant: str, anion: str) -> Reagent:
-    """Return a dopant's compound with an anion of the host, or another if that one would evaporate."""
+    """Return a dopant's compound with an anion of the host, or another if that one does not serve."""
     charge = target.charges[dopant]
-    if anion == "F" and families.has_volatile_fluoride(dopant, charge):
+    has_no_fluoride = families.has_volatile_fluoride(dopant, charge) or (dopant, charge) == ("Cu", 1)
+    if anion == "F" and has_no_fluoride:
         return _binary_of(target, dopant, "O")
     if anion == "N" and dopant in ALKALI - {"Li"}:
         return reagent(f"{dopant}F")

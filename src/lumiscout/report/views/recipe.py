@@ -37,11 +37,13 @@ def _published(text: str) -> Wording:
 
 def _sheet_section(sheet: Sheet, outlets: Outlet) -> Section:
     lines = [Listing(label, [text]) for label, text in sheet.facts]
+    lines.append(Listing("Hazards", sheet.hazards))
     lines.append(Listing("Steps", sheet.steps, is_numbered=True))
     lines += [Listing(label, texts) for label, texts in sheet.lists]
     if sheet.published:
         lines.append(Listing("Nearest published", [*map(_published, sheet.published), MINED]))
-    blocks = [*map(warning, sheet.warnings), WeighingTable(sheet.weights, sheet.total), Facts(lines)]
+    blocks: list[ViewBlock] = [Paragraph(sheet.precedent)] if sheet.precedent else []
+    blocks += [*map(warning, sheet.warnings), WeighingTable(sheet.weights, sheet.total), Facts(lines)]
     return Section(blocks, outlets, title=sheet.title, subtitle=sheet.lead, is_sheet=True)
 
 

@@ -1,5 +1,6 @@
 """Rows of `recipe` as sheets for the bench, in the words that the terminal and the page share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,14 +32,19 @@ class Weight:
 
 @dataclass(frozen=True)
 class Sheet:
-    """One route to one sample. `facts` are labels with a text, and `lists` labels with several."""
+    """One route to one sample. `facts` are labels with a text, and `lists` labels with several.
+
+    `precedent` says what the papers on this very phosphor did, and `published` lists the nearest papers.
+    """
 
     title: str
     lead: str
+    precedent: str
     warnings: list[str]
     weights: list[Weight]
     total: str
     facts: list[tuple[str, str]]
+    hazards: list[str]
     steps: list[str]
     lists: list[tuple[str, list[str]]]
     published: list[str]
@@ -48,6 +54,11 @@ def grams(mass: float) -> str:
     """To 0.1 mg, and further if that leaves fewer than three figures."""
     decimals = _LEAST_FIGURES - 1 - int(f"{mass:e}".partition("e")[2])
     return f"{mass:.{min(max(decimals, _BALANCE_DECIMALS), _MOST_DECIMALS)}f}"
+
+
+def _total(masses: Iterable[float]) -> str:
+    """Return the sum of masses as they are printed, to the balance's 0.1 mg."""
+    return f"{sum(float(grams(mass)) for mass in masses):.{_BALANCE_DECIMALS}f}"
 
 
 def temperature(row: Any) -> str:
@@ -61,7 +72,7 @@ def temperature(row: Any) -> str:
 def _firing(row: Any) -> str:
     sources = {
         MODEL: ", predicted for the hottest step; the range holds 90% of published firings",
-        PUBLISHED: ", the median of those papers; the range holds 90% of them",
+        PUBLISHED: ", the median of the papers on it; the range holds 90% of them",
         RULE: ": the custom for this kind of host, and no prediction for this one",
     }
     return temperature(row) + sources.get(row.temperature_c_from, "")
@@ -72,30 +83,35 @@ def _items(cell: str) -> list[str]:
 
 
 def _weight(row: Any) -> Weight:
+    purity_of = "dry salt" if row.precursor.endswith("·xH2O") else "pure"
     remarks = [
         FLUX if row.role == FLUX else "",
-        f"{row.purity_percent:g}% pure" if row.purity_percent != 100 else "",
+        f"{row.purity_percent:g}% {purity_of}" if row.purity_percent != 100 else "",
         f"{row.excess_percent:g}% excess" if row.excess_percent else "",
         row.handling,
     ]
-    numbers = grams(row.mass_g), f"{row.mmol:.3f}", f"{row.molar_mass_g_mol:.2f}"
-    return Weight(row.precursor, *numbers, "; ".join(filter(None, remarks)))
+    return Weight(
+        precursor=row.precursor,
+        mass=grams(row.mass_g),
+        mmol=f"{row.mmol:.3f}",
+        molar_mass=f"{row.molar_mass_g_mol:.2f}",
+        remark="; ".join(filter(None, remarks)),
+    )
 
 
 def _choice(row: Any) -> str:
     if row.route_from == RULE:
-        return "the usual ones for this kind of host, by rule"
+        return "the usual ones for this kind of host, by rule, unless you named your own"
     if pd.isna(row.route_probability):
-        return "yours, and those that published syntheses make likeliest"
+        return "yours, and those that papers take most often"
     return f"a paper would take just these with a chance of {chance(row.route_probability)}"
 
 
 def _sheet(rows: list[Any]) -> Sheet:
     row = rows[0]
-    is_best = rows[0].route == 1
+    is_best = row.route == 1
     atmosphere = f"{row.atmosphere}: {row.atmosphere_reason}" if row.atmosphere_reason else row.atmosphere
     facts = [
-        ("Published", row.published_conditions and f"{row.published_conditions}. {MINED}"),
         ("Temperature", _firing(row)),
         ("Atmosphere", atmosphere),
         ("Vessel", row.vessel),
@@ -105,7 +121,6 @@ def _sheet(rows: list[Any]) -> Sheet:
         ("Precursors", _choice(row)),
     ]
     lists = [
-        ("Hazards", row.hazards),
         ("Notes", row.notes),
         ("Other routes", row.other_routes if is_best else ""),
     ]
@@ -113,15 +128,17 @@ def _sheet(rows: list[Any]) -> Sheet:
         f"{row.host} with {row.activators.replace(',', ', ')}" if row.activators else f"{row.host}, undoped"
     )
     return Sheet(
-        f"{row.grams:g} g of {row.formula}" + ("" if is_best else f", route {row.route}"),
-        f"Sample {row.sample}: {doped}",
-        list(map(capital, _items(row.warnings))),
-        list(map(_weight, rows)),
-        grams(sum(own.mass_g for own in rows)),
-        [(label, text) for label, text in facts if text],
-        _items(row.steps),
-        [(label, _items(cell)) for label, cell in lists if cell],
-        _items(row.published) if is_best else [],
+        title=f"{row.grams:g} g of {row.formula}" + ("" if is_best else f", route {row.route}"),
+        lead=f"Sample {row.sample}: {doped}",
+        precedent=f"{row.published_conditions}. {MINED}" if row.published_conditions and is_best else "",
+        warnings=list(map(capital, _items(row.warnings))),
+        weights=list(map(_weight, rows)),
+        total=_total(own.mass_g for own in rows),
+        facts=[(label, text) for label, text in facts if text],
+        hazards=_items(row.hazards),
+        steps=_items(row.steps),
+        lists=[(label, _items(cell)) for label, cell in lists if cell],
+        published=_items(row.published) if is_best else [],
     )
 
 
@@ -150,9 +167,9 @@ def overview(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def totals(frame: pd.DataFrame) -> pd.DataFrame:
-    """How much of each precursor the best routes take together."""
+    """Return how much of each precursor the best routes take together, as text with the balance's digits."""
     best = frame[(frame.error == "") & (frame.route == 1)]
     summed = best.groupby("precursor", as_index=False).agg(
         mass_g=("mass_g", "sum"), samples=("sample", "nunique")
     )
-    return summed.round({"mass_g": _BALANCE_DECIMALS})
+    return summed.assign(mass_g=summed.mass_g.map(grams))

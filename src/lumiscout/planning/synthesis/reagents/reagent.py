@@ -9,6 +9,7 @@ from lumiscout.chemistry.notation.isotopes import Isotopes, of_elements
 from lumiscout.planning.synthesis.reagents import classes
 from lumiscout.planning.synthesis.reagents.analysis import GASEOUS, Analysis, analyse, cations_in
 from lumiscout.planning.synthesis.reagents.catalogue import (
+    HANDLING,
     Declaration,
     Identity,
     catalogue,
@@ -125,6 +126,10 @@ class Reagent:
         return "glovebox" in self.handling
 
     @property
+    def is_solution(self) -> bool:
+        return self.handling == HANDLING["solution"]
+
+    @property
     def oxidises(self) -> bool:
         return any(own.oxidises for own in self.classes)
 
@@ -146,7 +151,7 @@ class Reagent:
         if self.is_hydrate or self.declared.label is not None:
             return False
         if declarations_of(self.label.amounts):
-            return classes.HYGROSCOPIC_HALIDE not in self.classes
+            return "O" in self.amounts  # the halides are also sold dry
         is_salt = any(own in self.classes for own in _SOLD_ONLY_AS_HYDRATE) and not self.analysis.ammonium
         return is_salt and self.cations.isdisjoint(_HAVE_DRY_SALTS)
 
