@@ -15,7 +15,7 @@ from lumiscout.io.files import Upload
 
 def sheet(header, *rows, target=None):
     text = "\n".join([header, *rows]).replace("|", "\t")
-    return read_lab_table(Upload("t.tsv", text.encode()), target)
+    return read_lab_table(Upload("eu2.tsv", text.encode()), target)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_the_other_valence_is_that_of_the_tables_activator():
 
 def test_failures_are_results_wherever_they_stand():
     lab = sheet(
-        "formula|emission|body colour|notes|phase pure",
+        "formula|Eu2+ emission|body colour|notes|phase pure",
         "SrS|620|dark||yes",
         "CaS|no emission|||",
         "BaS|612||Eu3+ only|",

@@ -15,15 +15,15 @@ FILES = Path(__file__).with_name("files")
 def lab(header, *cells, target=None):
     hosts = ["SrS", "CaS", "BaS", "MgS", "SrO"]
     text = f"formula,{header}\n" + "".join(f"{h},{cell}\n" for h, cell in zip(hosts, cells, strict=False))
-    return read_lab_table(Upload("t.csv", text.encode()), target)
+    return read_lab_table(Upload("eu2.csv", text.encode()), target)
 
 
 @pytest.mark.parametrize(
     ("file", "target", "first", "rows"),
     [
-        ("merged_header.xlsx", None, 498, 28),
-        ("sheets.xlsx", None, 498, 28),
-        ("hidden.xlsx", None, 498, 28),
+        ("merged_header.xlsx", "eu2_emission_nm", 498, 28),
+        ("sheets.xlsx", "eu2_emission_nm", 498, 28),
+        ("hidden.xlsx", "eu2_emission_nm", 498, 28),
         ("mergedact.xlsx", None, 498, 18),
         ("t50_celsius.csv", "eu2_t50_k", 471.15, 28),
         ("ly_kev.csv", "ce3_light_yield_ph_mev", 49_000, 28),
@@ -106,7 +106,7 @@ def test_what_is_doubtful_is_refused(header, target, cause):
 
 @pytest.mark.parametrize("header", ["Activator", "dopant ion", "Dotierung"])
 def test_activator_cells_go_through_the_grammar(header):
-    cells = ["Eu²⁺", '"1% Eu(II), Dy3+"', "EU3+", "Ce(3+)", "mn4+"]
+    cells = ["Eu²⁺", '"1% Eu(II), Li+"', "EU3+", "Ce(3+)", "mn4+"]
     table = lab(f"{header},emission", *(f"{cell},520" for cell in cells))
     assert table.rows.host.tolist() == ["SrS", "CaS"]
     assert table.skipped.error.tolist() == [f"its activator is {ion}" for ion in ("Eu3+", "Ce3+", "Mn4+")]
@@ -144,7 +144,7 @@ def test_predictions_are_never_taken_for_measurements():
 
 @pytest.mark.parametrize(("rows", "limit"), [(MAX_FORMULAS + 1, MAX_FORMULAS), (MAX_ROWS + 1, MAX_ROWS)])
 def test_a_table_past_the_limit_is_refused_before_its_formulas_are_read(rows, limit, monkeypatch):
-    monkeypatch.delattr("lumiscout.inputs.host_rows.parse_batch")
+    monkeypatch.delattr("lumiscout.inputs.sheet.reader.parse_samples")
     text = "formula,emission\n" + "".join(f"Sr{row}S,500\n" for row in range(rows))
     with pytest.raises(InputError, match=f"{limit:,}"):
         lumiscout.explain(Upload("t.csv", text.encode()))

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lumiscout
-from lumiscout.chemistry.host_table import read_host_chunks, read_host_table
+from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.errors import InputError
-from lumiscout.inputs.host_rows import HostRows
 from lumiscout.inputs.hosts import read_inputs
 from lumiscout.inputs.lab_table import read_lab_table
+from lumiscout.inputs.sheet.reader import read_formula_tables, sheet_of
 from lumiscout.io.files import Upload
 
 PEAK, T50 = "eu2_emission_nm", "eu2_t50_k"
@@ -60,7 +60,7 @@ def given_values(table):
         workbook({"a": [HEADER, ["Eu2+"], ["SrS", 620], ["Ce3+"], ["CaS", 510]]}, ["A2:B2", "A4:B4"]),
         workbook({"Europium": [HEADER, ["SrS", 620]], "CeDoped": [HEADER, ["CaS", 510]]}),
         workbook({"Eu2+": [HEADER, ["SrS", 620], ["CaS:Ce3+", 510]]}),
-        workbook({"a": [["Eu samples"], HEADER, ["SrS", 620]], "b": [["Ce, Tb"], HEADER, ["CaS", 510]]}),
+        workbook({"a": [["Eu samples"], HEADER, ["SrS", 620]], "b": [["Ce samples"], HEADER, ["CaS", 510]]}),
         workbook({"a": [[None, "Eu2+"], HEADER, ["SrS", 620]], "b": [[None, "Ce3+"], HEADER, ["CaS", 510]]}),
     ],
 )
@@ -77,7 +77,7 @@ def test_each_row_keeps_its_own_activator(table):
         "Host,Dopant,Oxidation state,Emission\nSrS,Eu,II,620\nY2O3,Eu,III,611\n",
         "Host,Emission\nEu2+,\nSrS:Eu,620\nEu3+,\nY2O3:Eu,611\n",
         "Host,Activator,Emission\nSrS,Eu2+,620\nZnS,none,450\nCaS,Ce3+/Eu2+,510\nCaO,Eu2+/Eu3+,611\n",
-        "Host,Co-dopant,Emission\nSrS,Dy3+,620\n",
+        "Host,Activator,Co-dopant,Emission\nSrS,Eu2+,Li+,620\nCaS,Eu2+,Dy3+,650\n",
         "Host,Emission\nSrS,620\n\nHost,Excitation\nCaS,450\n",
         "Host,Emission\n,nm\nSrS,620\nHost,Emission\n,Å\nCaS,650\n",
     ],
@@ -94,8 +94,8 @@ def test_a_heading_reaches_over_chunks(cells, size):
             expected.append(ion)
         else:
             ion = cell
-    chunks = read_host_chunks(csv("host,x\n" + "".join(f"{cell},\n" for cell in cells)), size)
-    assert [str(ions[0]) for chunk in chunks for ions in HostRows(*chunk).activators] == expected
+    chunks = read_formula_tables(csv("host,x\n" + "".join(f"{cell},\n" for cell in cells)), size)
+    assert [ions for chunk in chunks for ions in sheet_of(*chunk).hosts.activators] == expected
 
 
 @pytest.mark.parametrize("cell", ["Sr2Si04:Eu2+", "sialon:Eu", "Eu-doped Sr2Si04", "Silicates"])

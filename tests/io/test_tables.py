@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lumiscout.chemistry.host_table import read_host_chunks, read_host_table
+from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.errors import InputError
+from lumiscout.inputs.sheet.reader import read_formula_tables
 from lumiscout.io.cells import read_number, read_number_and_unit
 from lumiscout.io.files import Upload
 from lumiscout.io.headers import header_key, split_header
@@ -139,7 +140,7 @@ def test_cells_come_back_as_typed(cells):
 
 
 def test_chunks_cover_the_table():
-    chunks = read_host_chunks(Upload("t.csv", SEMICOLONS.encode()), 2)
+    chunks = read_formula_tables(Upload("t.csv", SEMICOLONS.encode()), 2)
     assert [table.texts(column) for table, column in chunks] == [["SrS", "NaN"], ["(Ba,Sr)2SiO4"]]
 
 

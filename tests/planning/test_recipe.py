@@ -16,8 +16,8 @@ from pymatgen.analysis.reaction_calculator import Reaction
 from pymatgen.core import Composition
 
 import lumiscout
-from lumiscout.errors import InputError, UsageError
-from lumiscout.planning.samples import MAX_SAMPLES
+from lumiscout.errors import UsageError
+from lumiscout.planning.recipe import MAX_SAMPLES
 from lumiscout.planning.synthesis.reagents.reagent import shelf
 
 recipe = lumiscout.recipe
@@ -239,8 +239,7 @@ def test_a_table_with_activators_and_doping():
         assert recipe(own).formula.unique().tolist() == ["Ca0.98Eu0.02S", "Sr0.99Eu0.01S"]
     by_element = pd.DataFrame({"host": ["SrAl2O4"], "Eu2+ (at.%)": [1.5], "Dy (%)": [2], "Eu IQE (%)": [80]})
     assert recipe(by_element).formula[0] == "Sr0.965Eu0.015Dy0.02Al2O4.01"
-    with pytest.raises(InputError, match="unit of 'concentration'"):
-        recipe(table.rename(columns={"Doping (mol%)": "concentration"}))
+    assert "per cent or per formula unit" in recipe(table.assign(**{"Doping (mol%)": ""}, conc=0.02)).error[0]
 
 
 def test_a_shortlist_becomes_a_sheet_to_print(cli, tmp_path):

@@ -5,8 +5,8 @@ in one pass and each distinct term is read once. Everything else goes through `p
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import eq
 
@@ -19,6 +19,7 @@ from lumiscout.chemistry.notation.acronyms import ACRONYMS, unmistakable
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, Dopant, may_fold
 from lumiscout.chemistry.notation.phosphors import Phosphor, parse
+from lumiscout.chemistry.sample import open_variables, without_value
 from lumiscout.errors import InputError
 
 _TOKEN = re.compile(r"[A-Z][a-z]?[0-9.]*|\)[0-9.]*|[^A-Z)(\n]+|[(\n]")
@@ -59,6 +60,43 @@ class Hosts:
         return Hosts(
             self.source[rows], self.formulas[rows], self.compositions[rows], errors, phosphors, self.doping
         )
+
+    def phosphor(self, row: int) -> Phosphor:
+        """One row that has no error, be it a plain formula."""
+        return self.phosphors.get(row) or Phosphor(self.formulas[row], self.compositions.as_dict(row))
+
+    def failing(self, problems: Mapping[int, str]) -> "Hosts":
+        """With an error on every row whose source has one of these problems."""
+        if not problems:
+            return self
+        sources = self.source.tolist()
+        errors = {row: problems[source] for row, source in enumerate(sources) if source in problems}
+        return replace(self, errors=self.errors | errors)
+
+    def with_phosphors(self, phosphors: Mapping[int, Phosphor]) -> "Hosts":
+        """With these in place of some rows."""
+        hosts = replace(self, phosphors=self.phosphors | dict(phosphors))
+        changed = [row for row, phosphor in phosphors.items() if phosphor.host != self.formulas[row]]
+        if not changed:
+            return hosts
+        formulas = self.formulas.copy()
+        formulas[changed] = [phosphors[row].host for row in changed]
+        amounts = [self.compositions.as_dict(row) for row in range(len(self))]
+        for row in changed:
+            amounts[row] = phosphors[row].composition
+        return replace(hosts, formulas=formulas, compositions=Compositions.from_dicts(amounts))
+
+    @property
+    def notations(self) -> np.ndarray:
+        """Each row's whole sample as one text, or "" if it has an error."""
+        doping = ",".join(ion.notation for ion in self.doping)
+        texts = self.formulas + f":{doping}" if doping else self.formulas.copy()
+        for row, phosphor in self.phosphors.items():
+            texts[row] = (
+                phosphor if phosphor.activators else replace(phosphor, activators=self.doping)
+            ).notation
+        texts[list(self.errors)] = ""
+        return texts
 
     def dopants(self, row: int) -> tuple[Dopant, ...]:
         return (self.phosphors[row].activators if row in self.phosphors else ()) or self.doping
@@ -184,6 +222,18 @@ def parse_batch(texts: Iterable[str]) -> Hosts:
     columns.append((rows.astype(np.intp), z.astype(np.intp), amount))
     compositions = Compositions.from_terms(len(source), *map(np.concatenate, zip(*columns, strict=True)))
     return Hosts(source, formulas, compositions, errors, phosphors)
+
+
+def parse_samples(texts: list[str]) -> Hosts:
+    """Read a user's notations. Unlike `parse_batch`, this fails one whose host needs a variable's value."""
+    hosts = parse_batch(texts)
+    problems = {}
+    for row, phosphor in hosts.phosphors.items():
+        source = int(hosts.source[row])
+        is_first_member = row == 0 or hosts.source[row - 1] != source
+        if phosphor.unset and is_first_member and (names := open_variables(texts[source], phosphor)):
+            problems[source] = without_value(names)
+    return hosts.failing(problems)
 
 
 def to_compositions(hosts: Iterable[str] | Compositions) -> Compositions:

@@ -1,7 +1,6 @@
 """Finding the formulas in a user's table."""
 
 import re
-from collections.abc import Iterator
 
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS
@@ -9,7 +8,7 @@ from lumiscout.chemistry.notation.phosphors import normalise, parse
 from lumiscout.chemistry.notation.spelling import case_hint
 from lumiscout.errors import InputError
 from lumiscout.io.headers import Landmarks, header_key
-from lumiscout.io.tables import MAX_ROWS, Table, TableSource, read_chunks, read_table
+from lumiscout.io.tables import MAX_ROWS, Table, TableSource, read_table
 
 FORMULA_HEADERS = (
     "formula",
@@ -96,12 +95,3 @@ def read_host_table(
     """A table, and the name of its formula column. A bare list of formulas needs no header."""
     table = read_table(source, host_landmarks(column), max_rows)
     return table, formula_column(table, column)
-
-
-def read_host_chunks(
-    source: TableSource, size: int, column: str | None = None
-) -> Iterator[tuple[Table, str]]:
-    """Like `read_host_table`, in pieces of `size` rows."""
-    for table in read_chunks(source, size, host_landmarks(column)):
-        column = formula_column(table, column)
-        yield table, column

@@ -98,6 +98,13 @@ def open_variables(text: str, phosphor: Phosphor) -> list[str]:
     return found
 
 
+def without_value(names: list[str]) -> str:
+    """The error for a notation with open variables."""
+    return (
+        f"{' and '.join(names)} must have a value: add ({names[0]} = …), or give a table a column {names[0]}"
+    )
+
+
 def with_dopants(phosphor: Phosphor, dopants: tuple[Dopant, ...]) -> Phosphor:
     """The phosphor with these dopants. They fill the deficit that its host was written with, if any."""
     doped = replace(phosphor, activators=dopants)

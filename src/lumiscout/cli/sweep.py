@@ -22,11 +22,10 @@ from lumiscout.cli.common import (
     write_figure,
 )
 from lumiscout.cli.literature import LiteratureOption, say_literature
+from lumiscout.cli.train import say_skipped
 
 if TYPE_CHECKING:
     from lumiscout.report.blocks.view import View
-
-_MAX_SKIPPED = 20
 
 
 def _variable(name: str, help: str) -> Any:
@@ -81,8 +80,7 @@ def sweep(
             progress=progress,
         )
     say(*result.table.attrs["remarks"], *(f"{capital(line)}." for line in cautions(result)))
-    skipped = result.skipped.sort_values("failed", ascending=False, kind="stable")
-    say(*(f"Line {row.line} of {measured}: {row.error}." for row in skipped.head(_MAX_SKIPPED).itertuples()))
+    say_skipped(result.skipped, "Not wholly used:")
     say_literature(result.table, format, output, model or ())
 
     def view() -> "View":
@@ -98,5 +96,5 @@ def sweep(
 
         write_figure(sweep_figure(result), plot)
     finish(result.table)
-    if skipped.failed.any():
+    if result.skipped.failed.any():
         raise typer.Exit(1)

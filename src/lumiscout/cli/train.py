@@ -47,9 +47,9 @@ def _free_name(stem: str) -> Path:
 
 def say_skipped(skipped: "DataFrame", fate: str) -> None:
     """The first rows of a lab's table that were not used, faulty ones first."""
-    skipped = skipped.sort_values("failed", ascending=False, kind="stable")
-    for line, text, error, _ in skipped.head(_SHOWN_SKIPS).itertuples(index=False):
-        say(f"{fate} line {line} ({text!r}): {error}")
+    from lumiscout.inputs.owners import skipped_lines
+
+    say(*(f"{fate} {line}" for line in skipped_lines(skipped)[:_SHOWN_SKIPS]))
     if len(skipped) > _SHOWN_SKIPS:
         say(f"Rows left out in all: {len(skipped):,}")
 

@@ -46,7 +46,7 @@ class Reading:
 class ExplainTable:
     """`hosts` has host, key, system, value, rows and polymorphs; `ions` has the same hosts, exactly neutral.
 
-    `remarks` has line, input, action ("failed", "left out" or "rescaled") and reason, for each row that
+    `remarks` has line, name, input, action ("failed", "left out" or "rescaled") and reason, for each row that
     was not used as written.
     """
 
@@ -70,7 +70,9 @@ def _data_set(name: str, quantity: str | None) -> tuple[Quantity, pd.DataFrame]:
         host=("host", "first"), system=("system", "first"), value=("value", "median")
     )
     overall = papers.key.map(per_host(measurements, quantity).set_index("key").value)
-    return QUANTITIES[quantity], papers.assign(line=pd.NA, input=papers.host, polymorph="", overall=overall)
+    return QUANTITIES[quantity], papers.assign(
+        line=pd.NA, name="", input=papers.host, polymorph="", overall=overall
+    )
 
 
 def _screen(rows: pd.DataFrame, end_members: bool) -> pd.DataFrame:
@@ -117,7 +119,7 @@ def read_explain_table(table: TableSource | None, reading: Reading) -> ExplainTa
         sets = ", ".join([*SOURCES, ALL_SOURCES])
         raise InputError(f"{source} is neither a file nor a data set of measurements ({sets})")
     else:
-        lab = read_lab_table(source, reading.target, reading.column)
+        lab = read_lab_table(source, reading.target, reading.column, needs_activator=False)
         name = lab.name
         target = lab.target
         rows = lab.rows
@@ -130,7 +132,7 @@ def read_explain_table(table: TableSource | None, reading: Reading) -> ExplainTa
         raise InputError(f"{name} has {len(rows):,} rows, and the ECC takes {MAX_HOSTS:,}: merge the repeats")
     rows = _screen(rows, reading.end_members)
     remarks.append(rows[rows.action != ""])
-    listed = pd.concat(remarks)[["line", "input", "action", "reason"]].astype({"line": "Int64"})
+    listed = pd.concat(remarks)[["line", "name", "input", "action", "reason"]].astype({"line": "Int64"})
     hosts = _gather(rows[rows.action != "left out"], reading.each_row)
     count = hosts.key.nunique()
     if count < MIN_HOSTS:

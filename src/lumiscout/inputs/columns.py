@@ -1,27 +1,23 @@
-"""Which quantity a column holds, and its cells in that quantity's unit."""
+"""Which quantity a column holds, by its header."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-import numpy as np
-import pandas as pd
-
 from lumiscout.activators.quantity import EMISSION, WIDTH, Quantity
 from lumiscout.activators.registry import QUANTITIES
 from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.inputs.activators import could_be, take_activator
-from lumiscout.io.cells import read_number_and_unit
-from lumiscout.io.headers import LONGEST_HEADER, header_key, split_header, squeezed
+from lumiscout.io.headers import LONGEST_HEADER, split_header, squeezed
 from lumiscout.io.sheets import source_header
 from lumiscout.io.tables import Table
 from lumiscout.physics.estimate import ORIGIN_NAMES
-from lumiscout.physics.units import convert, is_energy, photon_unit, width_in_nm
 
 # Words that may stand around a quantity's name without changing which one it is.
 _SOURCE = (
-    r"given|measured|meas|experimental|exp|observed|obs|calculated|calc|xrd|xray|rt|20\d\d|lit|this ?work"
+    r"given|your|measured|meas|experimental|exp|observed|obs|calculated|calc|xrd|xray|rt|20\d\d|lit"
+    r"|this ?work"
 )
 _FILLER = rf"{_SOURCE}|energy|value"
 _PHOTON = r"peak|maximum|max|wavelength|position|band|1st|λ|lambda"
@@ -104,85 +100,12 @@ def users_columns(table: Table) -> list[Column]:
         )
         if (sources := source_header(header)) in headers:  # a workbook's short sheet, saved by itself
             has_source |= set(table.texts(sources)) <= _SOURCES_IN_A_SUMMARY
-        return has_source or (output and (header.startswith("measured_") or header in _RANKING))
+        is_on_record = header.startswith("measured_") and header.removeprefix("measured_") in {
+            *QUANTITIES,
+            "from",
+        }
+        return has_source or (output and (is_on_record or header in _RANKING))
 
     return [
         Column.read(header, table.groups.get(header, "")) for header in table.frame if not is_result(header)
     ]
-
-
-def in_own_unit(target: Quantity, values: np.ndarray, unit: str | None) -> np.ndarray:
-    """Values in the target's unit, which is also what no unit means. Raises ValueError if they cannot be."""
-    try:
-        return convert(values, unit or target.unit, target.unit, target.photon)
-    except ValueError as error:
-        remedy = f"give it in {target.unit}" if target.unit else "give it without a unit"
-        raise ValueError(f"the {target.label} cannot be in {unit}: {remedy}") from error
-
-
-def read_cells(table: Table, header: str) -> tuple[np.ndarray, dict[int, str], dict[int, str]]:
-    """A column's numbers as typed and, by row, the unit of a cell that has one and why one is unreadable."""
-    values, unread = table.numbers(header)
-    cells = table.frame[header].tolist() if unread else []
-    units = {}
-    problems = {}
-    for row in unread:
-        try:
-            values[row], unit = read_number_and_unit(cells[row], table.decimal)
-            if unit:
-                units[row] = unit
-        except ValueError as error:
-            problems[row] = f"{header}: {error}"
-    beside = enumerate(_units_beside(table, header))
-    return values, {row: unit for row, unit in beside if unit and not np.isnan(values[row])} | units, problems
-
-
-def _units_beside(table: Table, header: str) -> list[str]:
-    """The cells of the next column, if that is called `unit` or `<this one> unit`."""
-    headers = list(table.frame.columns)
-    beside = "".join(headers[headers.index(header) + 1 :][:1])
-    is_unit = re.fullmatch(r"units?\d?", squeezed(beside).removeprefix(header_key(header)))
-    return table.texts(beside) if is_unit else []
-
-
-def _unit_of_bare(values: np.ndarray, column: Column, target: Quantity, others: Iterable[str]) -> str:
-    """The unit of the numbers that have none in their cell. Raises ValueError if that is in doubt."""
-    unit = column.unit or (photon_unit(values) if target.photon else target.unit)
-    if not (column.unit or target.photon) and (other := next((u for u in others if u != unit), None)):
-        raise ValueError(f"other cells are in {other}, so this one needs its unit")
-    if unit == "%" and target.unit == "%" and values.max() <= 1:
-        raise ValueError("the numbers may be fractions, as a spreadsheet stores 85%: write them like 85")
-    return unit
-
-
-def read_column(
-    table: Table, column: Column, target: Quantity, peaks: np.ndarray | None = None
-) -> tuple[np.ndarray, dict[int, str]]:
-    """A column in the target's unit, whatever the header or a cell has, and the reason for each bad cell.
-
-    `peaks` are for a band's width, which may then be an energy: each row's emission peak in nm.
-    """
-    values, units, problems = read_cells(table, column.header)
-    bare = np.setdiff1d(np.flatnonzero(~np.isnan(values)), list(units))
-    rows_by_unit = {
-        unit: rows.index.to_numpy() for unit, rows in pd.Series(units, dtype=object).groupby(units)
-    }
-    if len(bare):
-        try:
-            unit = _unit_of_bare(values[bare], column, target, rows_by_unit)
-            rows_by_unit[unit] = np.append(bare, rows_by_unit.get(unit, bare[:0]))
-        except ValueError as error:
-            values[bare] = np.nan
-            problems |= dict.fromkeys(bare.tolist(), f"{column.header}: {error}")
-    for unit, rows in rows_by_unit.items():
-        try:
-            if peaks is not None and is_energy(unit):
-                values[rows] = width_in_nm(convert(values[rows], unit, "eV"), peaks[rows])
-                lacking = f"{column.header}: a width in {unit} needs the row's peak: add it, or give nm"
-                problems |= dict.fromkeys(rows[np.isnan(peaks[rows])].tolist(), lacking)
-            else:
-                values[rows] = in_own_unit(target, values[rows], unit)
-        except ValueError as error:
-            values[rows] = np.nan
-            problems |= dict.fromkeys(rows.tolist(), f"{column.header}: {error}")
-    return values, problems

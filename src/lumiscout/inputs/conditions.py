@@ -1,24 +1,22 @@
 """How a sample was made: its activator content, firing temperature and atmosphere."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from lumiscout.activators.activator import Activator
-from lumiscout.activators.quantity import Quantity
+from lumiscout.activators.registry import ACTIVATORS, leading_activator
 from lumiscout.chemistry.batch import Hosts
 from lumiscout.chemistry.continuous.tables import roles
 from lumiscout.chemistry.ions import balance
-from lumiscout.chemistry.notation.folding import BY_WEIGHT, OF_SITE
-from lumiscout.inputs.activators import take_activator
-from lumiscout.inputs.columns import Column
-from lumiscout.inputs.uncertain_cells import read_uncertain
-from lumiscout.io.cells import MISSING, fold, read_number
-from lumiscout.io.headers import header_key
-from lumiscout.io.tables import Table
+from lumiscout.chemistry.notation.folding import BY_WEIGHT, OF_SITE, Dopant
+from lumiscout.inputs.activators import as_dopants
+from lumiscout.inputs.sheet.making import Setting
+from lumiscout.inputs.sheet.reader import SampleSheet
+from lumiscout.io.cells import fold
 
 CONTENT = "content_percent"
 FIRING = "firing_c"
@@ -35,22 +33,6 @@ ATMOSPHERES = {
 }
 """Each kind's place on a scale of reducing power, and its words. The first that fits counts."""
 _FIRING_STEP_C = 150
-_LARGEST_BARE_AMOUNT = 0.5  # a column with no unit is in per cent if it goes beyond this
-_COOLEST_FIRING_C = 400
-
-_TEMPERATURE = Quantity(FIRING, LABELS[FIRING], "°C", (50, 3000))
-_HEAT = r"(?:temp|temperature|t)"
-_FIRED = r"(?:(?:fir|sinter|calcin|anneal)(?:ing|ed|e|ation)?|synth?(?:esis)?|furnace)"
-_FIRING_HEADER = re.compile(rf"{_HEAT}?{_FIRED}(?:at)?{_HEAT}?|reaction{_HEAT}")
-_ATMOSPHERE_HEADER = re.compile(rf"{_FIRED}?(?:atmosphere|atmos|atm|gas)|firedin")
-_DWELL = re.compile(r"\s*(?:[,;/x×(]|for)?\s*(?<![\d.])\d+(?:\.\d+)?\s*(?:h|hrs?|hours?|min)\b\)?\s*$", re.I)
-_THOUSANDS = re.compile(r"(?<=^\d)[.,](?=\d{3}(?!\d))")  # nothing is fired at 1.3 °C
-_AMOUNT_WORDS = {"x", "conc", "concentration", "content", "doping", "level", "amount", "fraction"}
-_PERCENT_WORDS = {"%", "percent", "pct"}
-_LINK_WORDS = {"activator", "dopant", "mol", "at", "of", "wt", "1st", "molar", "in"}
-_AMOUNT_CELL = re.compile(
-    r"(?:x ?= ?)?(?P<number>[\d.,]+(?:e[+-]?\d+)?) ?(?P<percent>(?:(?:mol|at)\.? ?)?%)?"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,116 +69,77 @@ def _site_amounts(hosts: Hosts, activator: Activator) -> np.ndarray:
     return np.where(total > 0, total, np.nan)
 
 
-def _in_notations(hosts: Hosts, element: str, sites: np.ndarray) -> np.ndarray:
-    """Per cent of the site."""
+def _dosed_activator(hosts: Hosts, row: int, element: str) -> Dopant | None:
+    """A host's dopant of this element, or its first one if no element is given, if its amount is stated."""
+    ions = [ion for ion in hosts.phosphors[row].activators if element in ("", ion.element)]
+    return ions[0] if ions and (ions[0].amount or ions[0].unit) else None
+
+
+def _contents(hosts: Hosts, activator: str) -> tuple[np.ndarray, list[int]]:
+    """Each host's activator in per cent of its site, and the hosts that give it by weight instead."""
+    known = ACTIVATORS.get(activator)
+    sites = _site_amounts(hosts, known or leading_activator())
     percents = np.full(len(hosts), np.nan)
-    for row, phosphor in hosts.phosphors.items():
-        for ion in phosphor.activators:
-            if ion.element == element and (ion.amount or ion.unit) and ion.unit != BY_WEIGHT:
-                percents[row] = 100 * (ion.amount or 0) / (1 if ion.unit == OF_SITE else sites[row])
-    return percents
+    by_weight = []
+    for row in hosts.phosphors:
+        ion = _dosed_activator(hosts, row, known.element if known else "")
+        if ion and ion.unit == BY_WEIGHT:
+            by_weight.append(row)
+        elif ion:
+            percents[row] = 100 * (ion.amount or 0) / (1 if ion.unit == OF_SITE else sites[row])
+    return percents, by_weight
 
 
-def _is_content(header: str, element: str) -> bool:
-    ion, rest = take_activator(header)
-    words = set(re.findall(r"[a-z0-9]+|%", fold(rest).replace("_", " ")))
-    if (ion and ion.element != element) or words - _AMOUNT_WORDS - _PERCENT_WORDS - _LINK_WORDS:
-        return False
-    says_whose = ion or words & {"activator", "dopant", "doping", "conc", "concentration", "content"}
-    return bool(says_whose and (ion or words & (_AMOUNT_WORDS | _PERCENT_WORDS)))
-
-
-def _amounts(table: Table, header: str) -> tuple[np.ndarray, np.ndarray]:
-    """A column's numbers, and which of them are per cent and not per formula unit."""
-    numbers = np.full(len(table), np.nan)
-    marked = np.zeros(len(table), bool)
-    for row, cell in enumerate(table.texts(header)):
-        if match := _AMOUNT_CELL.fullmatch(fold(cell)):
-            try:
-                numbers[row] = read_number(match["number"], table.decimal)
-                marked[row] = bool(match["percent"])
-            except ValueError:  # it is reported with the other cells that are not read
-                continue
-    by_header = any(word in fold(header) for word in _PERCENT_WORDS)
-    return numbers, marked | by_header | (numbers[~marked] > _LARGEST_BARE_AMOUNT).any()
-
-
-def _temperatures(table: Table, header: str) -> np.ndarray:
-    cells = [_THOUSANDS.sub("", _DWELL.sub("", cell[:100])) for cell in table.texts(header)]
-    bare = replace(table, frame=pd.DataFrame({header: cells}, dtype=object))
-    values = read_uncertain(bare, Column.read(header), _TEMPERATURE)[0][0]
-    return np.where((_TEMPERATURE.limits[0] <= values) & (values <= _TEMPERATURE.limits[1]), values, np.nan)
-
-
-def _atmosphere(cell: str) -> str:
+def _kind_of_atmosphere(cell: str) -> str:
     return next((name for name, (_, words) in ATMOSPHERES.items() if re.search(words, fold(cell))), "")
 
 
-def _firing_columns(table: Table, headers: list[str]) -> list[str]:
-    """A bare `temperature` may be that of the measurement, unless it is too hot for that."""
-    named = [header for header in headers if _FIRING_HEADER.fullmatch(header_key(header))]
-    bare = [header for header in headers if re.fullmatch(_HEAT, header_key(header))]
-    return named or [h for h in bare if pd.Series(_temperatures(table, h)).min() >= _COOLEST_FIRING_C]
-
-
-def condition_columns(table: Table, activator: Activator) -> dict[str, list[str]]:
-    headers = list(table.frame.columns)
-    contents = [h for h in headers if _is_content(h, activator.element)]
-    return {
-        CONTENT: [h for h in contents if "wt" in fold(h) or np.isfinite(_amounts(table, h)[0]).any()],
-        FIRING: _firing_columns(table, headers),
-        ATMOSPHERE: [header for header in headers if _ATMOSPHERE_HEADER.fullmatch(header_key(header))],
-    }
-
-
-def _unread(table: Table, header: str, known: np.ndarray) -> list[str]:
-    cells = table.texts(header)
-    rows = [row for row in np.flatnonzero(~known).tolist() if fold(cells[row]) not in MISSING]
-    if not rows:
+def _not_understood(sheet: SampleSheet, label: str, reasons: Mapping[int, str]) -> list[str]:
+    """One remark for the rows whose condition is taken as the usual one."""
+    if not reasons:
         return []
-    more = f", nor {len(rows) - 1:,} more" if len(rows) > 1 else ""
-    return [f"{header!r} is not understood in {table.where(rows[0])} ({cells[rows[0]][:40]!r}){more}"]
+    first = min(reasons)
+    more = f", nor in {len(reasons) - 1:,} more" if len(reasons) > 1 else ""
+    return [f"the {label} is not used in {sheet.place(first)} ({reasons[first]}){more}"]
 
 
-def read_conditions(
-    hosts: Hosts,
-    activator: Activator,
-    table: Table | None = None,
-    other_uses: Collection[str] = (),
-) -> Conditions:
-    """From the hosts' notations, and the columns of their table that have no `other_uses`."""
-    sites = _site_amounts(hosts, activator)
+def _unread_gases(atmosphere: Setting, kinds: np.ndarray) -> dict[int, str]:
+    rows = np.flatnonzero((atmosphere.values != "") & (kinds == "")).tolist()
+    return {row: f"{atmosphere.values[row][:40]!r} is no gas that is known" for row in rows}
+
+
+def with_amounts_of(sheet: SampleSheet, activator: str) -> SampleSheet:
+    """The sheet, in which an amount that stands beside no ion is of this activator."""
+    if not any(doping.has_spare_amount for doping in sheet.dopings):
+        return sheet
+    return sheet.with_default(as_dopants((activator or leading_activator().name,)))
+
+
+def read_conditions(hosts: Hosts, activator: str, sheet: SampleSheet | None = None) -> Conditions:
+    """How each host is made, from its notation and from its row of the sheet, if there is one.
+
+    The content is that of the `activator`, or of the first dopant if that is "".
+    """
+    if sheet is not None:
+        hosts = with_amounts_of(sheet, activator).hosts
+    content, by_weight = _contents(hosts, activator)
+    frame = pd.DataFrame(UNSTATED | {CONTENT: content.round(4)})
+    if sheet is None:
+        return Conditions(frame, {}, [])
     source = hosts.source
-    content = _in_notations(hosts, activator.element, sites)
-    frame = pd.DataFrame(UNSTATED | {CONTENT: content})
-    taken = {}
-    doubts = []
-    for name, headers in condition_columns(table, activator).items() if table is not None else ():
-        headers = [header for header in headers if header not in other_uses]
-        if table is None or not headers:
-            continue
-        header = headers[0]
-        label = LABELS[name]
-        if len(headers) > 1:
-            doubts.append(f"{' and '.join(map(repr, headers))} are not used, as each may be the {label}")
-            continue
-        if name == CONTENT and "wt" in fold(header):
-            doubts.append(f"{header!r} is not used: give the content in mol% of the site")
-            continue
-        if name == CONTENT:
-            numbers, is_percent = _amounts(table, header)
-            percents = numbers[source] * np.where(is_percent[source], 1, 100 / sites)
-            frame[name] = np.where(np.isnan(percents), content, percents)
-            known = np.isfinite(numbers)
-            label += " in per cent of its site" if is_percent.any() else " per formula unit"
-        elif name == FIRING:
-            values = _temperatures(table, header)
-            frame[name] = values[source]
-            known = np.isfinite(values)
-        else:
-            kinds = np.array(list(map(_atmosphere, table.texts(header))), dtype=object)
-            frame[name] = kinds[source]
-            known = kinds != ""
-        taken[header] = label
-        doubts += _unread(table, header, known)
-    return Conditions(frame.round({CONTENT: 4, FIRING: 1}), taken, doubts)
+    temperature = sheet.firings.temperature
+    atmosphere = sheet.firings.atmosphere
+    kinds_of = {cell: _kind_of_atmosphere(cell) for cell in set(atmosphere.values)}
+    kinds = np.array([kinds_of[cell] for cell in atmosphere.values], dtype=object)
+    frame[FIRING] = temperature.values[source].round(1)
+    frame[ATMOSPHERE] = kinds[source]
+    frame.loc[np.isin(source, list(sheet.amount_problems)), CONTENT] = np.nan
+    unread = {int(source[row]): "give it in mol% of the site" for row in by_weight} | sheet.amount_problems
+    doubts = [
+        *sheet.firings.doubts,
+        *_not_understood(sheet, LABELS[CONTENT], unread),
+        *_not_understood(sheet, LABELS[FIRING], temperature.unread or {}),
+        *_not_understood(sheet, LABELS[ATMOSPHERE], _unread_gases(atmosphere, kinds)),
+    ]
+    taken = {setting.header: setting.label for setting in (temperature, atmosphere) if setting.header}
+    return Conditions(frame, taken, doubts)

@@ -32,7 +32,7 @@ _UNCHANGED = re.compile(r"not reduced|unreduced")
 _CLAUSE_END = re.compile(r"[,;:!()]|\.(?!\d)| - | and ")
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4"}
 _OUTCOME_HEADER = re.compile(
-    r"(?:pl|xrd|phase)?(?:results?|outcome|status|notes?|comments?|remarks?|observations?|findings?)"
+    r"(?:your|pl|xrd|phase)?(?:results?|outcome|status|notes?|comments?|remarks?|observations?|findings?)"
     r"|xrd|phases?|(?:phase)?purity|valence"
 )
 _ASKS = {
@@ -73,13 +73,19 @@ def finding_in(cell: str, activator: str, is_value: bool = False) -> str:
     return DARK if any(map(_DARK.fullmatch, clauses)) else ""
 
 
+def tells_outcome(header: str) -> bool:
+    """Whether a column with this header may say in words what came of a sample."""
+    key = header_key(header)
+    return bool(_OUTCOME_HEADER.fullmatch(key)) or any(asks.fullmatch(key) for asks in _ASKS.values())
+
+
 def _findings_of(table: Table, header: str, target: str, activator: str) -> Iterator[tuple[int, str]]:
     key = header_key(header)
     cells = table.texts(header)
     peaks = [ion.emission for ion in ACTIVATORS.values() if activator in ("", ion.name)]
     is_value = header == target or any(q.kind == EMISSION.kind for q in Column.read(header).quantities(peaks))
     denied = next((finding for finding, asks in _ASKS.items() if asks.fullmatch(key)), "")
-    if is_value or denied or _OUTCOME_HEADER.fullmatch(key):
+    if is_value or tells_outcome(header):
         said = {
             cell: denied if denied and fold(cell) in _NO else finding_in(cell, activator, is_value)
             for cell in set(cells)
@@ -89,13 +95,14 @@ def _findings_of(table: Table, header: str, target: str, activator: str) -> Iter
 
 
 def read_failures(table: Table, target: str, activator: str) -> tuple[dict[int, str], list[str]]:
-    """By row, how its sample failed; and the columns that say so. `target` is the column of values."""
+    """By row, how its sample failed; and the columns that may say so. `target` is the column of values."""
     findings = dict[int, str]()
     columns = []
     for header in table.frame:
-        for row, finding in (own := list(_findings_of(table, header, target, activator))):
+        own = list(_findings_of(table, header, target, activator))
+        for row, finding in own:
             if findings.get(row, DARK) == DARK or finding == IMPURE:  # the cause counts before the symptom
                 findings[row] = finding
-        if own:
+        if own or tells_outcome(header):
             columns.append(header)
     return findings, columns

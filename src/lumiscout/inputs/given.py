@@ -9,7 +9,7 @@ import numpy as np
 from lumiscout.activators.quantity import Quantity
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, givable
 from lumiscout.errors import UsageError
-from lumiscout.inputs.columns import in_own_unit
+from lumiscout.inputs.numbers import in_own_unit
 from lumiscout.io.cells import read_number_and_unit
 from lumiscout.physics.chemical_shift import CE3_FREE_5D1, eu2_level, mobility_gap, u_from_centroid_shift
 from lumiscout.physics.tanabe_sugano import BAND_RATIOS

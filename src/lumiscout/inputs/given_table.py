@@ -1,7 +1,7 @@
 """Finding given values in a user's table, and telling them from lumiscout's own earlier estimates."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,17 +9,20 @@ import pandas as pd
 from lumiscout.activators.host import PBE_GAP
 from lumiscout.activators.quantity import Quantity
 from lumiscout.activators.registry import QUANTITIES, givable
-from lumiscout.inputs.activators import may_be_measured
-from lumiscout.inputs.columns import Column, is_output, read_column, users_columns
+from lumiscout.inputs.activators import could_be
+from lumiscout.inputs.columns import Column, is_output, users_columns
 from lumiscout.inputs.given import Given, impossible_values
-from lumiscout.inputs.host_rows import HostRows
-from lumiscout.inputs.uncertain_cells import peaks_beside
+from lumiscout.inputs.numbers import read_uncertain, unit_header
+from lumiscout.inputs.owners import emitters, nobodys_light, sole_activator
+from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.headers import header_key
 from lumiscout.io.tables import Table
 
 MODEL_COLUMNS = {"u_ev", "ce3_5d1_ev", "pbe_gap_ev", "density_g_cm3", "vbm_ev", "cbm_ev"}
-AGREEMENT, OPTICAL_AGREEMENT = 0.05, 0.005
-"""Two columns of one quantity may differ by this much, or for an activator's light by this share."""
+AGREEMENT = 0.05
+"""Two columns of one quantity may differ by this much."""
+OPTICAL_AGREEMENT = 0.005
+"""Two columns about an activator's light may differ by this share."""
 _SOME_GAP = Quantity(
     "band_gap", "gap", "eV", aliases=("gap", "eg", "e gap", "optical gap", "optical band gap")
 )
@@ -39,41 +42,54 @@ _ESTIMATED = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class TableValues:
-    """`problems` holds the rows with a cell that cannot be read, and `doubts` go for every row."""
+    """The values that a sheet gives for its rows."""
 
-    given: Given
-    problems: dict[int, str]
+    length: int
     doubts: list[str]
-    notes: dict[int, list[str]]
-    """By row, why a cell about an activator's light is not used. Such a cell does not fail its row."""
-    labels: dict[str, str]
+    """Why a column that may hold values is not used."""
+    ends: dict[str, np.ndarray] = field(default_factory=dict)
+    """By quantity, each row's value with its low and high end: shape (3, rows)."""
+    problems: dict[int, str] = field(default_factory=dict)
+    """By row, why a value of the host cannot be read. That fails the row."""
+    notes: dict[int, list[str]] = field(default_factory=dict)
+    """By row, why a cell about an activator's light is not used. That does not fail the row."""
+    labels: dict[str, str] = field(default_factory=dict)
     """What each column that was used was taken for."""
-    unowned: list[str]
+    unowned: list[str] = field(default_factory=list)
     """The columns that are not used because nothing says whose light they describe."""
+    origins: np.ndarray | None = None
+    """Where each row's band edges came from, if the sheet says."""
+
+    @property
+    def given(self) -> Given:
+        return Given(self.length, {name: ends[0] for name, ends in self.ends.items()}, self.origins)
 
     @property
     def passed_over(self) -> list[str]:
-        return [
-            *self.doubts,
-            *(f"column {name!r} is not used, as no row names its activator" for name in self.unowned),
+        unowned = [
+            f"column {header!r} is not used, as no row has one activator alone: name the ion in the header"
+            for header in self.unowned
         ]
+        return [*self.doubts, *unowned]
+
+    def note(self, row: int, reason: str) -> None:
+        notes = self.notes.setdefault(row, [])
+        if reason not in notes:
+            notes.append(reason)
 
 
 def given_columns(table: Table) -> tuple[dict[Column, list[Quantity]], list[str]]:
     """What each column of given values may hold, and why a doubtful one is not used."""
     headers = list(table.frame.columns)
-    output = is_output(table)
-    results = {name for name, quantity in QUANTITIES.items() if quantity.model or quantity.tabled} | set(
-        _ESTIMATED
-    )
-    meanings = {
-        column: found
-        for column in users_columns(table)
-        if (found := column.quantities([*givable().values(), *_DOUBTS]))
-        and not (output and column.header in results)
-    }
+    estimates = {name for name, quantity in QUANTITIES.items() if quantity.model or quantity.tabled}
+    results = estimates | set(_ESTIMATED) if is_output(table) else set()
+    meanings = {}
+    for column in users_columns(table):
+        found = column.quantities([*givable().values(), *_DOUBTS])
+        if found and column.header not in results:
+            meanings[column] = found
     gaps = [column for column, found in meanings.items() if _SOME_GAP in found]
     named = {found[0].name for found in meanings.values()}
     if {"pbe_gap_ev", "exciton_ev"} & named or "functional" in headers:
@@ -90,58 +106,82 @@ def _is_optical(target: Quantity) -> bool:
     return bool(target.activator) and not target.of_lowest_site
 
 
-def _own_rows(rows: HostRows, column: Column, target: Quantity) -> np.ndarray:
-    """The rows whose cell is this quantity: unless the header names the ion, those that name it alone."""
+def _own_rows(sheet: SampleSheet, column: Column, target: Quantity) -> np.ndarray:
+    """The rows whose cell is this quantity: unless the header names the ion, those that have it alone."""
     if column.activator or not _is_optical(target):
-        return np.ones(len(rows.table), dtype=bool)
-    emitters = {ions: may_be_measured(ions) for ions in set(rows.activators)}
-    return np.array([emitters[ions] == [target.activator] for ions in rows.activators], dtype=bool)
+        return np.ones(len(sheet), dtype=bool)
+    owners = {ions: sole_activator(ions) for ions in {doping.dopants for doping in sheet.dopings}}
+    return np.array([owners[doping.dopants] == target.activator for doping in sheet.dopings], dtype=bool)
+
+
+def _note_co_doped(values: TableValues, sheet: SampleSheet, column: Column, target: Quantity) -> None:
+    if column.activator or not _is_optical(target):
+        return
+    for row, cell in enumerate(sheet.table.texts(column.header)):
+        ions = emitters(sheet.dopings[row].dopants) if cell else []
+        if len(ions) > 1 and could_be(ions[0], target.activator):
+            values.note(row, nobodys_light(ions, target.activator))
 
 
 def _differ(values: np.ndarray, others: np.ndarray, target: Quantity) -> np.ndarray:
     if target is PBE_GAP:  # computed gaps do differ
         return np.zeros(len(values), dtype=bool)
-    return np.abs(values - others) > (
-        OPTICAL_AGREEMENT * np.abs(others) if _is_optical(target) else AGREEMENT
-    )
+    allowed = OPTICAL_AGREEMENT * np.abs(others) if _is_optical(target) else AGREEMENT
+    return np.abs(values - others) > allowed
 
 
-def read_given(rows: HostRows) -> TableValues:
-    """The values that a table gives for each of its rows."""
-    table = rows.table
-    (meanings, doubts) = given_columns(rows.table)
-    given = Given(len(table))
-    labels = dict[str, str]()
-    disputed = dict[str, np.ndarray]()
-    problems = dict[int, str]()
-    notes = dict[int, list[str]]()
-    for column, target in ((column, target) for column, found in meanings.items() for target in found):
-        own = _own_rows(rows, column, target)
-        name = target.name
-        header = column.header
-        if not own.any():
-            continue
-        values, unread = read_column(table, column, target, peaks_beside(table, target))
-        values[~own] = np.nan
-        if name in _ESTIMATED and (said := header.replace(name, "edges_from")) in set(table.frame) - {header}:
-            values[pd.Series(table.texts(said)).str.contains(_ESTIMATED[name])] = np.nan
-        differ = _differ(values, given[name], target)
-        for row in np.flatnonzero(differ).tolist():
-            unread[row] = f"contradictory values: {header} and another column differ in the {target.label}"
+def _our_estimates(table: Table, header: str, name: str) -> np.ndarray:
+    """The rows of an earlier result in which a band edge is lumiscout's own."""
+    sources = header.replace(name, "edges_from")
+    if name not in _ESTIMATED or sources == header or sources not in table.frame:
+        return np.zeros(len(table), dtype=bool)
+    return pd.Series(table.texts(sources)).str.contains(_ESTIMATED[name]).to_numpy()
+
+
+def _add_column(
+    values: TableValues, table: Table, column: Column, target: Quantity, own: np.ndarray
+) -> np.ndarray:
+    """Add a column's cells in the `own` rows. Returns the rows in which an earlier column says otherwise."""
+    header = column.header
+    ends, unread = read_uncertain(table, column, target)
+    ends[:, ~own | _our_estimates(table, header, target.name)] = np.nan
+    earlier = values.ends.get(target.name, ends)
+    differ = _differ(ends[0], earlier[0], target)
+    for row in np.flatnonzero(differ).tolist():
+        unread[row] = f"contradictory values: {header} and another column differ in the {target.label}"
+    if _is_optical(target):
+        unread |= impossible_values(target, ends[0])
+        for row in filter(own.__getitem__, unread):
+            values.note(row, unread[row])
+            ends[:, row] = np.nan
+    else:
+        values.problems = unread | values.problems
+    values.ends[target.name] = np.where(np.isnan(earlier), ends, earlier)
+    labels = values.labels
+    labels[header] = f"{labels[header]} or {target.label}" if header in labels else target.label
+    if units := unit_header(table, header):
+        labels[units] = "unit"
+    return differ
+
+
+def read_given(sheet: SampleSheet) -> TableValues:
+    """The values that a sheet gives for each of its rows."""
+    table = sheet.table
+    meanings, doubts = given_columns(table)
+    values = TableValues(len(table), doubts)
+    disputes = []
+    for column, targets in meanings.items():
+        for target in targets:
+            _note_co_doped(values, sheet, column, target)
+            own = _own_rows(sheet, column, target)
+            if own.any():
+                disputes.append((target, _add_column(values, table, column, target, own)))
+    for target, rows in disputes:
         if _is_optical(target):
-            unread |= impossible_values(target, values)
-            for row in filter(own.__getitem__, unread):
-                notes.setdefault(row, []).append(f"{unread[row]}; it is not used")
-                values[row] = np.nan
-            disputed[name] = differ | disputed.get(name, False)
-        else:
-            problems = unread | problems
-        given = given.filled({name: values})
-        labels[header] = f"{labels[header]} or {target.label}" if header in labels else target.label
-    agreed = {name: np.where(differ, np.nan, given[name]) for name, differ in disputed.items()}
-    given = replace(given, values={**given.values, **agreed})
-    unowned = [column.header for column in meanings if column.header not in labels]
+            values.ends[target.name][:, rows] = np.nan
+    unused = [column.header for column in meanings if column.header not in values.labels]
+    values.unowned = [header for header in unused if any(table.texts(header))]
     origin = "given_edges_from" if is_output(table) else "edges_from"
     if origin in table.frame:
-        given = replace(given, origins=np.array(table.texts(origin), dtype=object))
-    return TableValues(given, problems, doubts, notes, labels, unowned)
+        values.origins = np.array(table.texts(origin), dtype=object)
+    return values

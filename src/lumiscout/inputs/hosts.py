@@ -1,94 +1,101 @@
 """What `predict` and `levels` are asked about: formulas, structures, or a table with a formula column."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lumiscout.chemistry.batch import Hosts, parse_batch
+from lumiscout.chemistry.batch import Hosts, parse_samples
 from lumiscout.chemistry.crystals.structures import Crystal, is_structure, read_crystals
-from lumiscout.chemistry.host_table import read_host_table
+from lumiscout.chemistry.notation.phosphors import Phosphor
 from lumiscout.errors import UsageError
-from lumiscout.inputs.activators import doped
+from lumiscout.inputs.activators import as_dopants, doped
 from lumiscout.inputs.given import Given
 from lumiscout.inputs.given_table import MODEL_COLUMNS, read_given
-from lumiscout.inputs.host_rows import HostRows
+from lumiscout.inputs.sheet.reader import SampleSheet, read_sheet, sheet_of
 from lumiscout.io.tables import Table, TableSource
 from lumiscout.io.texts import join_texts
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """`labels`, `crystals` and the rows of `table` go by `hosts.source`."""
+    """A batch of samples, as arrays. `labels`, `crystals` and the rows of `sheet` go by `hosts.source`."""
 
     labels: list[str]
     hosts: Hosts
     crystals: dict[int, Crystal] = field(default_factory=dict)
-    table: Table | None = None
-    column: str = ""
+    sheet: SampleSheet | None = None
     values: Given | None = None
-    """What the table or the structures give, with a row per label."""
+    """What the sheet or the structures give, with a row per label."""
+    conditions: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """As `Given.conditions`, with a row per host."""
+    used: Mapping[str, str] = field(default_factory=dict)
+    """What the sheet's columns of values and conditions were taken for."""
+    doubts: tuple[str, ...] = ()
+    """Why one of its columns or cells is not used."""
     note: str = ""
-    used: tuple[str, ...] = ()
-    """The table's columns that gave values."""
-    remarks: tuple[str, ...] = ()
-    """How the table was read."""
+    """For every row."""
     row_notes: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """How the sheet was read."""
+        return () if self.sheet is None else self.sheet.remarks(self.used, self.doubts)
 
     @property
     def given(self) -> Given:
         """The given values, with a row per host."""
         given = (self.values or Given(len(self.labels))).take(self.hosts.source)
+        given = replace(given, conditions=self.conditions)
         phosphors = self.hosts.phosphors
         if not any(phosphor.polymorph for phosphor in phosphors.values()):
             return given
-        return replace(
-            given,
-            polymorphs=[phosphors[row].polymorph if row in phosphors else "" for row in range(given.length)],
-        )
+        polymorphs = [phosphors[row].polymorph if row in phosphors else "" for row in range(given.length)]
+        return replace(given, polymorphs=polymorphs)
 
     def with_values(self, values: dict[str, float]) -> "Inputs":
         """With these values for every host that has none of its own."""
         return replace(self, values=(self.values or Given(len(self.labels))).filled(values))
 
-    def _remarked(self, results: pd.DataFrame) -> pd.DataFrame:
-        """The results with what there is to say of the table, its cells and the structures."""
+    def placed(self, source: int, error: str) -> str:
+        """A row's error, with its line and the sample's name if it came from a file or has a name."""
+        sheet = self.sheet
+        if sheet is None or not (sheet.table.lines or sheet.names[source]):
+            return error
+        place = sheet.place(source)
+        return error if place in error else f"{error} ({place})"
+
+    def _with_notes(self, results: pd.DataFrame) -> pd.DataFrame:
+        """The results with what there is to say of the sheet, its cells and the structures."""
         own = {
             source: [*crystal.notes, "the density is that of the structure"]
             for source, crystal in self.crystals.items()
         }
         own |= self.row_notes
+        sources = self.hosts.source.tolist()
         if self.note or own:
-            sources = zip(self.hosts.source.tolist(), results.error, strict=True)
-            notes = [
-                "; ".join(filter(None, [self.note, *([] if error else own.get(source, []))]))
-                for source, error in sources
-            ]
+            notes = []
+            for source, error in zip(sources, results.error, strict=True):
+                parts = [self.note] if error else [self.note, *own.get(source, [])]
+                notes.append("; ".join(filter(None, parts)))
             results["notes"] = join_texts(results.notes.to_numpy(object), np.array(notes, dtype=object))
+        if self.sheet is not None and (results.error != "").any():
+            errors = zip(sources, results.error, strict=True)
+            results["error"] = [error and self.placed(source, error) for source, error in errors]
         return results
 
-    def label(self, results: pd.DataFrame) -> pd.DataFrame:
-        """Results (one row per host) with `input` and the user's own columns in front.
-
-        A column of the user's whose name the results also have becomes `given_<name>`, unless it is
-        an earlier result of lumiscout's, which is dropped.
-        """
-        results = self._remarked(results)
-        if self.table is None:
-            results.insert(0, "input", np.array(self.labels, dtype=object)[self.hosts.source])
-            return results
-        front = pd.DataFrame({"input": self.labels})
-        own = self.table.frame
+    def _own_columns(self, sheet: SampleSheet, results: pd.DataFrame) -> pd.DataFrame:
+        """The user's columns, under names that no result has. Those of an earlier result are dropped."""
+        table = sheet.table
+        own = table.frame
         taken = {"input", *results.columns, *MODEL_COLUMNS.intersection(self.used)}
-        repeats = [
-            name for name in ("input", "host") if name in own and self.table.texts(name) == self.labels
-        ]
+        repeats = [name for name in ("input", "host") if name in own and table.texts(name) == self.labels]
         if {"error", "warnings", "in_domain"} <= set(own):
-            # Users write into the notes of a result.
-            written = "notes" in own and not set(self.table.texts("notes")) <= {"", *results.notes}
-            kept = {"input", self.column, *self.used} | ({"notes"} if written else set())
+            kept = {"input", *self.used}
+            if "notes" in own and not set(table.texts("notes")) <= {"", *results.notes}:
+                kept.add("notes")  # users write into the notes of a result
             repeats += [name for name in own if name in taken - kept]
         own = own.drop(columns=repeats)
         for name in [name for name in own if name in taken]:
@@ -96,30 +103,45 @@ class Inputs:
             while renamed in own:
                 renamed = f"given_{renamed}"
             own = own.rename(columns={name: renamed})
-        front = pd.concat([own, front], axis=1)
-        frame = pd.concat([front.take(self.hosts.source).reset_index(drop=True), results], axis=1)
-        if self.remarks:
-            frame.attrs["remarks"] = self.remarks
+        return own
+
+    def label(self, results: pd.DataFrame) -> pd.DataFrame:
+        """Results (one row per host) with the user's own columns, `input` and `notation` in front.
+
+        A column of the user's whose name the results also have becomes `given_<name>`.
+        """
+        sources = self.hosts.source
+        results = self._with_notes(results)
+        front = {"input": np.array(self.labels, dtype=object)[sources], "notation": self.hosts.notations}
+        results = pd.concat([pd.DataFrame(front, results.index), results], axis=1)
+        if self.sheet is None:
+            return results
+        own = self._own_columns(self.sheet, results)
+        frame = pd.concat([own.take(sources).reset_index(drop=True), results], axis=1)
+        frame.attrs["remarks"] = self.remarks
         return frame
 
 
-def _with_errors(hosts: Hosts, problems: dict[int, str]) -> Hosts:
-    """The batch with an error on every row whose source has a problem."""
-    if not problems:
-        return hosts
-    errors = {row: problems[source] for row, source in enumerate(hosts.source.tolist()) if source in problems}
-    return replace(hosts, errors=hosts.errors | errors)
+def from_sheet(sheet: SampleSheet) -> Inputs:
+    read = read_given(sheet)
+    notes = {row: [f"{reason}; it is not used" for reason in own] for row, own in read.notes.items()}
+    for row, problem in (sheet.amount_problems | sheet.ion_problems).items():
+        notes.setdefault(row, []).append(problem)
+    return Inputs(
+        labels=sheet.texts,
+        hosts=sheet.hosts.failing(read.problems | sheet.problems),
+        sheet=sheet,
+        values=read.given,
+        used=read.labels,
+        doubts=tuple(read.passed_over),
+        note="; ".join([*sheet.table.left_out, *read.doubts]),
+        row_notes=notes,
+    )
 
 
 def from_table(table: Table, column: str, activators: tuple[str, ...] = ()) -> Inputs:
-    rows = HostRows(table, column, activators)
-    read = read_given(rows)
-    hosts = _with_errors(rows.hosts, read.problems | table.problems)
-    note = "; ".join([*table.left_out, *read.doubts])
-    remarks = rows.remarks(read.labels, read.passed_over)
-    return Inputs(
-        rows.texts, hosts, {}, table, column, read.given, note, tuple(read.labels), remarks, read.notes
-    )
+    """From a table that has been read, and the header of its formulas."""
+    return from_sheet(sheet_of(table, column, as_dopants(activators)))
 
 
 def _from_crystals(length: int, crystals: dict[int, Crystal]) -> Given:
@@ -140,44 +162,55 @@ def table_of(hosts: Any, table: TableSource | None) -> TableSource | None:
     return hosts if isinstance(hosts, pd.DataFrame) else table
 
 
+@dataclass(eq=False)
+class Listing:
+    """Formulas and structure files that were given one by one. Each file or notation has one label."""
+
+    labels: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    """The notation behind each label."""
+    crystals: dict[int, Crystal] = field(default_factory=dict)
+    problems: dict[int, str] = field(default_factory=dict)
+
+
+def _as_text(item: Any) -> str:
+    if isinstance(item, Phosphor):
+        return item.notation
+    return "" if pd.isna(item) is True else str(item)
+
+
+def read_listing(hosts: Any) -> Listing:
+    """From one host or several: formulas, structure files, folders of them, or pymatgen objects."""
+    is_single = isinstance(hosts, str) or is_structure(hosts) or hasattr(hosts, "formula")
+    items = [hosts] if is_single or not isinstance(hosts, Iterable) else list(hosts)
+    if set(map(type, items)) == {str} and not any(map(is_structure, items)):
+        return Listing(items, items)
+    listing = Listing()
+    for item in items:
+        if not is_structure(item):
+            listing.labels.append(_as_text(item))
+            listing.texts.append(listing.labels[-1])
+            continue
+        for name, crystal in read_crystals(item):
+            if isinstance(crystal, Crystal):
+                listing.crystals[len(listing.labels)] = crystal
+            else:
+                listing.problems[len(listing.labels)] = str(crystal)
+            listing.labels.append(name)
+            listing.texts.append(crystal.formula if isinstance(crystal, Crystal) else "")
+    return listing
+
+
 def read_inputs(
     hosts: Any = None,
     table: TableSource | None = None,
     column: str | None = None,
     activators: tuple[str, ...] = (),
 ) -> Inputs:
-    """From one host or several (formulas, structure files, folders, pymatgen objects), or from a table.
-
-    `activators` are for the hosts that name none.
-    """
+    """From the hosts that `read_listing` takes, or a table. `activators` are for those that name none."""
     if (table := table_of(hosts, table)) is not None:
-        return from_table(*read_host_table(table, column), activators)
-    single = (
-        isinstance(hosts, str)
-        or is_structure(hosts)
-        or not isinstance(hosts, Iterable)
-        or hasattr(hosts, "formula")
-    )
-    labels = []
-    texts = []
-    crystals = dict[int, Crystal]()
-    problems = dict[int, str]()
-    items = [hosts] if single else list(hosts)
-    if set(map(type, items)) == {str} and not any(map(is_structure, items)):
-        return Inputs(items, doped(parse_batch(items), activators))
-    for item in items:
-        if not is_structure(item):
-            labels.append(item if isinstance(item, str) else "" if pd.isna(item) is True else str(item))
-            texts.append(labels[-1])
-            continue
-        for name, crystal in read_crystals(item):
-            if isinstance(crystal, Crystal):
-                crystals[len(labels)] = crystal
-            else:
-                problems[len(labels)] = str(crystal)
-            labels.append(name)
-            texts.append(crystal.formula if isinstance(crystal, Crystal) else "")
-    values = _from_crystals(len(labels), crystals) if crystals else None
-    return Inputs(
-        labels, _with_errors(doped(parse_batch(texts), activators), problems), crystals, values=values
-    )
+        return from_sheet(read_sheet(table, column, default=as_dopants(activators)))
+    listing = read_listing(hosts)
+    batch = doped(parse_samples(listing.texts), activators).failing(listing.problems)
+    values = _from_crystals(len(listing.labels), listing.crystals) if listing.crystals else None
+    return Inputs(listing.labels, batch, listing.crystals, values=values)

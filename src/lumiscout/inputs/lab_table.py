@@ -1,47 +1,48 @@
 """A lab's own table: formulas, one measured quantity, how each sample was made, and which ones failed."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from lumiscout.activators.europium import VALENCE
 from lumiscout.activators.quantity import SIGNS_OF_LIGHT, Quantity
-from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, leading_activator
-from lumiscout.chemistry.host_table import read_host_table
+from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, modelled_among
 from lumiscout.chemistry.ions import balance
-from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.chemistry.plausibility import refusals
 from lumiscout.datasets.atlas.table import DARK
 from lumiscout.errors import InputError
-from lumiscout.inputs.activators import could_be, may_be_measured
-from lumiscout.inputs.columns import Column
-from lumiscout.inputs.conditions import CONTENT, read_conditions
+from lumiscout.inputs.conditions import read_conditions, with_amounts_of
 from lumiscout.inputs.failures import ONLY, read_failures
-from lumiscout.inputs.host_rows import HostRows
-from lumiscout.inputs.target_column import advice_on, choose_target
-from lumiscout.inputs.uncertain_cells import read_uncertain
+from lumiscout.inputs.numbers import read_uncertain, unit_header
+from lumiscout.inputs.owners import (
+    FOREIGN,
+    UNDOPED,
+    Owners,
+    emitters,
+    owners_of,
+    skipped_lines,
+    skipped_rows,
+    unknown_hosts,
+)
+from lumiscout.inputs.sheet.reader import SampleSheet, read_sheet
+from lumiscout.inputs.target_column import TargetColumn, advice_on, choose_target
 from lumiscout.io.tables import Table, TableSource
 
 MAX_ROWS = 250_000
 MAX_FORMULAS = 50_000
-SKIPPED_COLUMNS = ("line", "input", "error", "failed")
 _NO_VALUE = "no value"
-_UNDOPED = "it is undoped"
-_FOREIGN = "its activator is "
-_PAPER_COUNTS = ("eu2_papers", "eu3_papers")
-
-Ions = tuple[Dopant, ...]
+_PAPER_COUNTS = {"eu2_papers": "papers on Eu2+", "eu3_papers": "papers on Eu3+"}
 
 
 @dataclass(frozen=True)
 class LabTable:
-    """`samples` has the usable rows: line, input, host, key, system, polymorph, imbalance, the conditions,
-    and either a `finding` on how the sample failed or its `value`, with `low` and `high`. `own` is false
-    for what the literature reports.
+    """`samples` has the usable rows: line, name, input, host, key, system, polymorph, imbalance, the
+    conditions, and either a `finding` on how the sample failed or its `value`, with `low` and `high`. `own`
+    is false for what the literature reports.
 
-    `skipped` has the others: line, input, error, and `failed`, which is false for a row that is merely
+    `skipped` has the others: line, name, input, error, and `failed`, which is false for a row that is merely
     blank or about another activator. `tried` has every host with this `activator`, whatever came of it;
     that is "" if nothing tells. `remarks` say how the table was read.
     """
@@ -55,6 +56,9 @@ class LabTable:
     remarks: tuple[str, ...]
     advice: str = ""
     """How to name the target, if it may be one of the activator's quantities."""
+    used: Mapping[str, str] = field(default_factory=dict)
+    """What the columns of values, outcomes and conditions were taken for."""
+    doubts: tuple[str, ...] = ()
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -72,182 +76,183 @@ class LabTable:
         return self.rows.groupby("key", sort=False, as_index=False).agg(columns)
 
 
-class _Values(NamedTuple):
-    """A table's target, with the value, low and high of each row, and what its columns were `taken` for."""
+@dataclass(frozen=True, eq=False)
+class _Values:
+    """The target's value, low and high end in each row, and why a cell cannot be read."""
 
-    target: Quantity
     ends: np.ndarray
     problems: dict[int, str]
-    taken: dict[str, str]
-    is_headed: bool
+    used: dict[str, str]
 
 
-def _valence_shares(table: Table) -> np.ndarray:
-    eu2, eu3 = (np.nan_to_num(table.numbers(table.require(name))[0]) for name in _PAPER_COUNTS)
-    return np.divide(eu2, eu2 + eu3, out=np.full(len(table), np.nan), where=eu2 + eu3 > 0)
+def read_lab_sheet(source: TableSource, column: str | None = None) -> SampleSheet:
+    """Read a sheet that is to be learned from, within the limits of that."""
+    sheet = read_sheet(source, column, MAX_ROWS)
+    if not len(sheet):
+        raise InputError(f"{sheet.table.name} has no rows")
+    if (count := len(set(sheet.texts))) > MAX_FORMULAS:
+        raise InputError(f"{sheet.table.name} has {count:,} formulas, and the limit is {MAX_FORMULAS:,}")
+    return sheet
 
 
-def _check_one_activator(table: Table, target: Quantity, activators: list[Ions]) -> None:
+def read_lab_table(
+    source: TableSource | SampleSheet,
+    target: str | None = None,
+    column: str | None = None,
+    needs_activator: bool = True,
+) -> LabTable:
+    """Read formulas and one numeric target. Bad rows are listed, not fatal.
+
+    `target` is a column of the table, one of lumiscout's quantities, or "COLUMN=QUANTITY" to say both.
+    `column` names the formula column where it cannot be told. Unless it `needs_activator`, a table of peaks
+    may leave open whose they are.
+    """
+    sheet = source if isinstance(source, SampleSheet) else read_lab_sheet(source, column)
+    try:
+        if target in (None, "", VALENCE.name) and _has_paper_counts(sheet.table):
+            chosen = TargetColumn(None, VALENCE, is_named=True)
+        else:
+            chosen = choose_target(sheet, target or "", needs_activator)
+        lab = measurements(sheet, chosen)
+        if lab.samples.empty:
+            first = skipped_lines(lab.skipped)[0]
+            remedy = '; name the quantity, as in --target "emission=ce3_emission_nm"'
+            raise InputError(f"{lab.name} has no usable row; {first}{remedy if FOREIGN in first else ''}")
+    except InputError as error:
+        raise InputError("; ".join([str(error), *sheet.table.left_out])) from None
+    return lab
+
+
+def _has_paper_counts(table: Table) -> bool:
+    return all(map(table.find, _PAPER_COUNTS))
+
+
+def _values(table: Table, target: TargetColumn) -> _Values:
+    quantity = target.quantity
+    if target.column is None and quantity is VALENCE:
+        used = {table.require(name): label for name, label in _PAPER_COUNTS.items()}
+        eu2, eu3 = (np.nan_to_num(table.numbers(header)[0]) for header in used)
+        shares = np.divide(eu2, eu2 + eu3, out=np.full(len(table), np.nan), where=eu2 + eu3 > 0)
+        return _Values(np.array([shares] * 3), {}, used)
+    if target.column is None:
+        return _Values(np.full((3, len(table)), np.nan), {}, {})
+    header = target.column.header
+    ends, problems = read_uncertain(table, target.column, quantity)
+    if quantity is VALENCE and np.isin(ends[0, np.isfinite(ends[0])], (2, 3)).all():
+        ends = np.array([3 - ends[0]] * 3)  # the valence itself
+    low, high = quantity.limits
+    for row in np.flatnonzero((ends[0] < low) | (ends[0] > high)).tolist():
+        problems[row] = f"{ends[0, row]:g} is outside {low:g} to {high:g} {quantity.unit}: is the unit right?"
+    used = {header: quantity.label if quantity.name in QUANTITIES else "target"}
+    if units := unit_header(table, header):
+        used[units] = "unit"
+    return _Values(ends, problems, used)
+
+
+def _activator_of(quantity: Quantity, sheet: SampleSheet) -> str:
+    """The quantity's own, or else the only modelled one that the rows name."""
+    dopants = {doping.dopants for doping in sheet.dopings}
+    named = {name for ions in dopants for name in modelled_among(map(str, ions))}
+    return quantity.activator or quantity.probe or (named.pop() if len(named) == 1 else "")
+
+
+def _check_one_activator(sheet: SampleSheet, quantity: Quantity) -> None:
     """A quantity of the user's own does not say whose it is, so its rows must agree on that."""
-    named = {str(ions[0]) for ions in activators if ions}
+    named = {str(ion) for doping in sheet.dopings for ion in emitters(doping.dopants)[:1]}
     named -= {ion.rstrip("0123456789+") for ion in named if ion.endswith("+")}
     if len(named) > 1:
         listed = ", ".join(sorted(named)[:6]) + (", …" if len(named) > 6 else "")
         raise InputError(
-            f"{table.name} mixes activators ({listed}): keep the rows of one, or name the quantity, "
-            f'as in --target "{target.label}=eu2_emission_nm"'
+            f"{sheet.table.name} mixes activators ({listed}): keep the rows of one, or name the quantity, "
+            f'as in --target "{quantity.label}=eu2_emission_nm"'
         )
 
 
-def _whose(rows: HostRows, target: Quantity, is_headed: bool) -> tuple[dict[int, str], dict[int, str]]:
-    """By row, why a value is another activator's, and why it cannot be told whose it is.
-
-    `is_headed` says that the column's header names the activator.
-    """
-    activators = rows.activators
-    if target.name not in QUANTITIES:
-        _check_one_activator(rows.table, target, activators)
-    if not target.activator:
-        return {}, {}
-    stated, unclear = rows.stated
-    foreign = {
-        row: f"{_FOREIGN}{ions[0] if ions else 'none'}"
-        for row, ions in enumerate(activators)
-        if (ions or row in stated) and not any(could_be(ion, target.activator) for ion in ions)
-    }
-    unclear = dict(unclear)
-    above = -1
-    emitters = {ions: may_be_measured(ions) for ions in set(activators)}
-    for row, ions in enumerate(activators):
-        above = row if row in stated else above
-        if not ions and above in foreign:  # as a merged cell looks once it is saved as CSV
-            unclear.setdefault(row, "its activator is blank, below a row of another: fill it in")
-        elif len(emitters[ions]) > 1 and not (is_headed or target.of_lowest_site):
-            unclear[row] = f"the light may be of {' or '.join(emitters[ions])}: name the ion in the header"
-    return foreign, unclear
-
-
-def read_lab_table(source: TableSource, target: str | None = None, column: str | None = None) -> LabTable:
-    """Read formulas and one numeric target.
-
-    `target` is a column of the table, one of lumiscout's quantities, or "COLUMN=QUANTITY" to say both.
-    `column` names the formula column where it cannot be told. Bad rows are listed, not fatal.
-    """
-    rows = read_lab_rows(source, column)
-    try:
-        lab = measurements(rows, target)
-        if lab.samples.empty:
-            line, _, error, _ = lab.skipped.iloc[0]
-            remedy = '; name the quantity, as in --target "emission=ce3_emission_nm"'
-            where = f"line {line}" if rows.table.lines else f"row {line}"
-            raise InputError(
-                f"{lab.name} has no usable row; {where}: {error}{remedy if _FOREIGN in error else ''}"
-            )
-    except InputError as error:
-        raise InputError("; ".join([str(error), *rows.table.left_out])) from None
-    return lab
-
-
-def read_lab_rows(source: TableSource, column: str | None = None) -> HostRows:
-    rows = HostRows(*read_host_table(source, column, MAX_ROWS))
-    if not rows.texts:
-        raise InputError(f"{rows.table.name} has no rows")
-    if (count := len(set(rows.texts))) > MAX_FORMULAS:
-        raise InputError(f"{rows.table.name} has {count:,} formulas, and the limit is {MAX_FORMULAS:,}")
-    return rows
-
-
-def _activator_of(target: Quantity, activators: list[Ions]) -> str:
-    """The target's own, or else the only modelled one that the rows name."""
-    named = {name for ions in set(activators) for name in may_be_measured(ions) if name in ACTIVATORS}
-    return target.activator or target.probe or (named.pop() if len(named) == 1 else "")
-
-
-def _values(rows: HostRows, target: str | None) -> _Values:
-    table = rows.table
-    if target in (None, "", VALENCE.name) and all(map(table.find, _PAPER_COUNTS)):
-        taken = dict(zip(_PAPER_COUNTS, ("papers on Eu2+", "papers on Eu3+"), strict=True))
-        return _Values(VALENCE, np.array([_valence_shares(table)] * 3), {}, taken, is_headed=True)
-    chosen, wanted = choose_target(rows, target or "", {ions[0] for ions in rows.activators if ions})
-    ends, problems = read_uncertain(table, chosen, wanted)
-    if wanted is VALENCE and np.isin(ends[0, np.isfinite(ends[0])], (2, 3)).all():
-        ends = np.array([3 - ends[0]] * 3)  # the valence itself
-    taken = {chosen.header: wanted.label if wanted.name in QUANTITIES else "target"}
-    return _Values(wanted, ends, problems, taken, is_headed=chosen.activator is not None)
-
-
-def measurements(rows: HostRows, target: str | None) -> LabTable:
-    """As `read_lab_table`, but with no usable row it has no samples."""
-    table = rows.table
-    texts = rows.texts
-    hosts = rows.hosts
-    ions = balance(rows.hosts.compositions)
-    last = np.searchsorted(hosts.source, np.arange(len(texts)), side="right") - 1
-    phosphors = [hosts.phosphors.get(row) for row in last.tolist()]
-    wanted, ends, problems, taken, is_headed = _values(rows, target)
-    values = ends[0]
-    activator = _activator_of(wanted, rows.activators)
-    findings, worded = read_failures(table, next(iter(taken)), activator if activator in ACTIVATORS else "")
-    made = read_conditions(hosts, ACTIVATORS.get(activator) or leading_activator(), table, taken)
-    conditions = made.frame.iloc[last].reset_index(drop=True)
-    foreign, unclear = _whose(rows, wanted, is_headed)
+def _owners(sheet: SampleSheet, target: TargetColumn, findings: dict[int, str]) -> Owners:
+    """The rows whose result is, or may be, another activator's."""
+    quantity = target.quantity
+    if quantity.name not in QUANTITIES:
+        _check_one_activator(sheet, quantity)
+    if not quantity.activator:
+        undoped = [row for row, doping in enumerate(sheet.dopings) if doping.is_undoped]
+        return Owners(dict.fromkeys(undoped if findings else (), UNDOPED), {})
+    is_headed = target.column is None or target.column.activator is not None or quantity.of_lowest_site
+    owners = owners_of(sheet, quantity.activator, is_headed, target.is_named)
     for row, finding in findings.items():  # `Eu3+` as the activator, beside `Eu3+ only`
-        if foreign.get(row) == _FOREIGN + finding.removesuffix(ONLY):
-            del foreign[row]
-    if wanted.activator or findings:
-        foreign = dict.fromkeys(np.flatnonzero(conditions[CONTENT] == 0).tolist(), _UNDOPED) | foreign
-    members = np.bincount(hosts.source)
-    refused = refusals(ions) | hosts.errors
-    (low, high) = wanted.limits
+        if owners.foreign.get(row) == FOREIGN + finding.removesuffix(ONLY):
+            del owners.foreign[row]
+    return owners
 
-    def fault(index: int, row: int) -> str:
-        if reason := table.problems.get(index) or foreign.get(index) or refused.get(row):
-            return reason
-        if members[index] > 1:
-            return "it stands for several hosts: give the amounts"
-        if findings.get(index) == DARK and wanted.kind in SIGNS_OF_LIGHT and values[index] > 0:
-            return f"it is called dark, but has the value {values[index]:g}: delete one of the two"
-        if index in findings:
-            return ""
-        if index in problems or np.isnan(values[index]):
-            return problems.get(index, _NO_VALUE)
-        if not low <= values[index] <= high:
-            return f"{values[index]:g} is outside {low:g} to {high:g} {wanted.unit}: is the unit right?"
-        return unclear.get(index, "")
 
+def _faults(
+    sheet: SampleSheet, quantity: Quantity, values: _Values, findings: dict[int, str], owners: Owners
+) -> dict[int, str]:
+    """By row, why it is of no use. A later reason here takes the place of an earlier one."""
+    value = values.ends[0]
+    reasons = {
+        row: reason for row, reason in owners.unclear.items() if row in findings or not np.isnan(value[row])
+    }
+    for row, finding in findings.items():  # a failure needs no owner among the dopants that a sample has
+        if emitters(sheet.dopings[row].dopants):
+            reasons.pop(row, None)
+        if finding == DARK and quantity.kind in SIGNS_OF_LIGHT and value[row] > 0:
+            reasons[row] = f"it is called dark, but has the value {value[row]:g}: delete one of the two"
+    reasons |= {row: problem for row, problem in values.problems.items() if row not in findings}
+    return reasons | unknown_hosts(sheet)
+
+
+def measurements(sheet: SampleSheet, target: TargetColumn) -> LabTable:
+    """As `read_lab_table`, but with no usable row it has no samples."""
+    table = sheet.table
+    quantity = target.quantity
+    activator = _activator_of(quantity, sheet)
+    values = _values(table, target)
+    header = target.column.header if target.column else ""
+    findings, worded = read_failures(table, header, activator if activator in ACTIVATORS else "")
+    owners = _owners(sheet, target, findings)
+    sheet = with_amounts_of(sheet, activator)
+    faults = _faults(sheet, quantity, values, findings, owners)
+    faults = {row: fault for row, fault in faults.items() if row not in owners.foreign} | sheet.problems
+    blank = [row for row in np.flatnonzero(np.isnan(values.ends[0])).tolist() if row not in findings]
+    reasons = dict.fromkeys(blank, _NO_VALUE) | owners.foreign | faults
+
+    hosts = sheet.hosts
+    ions = balance(hosts.compositions)
+    made = read_conditions(hosts, activator, sheet)
+    places = np.searchsorted(hosts.source, np.arange(len(sheet)))
+    polymorphs = [
+        hosts.phosphors[place].polymorph if place in hosts.phosphors else "" for place in places.tolist()
+    ]
     frame = pd.DataFrame(
         {
-            "line": list(table.lines) or np.arange(1, len(texts) + 1),
-            "input": texts,
-            "host": hosts.formulas[last],
-            "key": hosts.compositions.keys()[last],
-            "system": hosts.compositions.systems()[last],
-            "polymorph": [phosphor.polymorph if phosphor else "" for phosphor in phosphors],
-            "imbalance": ions.imbalance[last],
-            **conditions,
-            "own": _PAPER_COUNTS[0] not in taken,
-            "finding": [findings.get(index, "") for index in range(len(texts))],
-            "error": [fault(index, row) for index, row in enumerate(last.tolist())],
+            "line": list(table.lines) or np.arange(1, len(sheet) + 1),
+            "name": sheet.names,
+            "input": sheet.texts,
+            "host": hosts.formulas[places],
+            "key": hosts.compositions.keys()[places],
+            "system": hosts.compositions.systems()[places],
+            "polymorph": polymorphs,
+            "imbalance": ions.imbalance[places],
+            **made.frame.iloc[places].reset_index(drop=True),
+            "own": not (target.column is None and quantity is VALENCE),
+            "finding": [findings.get(row, "") for row in range(len(sheet))],
         }
     )
-    frame[["value", "low", "high"]] = np.where(frame.finding == "", ends, np.nan).T
-    good = frame.error == ""
-    frame["failed"] = ~frame.error.isin([_NO_VALUE, *foreign.values()])
-    sheets = [headings[0] for headings in table.headings]
-    if len(set(sheets)) > 1:
-        frame["error"] += [f" (sheet {sheet!r})" for sheet in sheets]
-    used = frame[good].drop(columns=["error", "failed"])
-    skipped = frame.loc[~good, list(SKIPPED_COLUMNS)]
-    is_own = ~np.isin(hosts.source, list(foreign)) & ~np.isin(np.arange(len(hosts)), list(refused))
-    uses = dict.fromkeys(worded, "outcome") | taken | made.taken
-    advice = advice_on(Column.read(next(iter(taken))), wanted, activator)
+    frame[["value", "low", "high"]] = np.where(frame.finding == "", values.ends, np.nan).T
+    is_tried = ~np.isin(hosts.source, list(owners.foreign))
+    is_tried[list(refusals(ions) | hosts.errors)] = False
+    used = dict.fromkeys(worded, "outcome") | values.used | made.taken
+    advice = advice_on(target.column, quantity, activator) if target.column else ""
+    doubts = tuple(filter(None, [*made.doubts, advice]))
     return LabTable(
-        table.name,
-        wanted,
-        activator,
-        used.reset_index(drop=True),
-        skipped.reset_index(drop=True),
-        tuple(dict.fromkeys(hosts.formulas[is_own])),
-        rows.remarks(uses, filter(None, [*made.doubts, advice])),
-        advice,
+        name=table.name,
+        target=quantity,
+        activator=activator,
+        samples=frame.drop(index=list(reasons)).reset_index(drop=True),
+        skipped=skipped_rows(sheet, reasons, faults),
+        tried=tuple(dict.fromkeys(hosts.formulas[is_tried])),
+        remarks=sheet.remarks(used, doubts),
+        advice=advice,
+        used=used,
+        doubts=doubts,
     )

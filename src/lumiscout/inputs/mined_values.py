@@ -1,6 +1,7 @@
 """The table of `mine --values` as a user hands it back, perhaps after mending it in a spreadsheet."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.datasets.atlas.table import CITED, DARK, EMITS, UNCERTAIN, with_quantity
 from lumiscout.datasets.on_record import on_record
 from lumiscout.errors import InputError, UsageError
+from lumiscout.inputs.columns import Column
+from lumiscout.inputs.numbers import read_uncertain
 from lumiscout.io.tables import Table, TableSource
 from lumiscout.io.texts import counted
 from lumiscout.mining.activators import read_activator, with_charge
@@ -100,6 +103,22 @@ def _table(source: TableSource | Mined) -> tuple[Table, str]:
     return read_host_table(source)
 
 
+def _values(table: Table, quantities: pd.Series) -> tuple[np.ndarray, dict[int, str]]:
+    """Each row's value in the unit that its quantity's name has, and the reason for each bad cell."""
+    header = table.require("value")
+    units = table.find("unit", "units")
+    pair = replace(table, frame=table.frame[[header, units] if units else [header]])
+    values = np.full(len(table), np.nan)
+    problems: dict[int, str] = {}
+    for name, quantity in MINED.items():
+        rows = np.flatnonzero(quantities == name).tolist()
+        if rows:
+            ends, unread = read_uncertain(pair.take(rows), Column(header, (), None, quantity.unit), quantity)
+            values[rows] = ends[0]
+            problems |= {rows[row]: problem for row, problem in unread.items()}
+    return values, problems
+
+
 def read_findings(source: TableSource | Mined) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The sound rows of a table of values, or the dark ones of one of mentions, and how it was read."""
     table, formulas = _table(source)
@@ -108,7 +127,7 @@ def read_findings(source: TableSource | Mined) -> tuple[pd.DataFrame, tuple[str,
     if not wanted.any():
         return found[:0], (f"In {table.name}: no value to take as evidence; mine --values writes them.",)
     table.require("activator")
-    values, problems = table.numbers(table.require("value")) if has_values(table) else (np.nan, {})
+    values, problems = _values(table, found.quantity) if has_values(table) else (np.nan, {})
     found, unread = _with_hosts(found.assign(value=values))
     faults = {row.Index: fault for row in found.itertuples() if (fault := _fault(row))}
     faults |= problems | unread | table.problems

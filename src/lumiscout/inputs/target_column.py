@@ -1,18 +1,20 @@
 """Which column of a lab's table is to be learned or explained, and which quantity it is."""
 
 import re
-from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 import numpy as np
 
 from lumiscout.activators.quantity import EMISSION, Quantity
-from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, learnable
-from lumiscout.chemistry.notation.folding import Dopant
+from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, learnable, modelled_among
 from lumiscout.errors import InputError
-from lumiscout.inputs.activators import could_be
-from lumiscout.inputs.columns import Column, is_output, read_cells, users_columns
-from lumiscout.inputs.conditions import condition_columns
-from lumiscout.inputs.host_rows import HostRows
+from lumiscout.inputs.activators import could_be, take_activator
+from lumiscout.inputs.columns import Column, is_output, users_columns
+from lumiscout.inputs.numbers import read_cells
+from lumiscout.inputs.owners import emitters
+from lumiscout.inputs.sheet.earlier_results import own_headers
+from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.cells import fold
 from lumiscout.io.headers import header_key, split_header, squeezed
 from lumiscout.io.tables import Table
@@ -38,6 +40,17 @@ _NAMELESS = re.compile(
     r"(values?|y|target|results?|data|measured|measurements?|exp|observed|nm|ev|column\d+)*"
 )
 _MOSTLY_NUMBERS = 0.3
+_PEAK_LIMITS_NM = (150, 3000)
+
+
+@dataclass(frozen=True)
+class TargetColumn:
+    """A quantity to learn, and its column. With no column, the sheet can only tell of failures."""
+
+    column: Column | None
+    quantity: Quantity
+    is_named: bool = False
+    """Whether the user has said whose light it is, so that a row need not."""
 
 
 def _is_numeric(table: Table, column: Column) -> bool:
@@ -73,28 +86,32 @@ def _only(columns: list[Column], table: Table) -> Column:
     return columns[0]
 
 
-def _found_column(rows: HostRows, wanted: Quantity | None) -> Column:
-    """The column that is named for the wanted quantity, or else the only numeric one."""
-    table = rows.table
-    columns = [c for c in users_columns(table) if c.header not in (rows.formulas, *rows.activator_columns)]
+def _filled(columns: list[Column], table: Table) -> list[Column]:
+    """Without the blank columns, unless all are."""
+    return [column for column in columns if any(table.texts(column.header))] or columns
+
+
+def _named_columns(columns: list[Column], wanted: Quantity | None, table: Table) -> list[Column]:
+    """The columns whose header is that of the wanted quantity; with none wanted, of a peak or of any one."""
     meanings = {column: column.quantities(learnable().values()) for column in columns}
     if wanted is None:
-        peaks = [c for c, found in meanings.items() if any(t.kind == EMISSION.kind for t in found)]
-        named = peaks or [column for column, found in meanings.items() if len(found) == 1]
-    else:
-        named = [column for column, found in meanings.items() if wanted in found]
-        named = [column for column in named if column.activator] or named
-    if named:
+        peaks = [column for column, found in meanings.items() if any(q.kind == EMISSION.kind for q in found)]
+        return _filled(peaks or [column for column, found in meanings.items() if len(found) == 1], table)
+    named = _filled([column for column, found in meanings.items() if wanted in found], table)
+    return [column for column in named if column.activator] or named
+
+
+def _found_column(sheet: SampleSheet, wanted: Quantity | None) -> Column:
+    """The column that is named for the wanted quantity, or else the only numeric one."""
+    table = sheet.table
+    columns = [column for column in users_columns(table) if column.header not in sheet.sample_headers]
+    if named := _named_columns(columns, wanted, table):
         return _only(named, table)
-    numeric = [column for column in columns if _is_numeric(table, column)]
-    made = [
-        name for ion in ACTIVATORS.values() for own in condition_columns(table, ion).values() for name in own
-    ]
+    own = own_headers(table)
+    numeric = [column for column in columns if column.header in own and _is_numeric(table, column)]
+    settings = (sheet.firings.temperature, sheet.firings.duration, sheet.masses)
+    made = [setting.header for setting in settings]
     numeric = [column for column in numeric if column.header not in made] or numeric
-    if is_output(table):
-        headers = list(table.frame.columns)  # the user's own stand before `input`
-        own = headers[: headers.index("input")] if "input" in headers else []
-        numeric = [column for column in numeric if column.header in own]
     if wanted is not None and numeric:
         names = ", ".join(repr(column.header) for column in numeric[:10])
         numeric = [column for column in numeric if _may_be(column, wanted)]
@@ -107,23 +124,48 @@ def _found_column(rows: HostRows, wanted: Quantity | None) -> Column:
         return _only(numeric, table)
     if is_output(table):
         raise InputError(f"{table.name} has no column of your own numbers, only lumiscout's results")
-    problem = next((text for c in columns for text in read_cells(table, c.header)[2].values()), "")
+    problems = (text for column in columns for text in read_cells(table, column.header)[2].values())
+    problem = next(problems, "")
     raise InputError(f"{table.name} has no column of measured numbers beside the formulas. {problem}".strip())
 
 
-def _quantity_of(table: Table, column: Column, activators: Collection[Dopant]) -> Quantity:
-    """A bare "emission" is the first activator's that the rows allow; an unknown header is a new quantity."""
-    found = column.quantities(learnable().values())
-    if len(found) == 1 and (column.activator or found[0].of_lowest_site or not found[0].activator):
-        return found[0]
-    for target in found:
-        allowed = not activators or any(could_be(ion, target.activator) for ion in activators)
-        if allowed and target.kind == EMISSION.kind:
-            return target
+def activator_in_name(table: Table) -> str:
+    """The modelled ion that a file's name gives with its charge, as `eu2_peaks.csv` does; else ""."""
+    ion, _ = take_activator(PurePath(table.name).stem[:100])
+    return "".join(modelled_among([str(ion)])) if ion and ion.charge else ""
+
+
+def no_activator(table: Table, remedy: str) -> InputError:
+    """The error for a sheet of light whose activator nothing tells."""
+    return InputError(
+        f"{table.name} does not say which activator emits ({', '.join(ACTIVATORS)}): name it in the "
+        f"formulas, in a column 'activator' or in the header, as in 'Cr3+ emission', or {remedy}"
+    )
+
+
+def _new_quantity(table: Table, column: Column) -> Quantity:
     name = re.sub(r"\W+", "_", column.header.lower()).strip("_") or "value"
     in_cells = next(iter(read_cells(table, column.header)[1].values()), "")
     unit = split_header(column.header)[1] or in_cells or column.unit or ""
     return Quantity(name, column.header, {"ev": "eV", "k": "K"}.get(unit, unit))
+
+
+def _target_in(sheet: SampleSheet, column: Column, needs_activator: bool) -> TargetColumn:
+    """A bare "emission" is the first activator's that a row names. An unknown header is a new quantity."""
+    found = column.quantities(learnable().values())
+    if len(found) == 1 and (column.activator or found[0].of_lowest_site or not found[0].activator):
+        return TargetColumn(column, found[0], is_named=True)
+    peaks = [quantity for quantity in found if quantity.kind == EMISSION.kind]
+    first_ions = {ion for doping in sheet.dopings for ion in emitters(doping.dopants)[:1]}
+    in_name = "" if first_ions else activator_in_name(sheet.table)
+    for peak in peaks:
+        if peak.activator == in_name or any(could_be(ion, peak.activator) for ion in first_ions):
+            return TargetColumn(column, peak, is_named=bool(in_name))
+    if not peaks or first_ions:
+        return TargetColumn(column, _new_quantity(sheet.table, column))
+    if needs_activator:
+        raise no_activator(sheet.table, "give --target cr3_emission_nm")
+    return TargetColumn(column, replace(EMISSION, limits=_PEAK_LIMITS_NM))
 
 
 def advice_on(column: Column, target: Quantity, activator: str) -> str:
@@ -134,16 +176,24 @@ def advice_on(column: Column, target: Quantity, activator: str) -> str:
     return f"{column.header!r} is a new quantity: for the {found[0].label}, say --target {found[0].name}"
 
 
-def choose_target(rows: HostRows, target: str, activators: Collection[Dopant]) -> tuple[Column, Quantity]:
-    """`target` is "", a column, one of lumiscout's quantities, or "COLUMN=QUANTITY"."""
-    table = rows.table
+def choose_target(sheet: SampleSheet, target: str, needs_activator: bool = True) -> TargetColumn:
+    """Find what is to be learned. `target` is "", a column, a quantity, or "COLUMN=QUANTITY".
+
+    If it `needs_activator`, a sheet of peaks that names none is refused.
+    """
+    table = sheet.table
     header, _, quantity = (target, "", "") if target in table.frame else target.partition("=")
     if quantity and quantity not in learnable():
         raise InputError(f"there is no quantity {quantity!r}: choose from {', '.join(learnable())}")
     wanted = learnable().get(quantity or header)
-    named = table.require(header) if header and (quantity or not wanted) else None
-    named = named or (None if header else table.find("target"))
-    column = Column.read(named, table.groups.get(named, "")) if named else _found_column(rows, wanted)
+    named = None
+    if not header:
+        named = table.find("target")
+    elif quantity or not wanted:
+        named = table.require(header)
+    column = Column.read(named, table.groups.get(named, "")) if named else _found_column(sheet, wanted)
     if header_key(column.header) == "value":
         _check_one_quantity(table)
-    return column, wanted or _quantity_of(table, column, activators)
+    return (
+        TargetColumn(column, wanted, is_named=True) if wanted else _target_in(sheet, column, needs_activator)
+    )

@@ -54,7 +54,7 @@ def may_have_thousands(cell: str) -> bool:
 
 
 def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
-    """The decimal mark that the cells prove, or that a semicolon implies; None if nothing tells."""
+    """The decimal mark that the cells prove, or that their separator implies; None if nothing tells."""
     cells = list(cells)
     proven = [
         mark
@@ -63,7 +63,9 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
     ]
     if proven:
         return proven[0] if len(proven) == 1 else None
-    return "," if separator == ";" and any(_DECIMAL[","].fullmatch(cell) for cell in cells) else None
+    if separator == ";" and any(_DECIMAL[","].fullmatch(cell) for cell in cells):
+        return ","
+    return "." if separator in (",", "") else None
 
 
 def read_number(cell: object, mark: str | None) -> float:

@@ -17,7 +17,8 @@ _MORE_HEADER_ROWS = 3
 
 _UNIT_WORD = (
     r"(?:[nµμupcm]?m|å|angstroms?|[mk]?ev|k?j|ry|hartree|[tg]?hz|kk|[km]?g|[mc]?l|cc|mol|atom|ph|photons?"
-    r"|%|percent|[nµμupm]?s(?:ec)?|(?:nano|micro|milli)(?:seconds?|met(?:er|re)s?)|kelvin|[cfk℃℉]"
+    r"|(?:(?:mol|at|wt)\.? ?)?%|percent|[nµμupm]?s(?:ec)?"
+    r"|(?:nano|micro|milli)(?:seconds?|met(?:er|re)s?)|kelvin|[cfk℃℉]"
     r"|(?:(?:[°º˚◦∘⁰o]|deg(?:rees?)?\.?) ?)?(?:[cfk]|celsius|centigrade|fahrenheit))"
     r"(?:\^?[-−⁻_]?[1-3¹²³])?"
 )

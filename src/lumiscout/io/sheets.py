@@ -57,14 +57,18 @@ def source_header(header: str) -> str:
     return f"{header.partition(' (')[0]} source"
 
 
-def without_companions(sheets: list[Sheet]) -> tuple[list[Sheet], list[str]]:
-    """Without those that lumiscout wrote beside a result, and a remark if there are any."""
-    names = [sheet.name for sheet in sheets if not sheet.hidden]
-    if not {FULL_SHEET, SHORT_SHEET} <= set(names):
-        return sheets, []
-    unread = [name for name in names if name in (SHORT_SHEET, RECIPES_SHEET, LEFT_OUT_SHEET)]
-    remark = f"sheet {FULL_SHEET!r} is read, and not {' or '.join(map(repr, unread))}: make any changes there"
-    return [sheet for sheet in sheets if sheet.name not in unread], [remark]
+def without_companions(sheets: list[Sheet]) -> tuple[list[Sheet], Sheet | None, list[str]]:
+    """Set apart the sheets that lumiscout wrote beside a result.
+
+    Returns the other sheets, the short one if there is one, and a remark on any that is not read.
+    """
+    visible = {sheet.name: sheet for sheet in sheets if not sheet.hidden}
+    if not {FULL_SHEET, SHORT_SHEET} <= visible.keys():
+        return sheets, None, []
+    unread = [name for name in visible if name in (RECIPES_SHEET, LEFT_OUT_SHEET)]
+    remarks = [f"sheet {name!r} is not read" for name in unread]
+    others = [sheet for sheet in sheets if sheet.name not in (SHORT_SHEET, *unread)]
+    return others, visible[SHORT_SHEET], remarks
 
 
 def _text(cell: object) -> str:

@@ -16,7 +16,7 @@ from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.files import Source, source_name
 from lumiscout.io.headers import Landmarks, header_key, stacked_name
 from lumiscout.io.parts import Line, find_parts
-from lumiscout.io.sheets import read_sheets, without_companions
+from lumiscout.io.sheets import Sheet, read_sheets, without_companions
 
 MAX_ROWS = 2_000_000
 """Limit for a table read whole; `read_chunks` has none."""
@@ -42,6 +42,8 @@ class Table:
     """Which sheets were read, and which lines were taken for titles and headings."""
     left_out: Sequence[str] = ()
     """The sheets that were not read, each with the reason."""
+    summary: "Table | None" = None
+    """The short sheet of a workbook that lumiscout wrote, into which a user may have typed results."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -126,13 +128,14 @@ def read_chunks(
         check_length("the table", len(source))
         frame = _flat(source)
         for start in range(0, max(len(frame), 1), size):
-            yield Table(frame.iloc[start : start + size].reset_index(drop=True))
+            yield Table(frame.iloc[start : start + size].reset_index(drop=True), decimal=".")
         return
     name = source_name(source)
     landmarks = headers if isinstance(headers, Landmarks) else landmarks_of(headers)
-    found, unread = without_companions(read_sheets(source, landmarks))
+    found, short, unread = without_companions(read_sheets(source, landmarks))
     parts, left_out = find_parts(found, name, landmarks)
     check_length(name, sum(part.sheet.length - 1 for part in parts))
+    summary = _summary(short, name, landmarks) if short else None
     columns = {key: column for part in parts for key, column in part.columns.items()}
     sheets = ", ".join(repr(part.sheet.name) for part in parts)
     joined = [f"the sheets {sheets} are read as one table"] if len(parts) > 1 else []
@@ -143,8 +146,17 @@ def read_chunks(
     while chunk:
         table = _table(chunk, list(columns.values()), parts[0].sheet.separator)
         layout = [*joined, *unread, *(remark for part in parts for remark in part.remarks())]
-        yield replace(table, name=name, layout=layout, left_out=left_out)
+        yield replace(table, name=name, layout=layout, left_out=left_out, summary=summary)
         chunk = list(islice(body, size))
+
+
+def _summary(sheet: Sheet, name: str, landmarks: Landmarks) -> Table | None:
+    try:
+        ((part,), _) = find_parts([sheet], name, landmarks)
+    except InputError:  # it has been emptied
+        return None
+    rows = list(part.body())
+    return _table(rows, list(part.columns.values()), sheet.separator) if rows else None
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:

@@ -7,17 +7,18 @@ import pandas as pd
 
 from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.chemistry.notation.isotopes import of_elements
+from lumiscout.chemistry.sample import Sample
 from lumiscout.chemistry.species import element_symbol
 from lumiscout.chemistry.states import ORDINARY_STATES
 from lumiscout.datasets.syntheses import SOLID_STATE
 from lumiscout.declarations.numbers import DOPING, GRAMS, ROUTES
 from lumiscout.errors import InputError, UsageError
 from lumiscout.inputs.activators import read_activators
+from lumiscout.inputs.samples import read_samples
 from lumiscout.io.tables import TableSource
 from lumiscout.planning.learned.model import shipped_model
 from lumiscout.planning.published import library
-from lumiscout.planning.recipe_rows import COLUMNS, NUMBERS, WHOLE_NUMBERS, Plan, Row, rows_of
-from lumiscout.planning.samples import Sample, read_samples
+from lumiscout.planning.recipe_rows import COLUMNS, LIST_MARK, NUMBERS, WHOLE_NUMBERS, Plan, Row, rows_of
 from lumiscout.planning.synthesis.doping import VACANCIES, make_target
 from lumiscout.planning.synthesis.families import OXIDE
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
@@ -26,6 +27,8 @@ from lumiscout.planning.synthesis.target import Target
 from lumiscout.planning.synthesis.weighing import Bottles, Names, Percents
 
 __all__ = ["COLUMNS", "recipe"]
+
+MAX_SAMPLES = 2000
 
 
 def _activators(text: str | None) -> tuple[Dopant, ...]:
@@ -49,7 +52,7 @@ def _target(sample: Sample, doping: float, compensate: str) -> Target | str:
     if sample.phosphor is None:
         return sample.error
     try:
-        return make_target(sample.phosphor, doping, compensate)
+        return make_target(sample.phosphor, doping, compensate, sample.structure)
     except InputError as error:
         return str(error)
 
@@ -64,14 +67,14 @@ def _offered(use: Sequence[Reagent], target: Target, enriched: set[str]) -> list
     return [source for source in use if not of_elements(source.label.isotopes, natural)]
 
 
-def _plans(targets: list[Target | str], grams: float, use: Sequence[Reagent]) -> list[Plan | str]:
+def _plans(targets: list[Target | str], masses: list[float], use: Sequence[Reagent]) -> list[Plan | str]:
     """Return each sample's plan, or why it has none."""
     made = [target for target in targets if isinstance(target, Target)]
     enriched = {isotope.element for target in made for isotope in target.isotopes}
     oxides = [target for target in made if target.family is OXIDE]
     advice_in_turn = iter(shipped_model().advise(oxides) if oxides else ())
     plans: list[Plan | str] = []
-    for target in targets:
+    for target, grams in zip(targets, masses, strict=True):
         if isinstance(target, str):
             plans.append(target)
             continue
@@ -115,6 +118,17 @@ def _rows(plan: Plan | str, bottles: Bottles, n_routes: int) -> list[Row]:
         return [{"error": str(error)}]
 
 
+def _of_sample(row: Row, number: int, sample: Sample) -> Row:
+    """Return a row with what its sheet says of the sample: where it stands, and the lab's own firing."""
+    row = {"sample": number, "input": sample.input} | row
+    if row.get("error"):
+        return row | {"error": f"{row['error']} ({sample.place})" if sample.place else row["error"]}
+    if firing := str(sample.firing):
+        own = f"your sheet fires it at {firing}, for which these steps and hazards were not checked"
+        row["notes"] = f"{own}{LIST_MARK}{row['notes']}" if row["notes"] else own
+    return row
+
+
 def _check_names(plans: list[Plan | str], bottles: Bottles, n_routes: int) -> None:
     """Refuse a purity or an excess for a reagent that no sample is weighed from."""
     weighed: list[Reagent] = []
@@ -152,13 +166,13 @@ def recipe(
     Parameters
     ----------
     notations
-        One phosphor such as "YAG:2%Ce", a list of them, or a DataFrame.
+        One phosphor such as "YAG:2%Ce", a structure file, a list of them, or a DataFrame.
     input
         A table of samples, such as a shortlist, in place of `notations`.
     column
         The table's column of formulas, if it is not found by itself.
     grams
-        The mass of product for each sample.
+        The mass of product for each sample whose row gives none.
     activator
         The dopant of the hosts that name none, such as "Eu2+". Without it they are made undoped.
     doping
@@ -197,18 +211,19 @@ def recipe(
     routes = ROUTES.clean(routes)
     bottles = Bottles.read(use=use, purity=purity, excess=excess, flux=flux)
     compensator = _compensator(compensate)
-    samples, remarks = read_samples(notations, input, column, _activators(activator))
+    samples, remarks = read_samples(notations, input, column, _activators(activator), MAX_SAMPLES)
 
     targets = [_target(sample, doping, compensator) for sample in samples]
-    plans = _plans(targets, grams, bottles.use)
+    plans = _plans(targets, [sample.grams or grams for sample in samples], bottles.use)
     for source in bottles.use:
         plans = _require_use(plans, source)
     _check_names(plans, bottles, routes)
 
     rows = []
     for number, (sample, plan) in enumerate(zip(samples, plans, strict=True), 1):
-        rows += [{"sample": number, "input": sample.input} | row for row in _rows(plan, bottles, routes)]
+        rows += [_of_sample(row, number, sample) for row in _rows(plan, bottles, routes)]
     frame = _as_frame(rows)
+    frame.insert(1, "name", [samples[number - 1].name for number in frame["sample"]])
     if library() is None:
         remarks += (f"For the conditions of published syntheses, run: lumiscout data fetch {SOLID_STATE}",)
     frame.attrs["remarks"] = remarks

@@ -13,8 +13,8 @@ from lumiscout.chemistry.continuous.solutions import Neighbourhood
 from lumiscout.chemistry.ions import balance
 from lumiscout.declarations.numbers import BATCH, DOPING_OF_BATCH, GRAMS
 from lumiscout.inputs.conditions import CONTENT
-from lumiscout.inputs.host_rows import HostRows
-from lumiscout.inputs.lab_table import read_lab_rows
+from lumiscout.inputs.lab_table import read_lab_sheet
+from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.executor import Executor
 from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress, silent
@@ -22,9 +22,9 @@ from lumiscout.io.tables import TableSource
 from lumiscout.io.texts import counted
 from lumiscout.mining.mine import Mined
 from lumiscout.planning.next_batch.candidates import AroundTheLab
-from lumiscout.planning.next_batch.columns import batch_table
+from lumiscout.planning.next_batch.columns import batch_table, samples_to_make
 from lumiscout.planning.next_batch.contenders import choose_samples
-from lumiscout.planning.next_batch.sheet import Sheet, read_sheet, sheets_activator
+from lumiscout.planning.next_batch.lessons import Lessons, learn_from, sheets_activator
 from lumiscout.planning.recipe import recipe
 from lumiscout.planning.synthesis.doping import DEFAULT_PERCENT
 from lumiscout.prediction.lab.notebook import MAX_SAMPLES
@@ -71,33 +71,33 @@ class Suggestions(Screening):
         )
 
 
-def _wish_for_one_activator(asked: dict[str, Any], rows: HostRows | None) -> Wish:
-    """The activator is the one asked for, else the sheet's, else one that an option implies, else Eu2+."""
+def _wish_for_one_activator(asked: dict[str, Any], sheet: SampleSheet | None) -> Wish:
+    """The activator is the one asked for, else the sheet's. With no sheet, an option may imply it."""
     activator = asked.get("activator")
-    if not activator and rows is not None:
-        activator = sheets_activator(rows)
+    if not activator and sheet is not None:
+        activator = sheets_activator(sheet)
     activator = activator or implied_activator(wish_options(), asked) or default_activators()[0]
     return Wish(**asked | {"activator": activator})
 
 
-def _candidates(source: Candidates, wish: Wish, sheet: Sheet) -> Candidates:
+def _candidates(source: Candidates, wish: Wish, lessons: Lessons) -> Candidates:
     """The default source looks around the hosts that worked in the lab."""
     if not isinstance(source, AroundTheLab):
         return as_wished(source, wish)
-    notebook = sheet.peak.notebook
+    notebook = lessons.peak.notebook
     worked = notebook.samples[notebook.has_value].drop_duplicates("key").host[:MAX_SAMPLES]
     return replace(source, worked=tuple(worked), element=wish.activators[0].element)
 
 
-def _without_the_tried(plan: Plan, sheet: Sheet) -> Plan:
+def _without_the_tried(plan: Plan, lessons: Lessons) -> Plan:
     """The plan of a screen that leaves out the hosts of the sheet, and those very near them."""
-    tried = Neighbourhood(balance(to_compositions(sheet.tried))) if sheet.tried else None
+    tried = Neighbourhood(balance(to_compositions(lessons.tried))) if lessons.tried else None
     return replace(plan, tried=tried, near_misses=_NEAR_MISSES)
 
 
-def _usual_doping(sheet: Sheet) -> float:
+def _usual_doping(lessons: Lessons) -> float:
     """The activator content of most of the lab's samples, in per cent."""
-    usual = sheet.peak.notebook.usual[CONTENT]
+    usual = lessons.peak.notebook.usual[CONTENT]
     return usual if 0 < usual <= 100 else DEFAULT_PERCENT
 
 
@@ -164,35 +164,35 @@ def suggest(
     source = source_of(candidates, options, AroundTheLab())
 
     # Learn from the lab's sheet.
-    rows = None if table is None else read_lab_rows(table, table_column)
-    wish = _wish_for_one_activator((wish.asked if wish else {}) | options, rows)
+    sheet = None if table is None else read_lab_sheet(table, table_column)
+    wish = _wish_for_one_activator((wish.asked if wish else {}) | options, sheet)
     (activator,) = wish.activators
-    sheet = read_sheet(rows, activator, target, open_models(model))
+    lessons = learn_from(sheet, activator, target, open_models(model))
 
     # Screen the candidates with the corrected models.
-    plan, papers = plan_of(wish, sheet.models, evidence, literature, batch)
-    plan = _without_the_tried(plan, sheet)
-    sifted = sift_candidates(plan, _candidates(source, wish, sheet), Executor(workers), None, progress)
+    plan, papers = plan_of(wish, lessons.models, evidence, literature, batch)
+    plan = _without_the_tried(plan, lessons)
+    sifted = sift_candidates(plan, _candidates(source, wish, lessons), Executor(workers), None, progress)
 
     # Choose the batch.
-    samples = choose_samples(sifted.tally.pool, plan, sheet.peak)
+    samples = choose_samples(sifted.tally.pool, plan, lessons.peak)
     screening = describe_choice(sifted, Choice({sample.row: [] for sample in samples}), progress)
 
     # Say how to make it.
-    doping = doping or _usual_doping(sheet)
-    notations = [f"{host}:{activator.name}" for host in screening.shortlist.host]
-    recipes = recipe(notations, grams=grams, doping=doping)
-    shortlist = noting(evidence, batch_table(screening.shortlist, samples, recipes, doping))
-    shortlist.attrs["remarks"] = (*sheet.remarks, *screening.remarks)
+    doping = doping or _usual_doping(lessons)
+    to_make = samples_to_make(screening.shortlist, activator, doping)
+    recipes = recipe(to_make.notation, grams=grams, doping=doping)
+    shortlist = noting(evidence, batch_table(screening.shortlist, samples, to_make, recipes))
+    shortlist.attrs["remarks"] = (*lessons.remarks, *screening.remarks)
     papers.note_on(shortlist, every=True)
     screening = replace(screening, shortlist=shortlist, remarks=shortlist.attrs["remarks"])
-    notebook = sheet.peak.notebook
+    notebook = lessons.peak.notebook
     return Suggestions(
         **vars(screening),
         recipes=recipes,
-        skipped=sheet.skipped,
-        notes=sheet.notes,
-        models=tuple(sheet.models),
-        n_tried=len(sheet.tried),
+        skipped=lessons.skipped,
+        notes=lessons.notes,
+        models=tuple(lessons.models),
+        n_tried=len(lessons.tried),
         peaks_so_far=notebook.samples.value[notebook.has_value].to_numpy(float),
     )

@@ -10,13 +10,13 @@ import pandas as pd
 
 from lumiscout.activators.activator import Activator
 from lumiscout.activators.registry import ACTIVATORS, named_activators
-from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.datasets.on_record import load_evidence
 from lumiscout.errors import InputError
 from lumiscout.inputs.bands import with_band_names
 from lumiscout.inputs.given import read_options
 from lumiscout.inputs.hosts import Inputs, from_table, read_inputs, table_of
 from lumiscout.inputs.literature import LiteratureSource, read_literature
+from lumiscout.inputs.sheet.reader import read_formula_table
 from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import Table, TableSource
@@ -122,7 +122,7 @@ def _read(hosts: Any, source: TableSource | None, column: str | None, activators
     if (source := table_of(hosts, source)) is None:
         inputs = read_inputs(hosts, activators=activators)
     else:
-        table, column = read_host_table(source, column, MAX_ROWS)
+        table, column = read_formula_table(source, column, MAX_ROWS)
         table = _once_per_host(table)
         check(len(table))
         inputs = from_table(table, column, activators)

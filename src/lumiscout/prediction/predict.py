@@ -1,7 +1,6 @@
 """`lumiscout.predict`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -77,8 +76,7 @@ def predict_inputs(
     inputs: Inputs, settings: Settings, given_names: Iterable[str] = (), progress: Progress = silent
 ) -> pd.DataFrame:
     """The rows of `predict` for hosts that have been read. Each of `given_names` adds a `given_` column."""
-    asked, remarks = with_conditions(inputs, settings.models)
-    inputs = replace(inputs, remarks=inputs.remarks + remarks)
-    frame = inputs.label(predict_hosts(inputs.hosts, settings, progress, asked))
+    inputs = with_conditions(inputs, settings.models)
+    frame = inputs.label(predict_hosts(inputs.hosts, settings, progress, inputs.given))
     given_columns = {f"given_{name}": inputs.given[name] for name in given_names}
     return frame.copy().assign(**given_columns) if given_columns else frame

@@ -26,6 +26,8 @@ from lumiscout.report.words.wording import worded
 
 Headings = Mapping[str, tuple[str, str]]
 _OWN_SHOWN = 8
+_FOR_THE_LAB = ("doping_percent", "your_peak_nm", "your_result")
+"""The columns of a batch that a lab fills in. They have the same header on both sheets."""
 _DECIMALS = 2
 _MASS_DECIMALS = 4
 _WHOLE_UNITS = ("nm", "K", "photons/MeV", "°C")
@@ -111,7 +113,8 @@ def _summary(frame: pd.DataFrame) -> pd.DataFrame:
             "error",
         ]
         shown = listed.frame.assign(host=frame.host.mask(frame.host.fillna("") == "", frame.input))
-        return _sheet(shown, columns, listed.headings)
+        for_the_lab = [name for name in _FOR_THE_LAB if name in frame]
+        return pd.concat([_sheet(shown, columns, listed.headings), frame[for_the_lab]], axis=1)
     if {"input", "site_weight", "warnings"} <= set(names):
         return _sheet(as_asked(frame), ["host", *site_columns(frame)], {})
     if {"input", "in_domain", "warnings"} <= set(names) and activators_in(names):

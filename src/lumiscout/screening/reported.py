@@ -9,11 +9,10 @@ import pandas as pd
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.chemistry.batch import parse_batch
 from lumiscout.chemistry.compositions import Compositions
-from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.chemistry.series import in_series, series_keys
 from lumiscout.datasets.compounds import COMPUTED_ONLY, MADE, STABLE, catalogue, public_reports
 from lumiscout.errors import InputError
-from lumiscout.inputs.host_rows import HostRows
+from lumiscout.inputs.sheet.reader import read_sheet
 from lumiscout.io.tables import Table, TableSource
 from lumiscout.mining.cleaning import clean_hosts, count_column
 from lumiscout.mining.mine import Mined
@@ -34,15 +33,15 @@ def _users_reports(literature: TableSource | Mined) -> tuple[pd.DataFrame, tuple
     """From `mine`'s counts or mentions, with how they were read. A bare host counts for every activator."""
     if isinstance(literature, Mined):
         return pd.concat([literature.mentions[_REPORT], literature.values[_REPORT]]), ()
-    rows = HostRows(*read_host_table(literature))
-    table = rows.table
-    hosts = rows.hosts
-    for sheet in table.left_out:
-        raise InputError(f"In {table.name}, {sheet}, so its hosts would count as new: mend or remove it")
+    sheet = read_sheet(literature)
+    table = sheet.table
+    hosts = sheet.hosts
+    for left_out in table.left_out:
+        raise InputError(f"In {table.name}, {left_out}, so its hosts would count as new: mend or remove it")
     unread = {int(hosts.source[row]): error for row, error in hosts.errors.items()}
     # A host that is passed over would be offered as new.
-    for row, error in sorted((rows.stated[1] | unread | table.problems).items()):
-        raise InputError(f"{table.name}, {table.where(row)} ({rows.texts[row][:80]!r}): {error}")
+    for row, error in sorted((sheet.ion_problems | unread).items()):
+        raise InputError(f"{table.name}, {sheet.place(row)} ({sheet.texts[row][:80]!r}): {error}")
     counts = {ion: name for ion in (*ACTIVATORS, EU3) if (name := table.find(count_column(ion)))}
     papers = {ion: _counts(table, name)[hosts.source] for ion, name in counts.items()}
     has_counts = any(str(name).endswith("_papers") for name in table.frame) or counts
@@ -52,7 +51,7 @@ def _users_reports(literature: TableSource | Mined) -> tuple[pd.DataFrame, tuple
         ions = [ion for ion in papers if papers[ion][row] > 0] if has_counts else named or list(ACTIVATORS)
         reports += [(host, ion) for ion in ions]
     taken = {name: f"papers on {ion}" for ion, name in counts.items()}
-    return pd.DataFrame(reports, columns=_REPORT), rows.remarks(taken)
+    return pd.DataFrame(reports, columns=_REPORT), sheet.remarks(taken)
 
 
 def _counts(table: Table, column: str) -> np.ndarray:

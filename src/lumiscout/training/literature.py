@@ -6,10 +6,9 @@ import pandas as pd
 
 from lumiscout.activators.europium import VALENCE
 from lumiscout.activators.quantity import prefix_of
-from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.datasets.measurements import per_host, with_systems
 from lumiscout.errors import InputError, UsageError
-from lumiscout.inputs.lab_table import MAX_ROWS, LabTable, read_lab_table
+from lumiscout.inputs.lab_table import LabTable, read_lab_sheet, read_lab_table
 from lumiscout.inputs.literature import Literature, read_literature
 from lumiscout.inputs.mined_values import cited_for, has_values
 from lumiscout.io.tables import TableSource
@@ -49,9 +48,11 @@ def lab_table(
 
     `mine`'s counts and its values may each be given as the table or as the literature.
     """
-    if table is not None and literature is None and has_values(read_host_table(table, column, MAX_ROWS)[0]):
-        table, literature = None, table
-    lab = None if table is None else read_lab_table(table, target, column)
+    sheet = None if table is None else read_lab_sheet(table, column)
+    if sheet is not None and literature is None and has_values(sheet.table):
+        literature = table
+        sheet = None
+    lab = None if sheet is None else read_lab_table(sheet, target)
     if literature is None:
         return lab, None
     papers = read_literature(literature)

@@ -6,6 +6,7 @@ import pandas as pd
 from lumiscout.activators.quantity import Scale
 from lumiscout.inputs.conditions import LABELS, UNSTATED, coordinates, described
 from lumiscout.inputs.lab_table import LabTable
+from lumiscout.inputs.owners import skipped_lines
 from lumiscout.io.texts import counted
 from lumiscout.learning.validation import votes_of
 from lumiscout.prediction.lab.model import LabModel
@@ -27,10 +28,10 @@ def rows_left_out(lab: LabTable | None, with_failures: bool) -> str:
     """For the end of an error. Failures count as left out where only values help."""
     if lab is None:
         return ""
-    rows = lab.skipped.sort_values("failed", ascending=False, kind="stable")
+    rows = lab.skipped
     if with_failures:
-        rows = pd.concat([rows, lab.failures.assign(error="it is " + lab.failures.finding)])
-    named = [f"line {row.line} ({row.input[:60]!r}): {row.error}" for row in rows.itertuples()]
+        rows = pd.concat([rows, lab.failures.assign(error="it is " + lab.failures.finding, failed=False)])
+    named = skipped_lines(rows)
     return f". Left out {_listed(named)}" if named else ""
 
 

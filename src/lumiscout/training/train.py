@@ -10,7 +10,8 @@ from lumiscout import __version__
 from lumiscout.activators.quantity import Quantity
 from lumiscout.activators.registry import QUANTITIES, learnable
 from lumiscout.errors import InputError, UsageError
-from lumiscout.inputs.lab_table import SKIPPED_COLUMNS, LabTable, read_lab_table
+from lumiscout.inputs.lab_table import LabTable, read_lab_table
+from lumiscout.inputs.owners import skipped_rows
 from lumiscout.io.files import PathLike
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import TableSource
@@ -140,8 +141,7 @@ def train(
         "scores": fit.scores.fillna(0).to_dict("records"),
     }
     fit = fit._replace(model=replace(fit.model, info=info))
-    none = pd.DataFrame(columns=list(SKIPPED_COLUMNS))
-    skipped = pd.concat([own.skipped for own in read] or [none], ignore_index=True)
+    skipped = pd.concat([own.skipped for own in read] or [skipped_rows(None, {})], ignore_index=True)
     remarks = tuple(remark for own in read for remark in own.remarks)
     notes = (*remarks, *fit.notes, *(_on_the_lab(fit, lab) if lab else ()))
     shown = fit.predictions[list(TEST_COLUMNS)] if blind else fit.predictions

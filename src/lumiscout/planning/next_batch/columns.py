@@ -1,9 +1,15 @@
 """The columns that a batch has besides those of a screen: each sample's role, and its recipe."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from lumiscout.activators.activator import Activator
+from lumiscout.chemistry.notation.folding import OF_SITE, Dopant
+from lumiscout.chemistry.notation.phosphors import parse
+from lumiscout.inputs.activators import could_be
 from lumiscout.planning.next_batch.contenders import ChosenSample
 from lumiscout.screening.step4_describe import FRONT, percent
 
@@ -34,10 +40,25 @@ def _recipe_in_a_line(rows: pd.DataFrame) -> str:
     return "; ".join(filter(None, parts))
 
 
+def samples_to_make(shortlist: pd.DataFrame, activator: Activator, doping: float) -> pd.DataFrame:
+    """Each candidate's `notation` and `doping_percent`. One from the user's list keeps its own dopants."""
+    rows = []
+    for notation in shortlist.notation:
+        (phosphor,) = parse(notation)
+        own = next((ion for ion in phosphor.activators if could_be(ion, activator.name)), None)
+        others = [ion for ion in phosphor.activators if ion is not own]
+        ion = replace(own or Dopant(activator.element), charge=activator.charge)
+        if not ion.amount:
+            ion = replace(ion, amount=doping / 100, unit=OF_SITE)
+        percent = round(100 * (ion.amount or 0), 9) if ion.unit == OF_SITE else np.nan
+        rows.append((replace(phosphor, activators=(ion, *others)).notation, percent))
+    return pd.DataFrame(rows, columns=["notation", "doping_percent"])
+
+
 def batch_table(
-    shortlist: pd.DataFrame, samples: Sequence[ChosenSample], recipes: pd.DataFrame, doping: float
+    shortlist: pd.DataFrame, samples: Sequence[ChosenSample], to_make: pd.DataFrame, recipes: pd.DataFrame
 ) -> pd.DataFrame:
-    """The shortlist with `role`, `recipe` and `doping_percent`. Each reason starts with its role."""
+    """The shortlist with `role`, `recipe`, `doping_percent`, and blank columns for the lab's results."""
     added = pd.DataFrame(
         {
             "role": [ON_RECORD if sample.is_on_record else LIKELY_HIT for sample in samples],
@@ -45,11 +66,14 @@ def batch_table(
         },
         dtype=object,
     )
-    added["doping_percent"] = float(doping)
+    added["doping_percent"] = to_make.doping_percent.astype(float)
+    added["your_peak_nm"] = np.nan
+    added["your_result"] = ""
     # The user's list of candidates may have columns of the same names.
     screened = shortlist.rename(columns={name: f"given_{name}" for name in added})
     reasons = []
     for sample, probability, others in zip(samples, screened.probability, screened.reasons, strict=True):
         reasons.append(f"{_reason(sample, probability)}; {others}")
     screened["reasons"] = reasons
+    screened["notation"] = to_make.notation.to_numpy()
     return pd.concat([screened[list(FRONT)], added, screened.drop(columns=list(FRONT))], axis=1)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lumiscout.activators.registry import ACTIVATORS, leading_activator
 from lumiscout.inputs.conditions import coordinates, read_conditions
 from lumiscout.inputs.given import Given
 from lumiscout.inputs.hosts import Inputs
@@ -19,21 +18,17 @@ from lumiscout.prediction.model import Model
 _SAME = 0.02  # steps
 
 
-def with_conditions(inputs: Inputs, models: Sequence[Model]) -> tuple[Given, tuple[str, ...]]:
-    """The given values with the conditions that the labs' models can use, and remarks on their columns."""
+def with_conditions(inputs: Inputs, models: Sequence[Model]) -> Inputs:
+    """The inputs with the conditions that the labs' models can use."""
     conditions = {}
-    remarks = []
+    used = dict(inputs.used)
+    doubts = list(inputs.doubts)
     for name in dict.fromkeys(model.notebook.activator for model in models if isinstance(model, LabModel)):
-        activator = ACTIVATORS.get(name) or leading_activator()
-        read = read_conditions(inputs.hosts, activator, inputs.table, inputs.used)
+        read = read_conditions(inputs.hosts, name, inputs.sheet)
         conditions[name] = coordinates(read.frame)
-        remarks += [
-            *(f"took {header!r} as the {label}" for header, label in read.taken.items()),
-            *read.doubts,
-        ]
-    table = inputs.table.name if inputs.table is not None else ""
-    said = tuple(f"In {table}: {remark}." for remark in dict.fromkeys(remarks))
-    return replace(inputs.given, conditions=conditions), said
+        used |= read.taken
+        doubts += read.doubts
+    return replace(inputs, conditions=conditions, used=used, doubts=tuple(dict.fromkeys(doubts)))
 
 
 def _moved(model: LabModel, estimate: Estimate, usual: Estimate, asked: Estimate) -> Estimate:

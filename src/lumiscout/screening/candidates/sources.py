@@ -16,14 +16,15 @@ from lumiscout.activators.quantity import Quantity
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.crystals.structures import MAX_FILE_MB as MAX_STRUCTURE_MB
 from lumiscout.chemistry.crystals.structures import is_structure, structure_sources
-from lumiscout.chemistry.host_table import read_host_chunks
 from lumiscout.chemistry.species import Ion, Names, read_ions, split_system
 from lumiscout.datasets.compounds import compounds_state, known_compounds
 from lumiscout.errors import InputError, UsageError
-from lumiscout.inputs.columns import Column, read_column
+from lumiscout.inputs.activators import as_dopants
+from lumiscout.inputs.columns import Column
 from lumiscout.inputs.given_table import given_columns, read_given
-from lumiscout.inputs.host_rows import HostRows
 from lumiscout.inputs.hosts import from_table, read_inputs
+from lumiscout.inputs.numbers import read_column
+from lumiscout.inputs.sheet.reader import SampleSheet, read_formula_tables, rereadable, sheet_of
 from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.files import Upload, read_bytes, source_name
 from lumiscout.io.headers import header_key
@@ -42,6 +43,7 @@ MAX_GRID = 20_000_000
 _HULL = re.compile(r"abovehull|^ehull|^hull(energy|distance)")
 _HULL_ENERGY = Quantity("hull_ev", "energy above the hull", "eV")
 _TABLE_KINDS = (*FORMATS, "tsv", "txt", *(suffix[1:] for suffix in WORKBOOKS))
+_THEORETICAL = ("theoretical", "hypothetical")
 _ID = ("material_id", "mp_id", "mpid", "task_id", "entry_id", "jid", "auid", "icsd_id", "cod_id")
 
 
@@ -55,7 +57,7 @@ def _load_table(table: Table, column: str, activators: tuple[str, ...]) -> Batch
     if named := _hull_columns(table):
         hull, problems = read_column(table, Column.read(named[0]), _HULL_ENERGY)
         table = replace(table, problems=problems | table.problems)
-    if flag := table.find("theoretical", "hypothetical"):
+    if flag := table.find(*_THEORETICAL):
         theoretical = np.isin(np.char.lower(table.texts(flag)), ["true", "yes", "1"])
     database = bool(named or table.find(*_ID))
     return Batch(
@@ -84,10 +86,7 @@ class InputTable:
 
     @cached_property
     def _source(self) -> TableSource:
-        """The table is read more than once, which a pipe does not allow."""
-        if isinstance(self.table, pd.DataFrame | Upload) or os.path.isfile(self.table):
-            return self.table
-        return Upload(source_name(self.table), read_bytes(self.table, MAX_FILE_MB))
+        return rereadable(self.table)
 
     def size(self) -> int:
         """About the number of rows."""
@@ -95,7 +94,7 @@ class InputTable:
         if isinstance(source, pd.DataFrame):
             return len(source)
         if file_kind(source_name(source)) not in ("csv", "tsv", "txt"):
-            return sum(len(table) for table, _ in read_host_chunks(source, CHUNK, self.column))
+            return sum(len(table) for table, _ in read_formula_tables(source, CHUNK, self.column))
         data = read_bytes(source, MAX_FILE_MB)
         return max(data.count(b"\n"), data.count(b"\r"), 1)
 
@@ -106,24 +105,25 @@ class InputTable:
         )
         return "table", _digest(data), self.column
 
-    def _head(self) -> HostRows:
-        """The first rows. Giving each row the activators is slow, and is done only if a column needs it."""
-        rows = HostRows(*next(read_host_chunks(self._source, HEAD_ROWS, self.column)))
-        meanings = given_columns(rows.table)[0]
+    def _head(self) -> SampleSheet:
+        """The first rows. They get the wish's activators only if a column does not say whose light it is."""
+        sheet = sheet_of(*next(read_formula_tables(self._source, HEAD_ROWS, self.column)))
+        meanings = given_columns(sheet.table)[0]
         is_bare = any(found[0].activator and not column.activator for column, found in meanings.items())
-        return replace(rows, otherwise=self.activators) if is_bare else rows
+        return sheet.with_default(as_dopants(self.activators)) if is_bare else sheet
 
     def remarks(self) -> tuple[str, ...]:
         """How the table is read."""
-        rows = self._head()
-        read = read_given(rows)
-        return rows.remarks(
-            read.labels | dict.fromkeys(_hull_columns(rows.table), _HULL_ENERGY.label), read.passed_over
-        )
+        sheet = self._head()
+        read = read_given(sheet)
+        used = read.labels | dict.fromkeys(_hull_columns(sheet.table), _HULL_ENERGY.label)
+        if flag := sheet.table.find(*_THEORETICAL):
+            used[flag] = "mark of a compound that was never made"
+        return sheet.remarks(used, read.passed_over)
 
     def tasks(self) -> Iterator[Task]:
-        activators = self._head().otherwise if self.activators else ()
-        for table, column in read_host_chunks(self._source, CHUNK, self.column):
+        activators = self.activators if self.activators and self._head().default else ()
+        for table, column in read_formula_tables(self._source, CHUNK, self.column):
             yield partial(_load_table, table, column, activators)
 
 

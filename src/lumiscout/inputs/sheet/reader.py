@@ -1,0 +1,344 @@
+"""A user's table as samples. Every command that takes a table of formulas reads it here."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from lumiscout.chemistry.batch import Hosts, parse_samples
+from lumiscout.chemistry.host_table import formula_column, host_landmarks
+from lumiscout.chemistry.ions import NEUTRAL
+from lumiscout.chemistry.notation.folding import OF_SITE
+from lumiscout.chemistry.notation.phosphors import Phosphor
+from lumiscout.chemistry.notation.substitution import usual_imbalance
+from lumiscout.chemistry.sample import with_dopants
+from lumiscout.errors import InputError
+from lumiscout.inputs.sheet.dopant_columns import AmountColumn, IonColumn, dopant_columns
+from lumiscout.inputs.sheet.dopants import Dopants, Doping, RowDopants, doping_of, read_dopants
+from lumiscout.inputs.sheet.earlier_results import own_headers, with_typed_results
+from lumiscout.inputs.sheet.formulas import (
+    VARIABLES,
+    SeriesFormula,
+    as_first_written,
+    filled_down,
+    series_in,
+    variable_columns,
+    with_variables,
+    without_ditto_marks,
+)
+from lumiscout.inputs.sheet.headings import headed_dopants
+from lumiscout.inputs.sheet.making import Firings, Setting, read_firings, read_masses
+from lumiscout.io.cells import error_in
+from lumiscout.io.delimited import HEAD_ROWS
+from lumiscout.io.files import Upload, read_bytes, source_name
+from lumiscout.io.headers import header_key
+from lumiscout.io.sheets import MAX_FILE_MB
+from lumiscout.io.tables import MAX_ROWS, Table, TableSource, landmarks_of, read_chunks
+from lumiscout.io.texts import counted
+
+_NAME_HEADER = re.compile(
+    r"(?:sample|specimen|lab)(?:id|name|no|nr|number|code|label)?|id|name|code|label|probe|batch(?:id|no)?"
+)
+_COLUMNS_NAMED = 30
+
+
+@dataclass(frozen=True, eq=False)
+class SampleSheet:
+    """A table whose rows are samples.
+
+    Rows are those of the `table`. A row whose formula is a list stands for several of the `hosts`.
+    """
+
+    table: Table
+    formula_header: str
+    """"" if the formula is that of a title or of the caller's series."""
+    texts: list[str]
+    """Each row's formula, with the values of its variables."""
+    problems: dict[int, str]
+    """By row, why it cannot be told which host it is."""
+    ion_columns: list[IonColumn]
+    amount_columns: list[AmountColumn]
+    uses: dict[str, str]
+    """What the columns of the formula and its variables are taken for."""
+    default: Dopants = ()
+    """The activators of the rows that name none."""
+    layout: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def _as_written(self) -> Hosts:
+        """The hosts, with only the dopants that stand in their formulas."""
+        return parse_samples(self.texts).failing(self.problems)
+
+    def _deficient(self, row: int) -> Phosphor | None:
+        hosts = self._as_written
+        place = int(np.searchsorted(hosts.source, row))
+        if place in hosts.errors or not (hosts.compositions.amounts[place] % 1).any():
+            return None
+        phosphor = hosts.phosphor(place)
+        return phosphor if usual_imbalance(phosphor.composition) >= NEUTRAL else None
+
+    @cached_property
+    def _cells(self) -> tuple[dict[int, RowDopants], dict[str, str]]:
+        rows, units = read_dopants(
+            self.table, self.texts, self.ion_columns, self.amount_columns, self._deficient
+        )
+        has_column = {column.ion.element for column in self.amount_columns if column.ion}
+        for row, ions in headed_dopants(self.table, self.formula_header).items():
+            own = rows.setdefault(row, RowDopants())
+            filled = {column.ion.element for column in own.amounts if column.ion}
+            own.headed = tuple(ion for ion in ions if ion.element not in has_column - filled)
+        if self.formula_header == "host" and "notation" in self.table.frame:
+            for own in rows.values():
+                own.overrules = True
+        return rows, units
+
+    @property
+    def row_dopants(self) -> dict[int, RowDopants]:
+        """What each row says of dopants beside its formula, if anything."""
+        return self._cells[0]
+
+    @cached_property
+    def _doped(self) -> tuple[Hosts, dict[int, Doping]]:
+        hosts = self._as_written
+        phosphors = {}
+        dopings = {}
+        sources = hosts.source.tolist()
+        places = np.flatnonzero(np.isin(hosts.source, list(self.row_dopants))).tolist()
+        for place in sorted({*places, *hosts.phosphors} - hosts.errors.keys()):
+            row = sources[place]
+            phosphor = hosts.phosphor(place)
+            if own := self.row_dopants.get(row):
+                dopings[row] = doping = doping_of(own, phosphor, self.default)
+                phosphors[place] = with_dopants(phosphor, doping.dopants)
+            else:
+                dopings[row] = doping_of(RowDopants(), phosphor, self.default)
+        return replace(hosts.with_phosphors(phosphors), doping=self.default), dopings
+
+    @property
+    def hosts(self) -> Hosts:
+        """The hosts, with all their dopants. A row with a problem has its error."""
+        return self._doped[0]
+
+    @cached_property
+    def dopings(self) -> list[Doping]:
+        """The dopants of each row."""
+        found = self._doped[1]
+        unnamed = Doping(self.default)
+        return [found.get(row, unnamed) for row in range(len(self))]
+
+    @cached_property
+    def ion_problems(self) -> dict[int, str]:
+        return {row: own.ion_problem for row, own in self.row_dopants.items() if own.ion_problem}
+
+    @cached_property
+    def amount_problems(self) -> dict[int, str]:
+        return {row: own.amount_problem for row, own in self._doped[1].items() if own.amount_problem}
+
+    def with_default(self, default: Dopants) -> "SampleSheet":
+        """With these activators in the rows that name none."""
+        return replace(self, default=default)
+
+    @cached_property
+    def sample_headers(self) -> set[str]:
+        """The columns that say what each sample is."""
+        ions = [header for column in self.ion_columns for header in (column.header, column.charges) if header]
+        return {*self.uses, *ions, *(column.header for column in self.amount_columns)}
+
+    @cached_property
+    def _free_headers(self) -> list[str]:
+        """The user's columns that may say something else. Those of an earlier recipe are not the user's."""
+        own = own_headers(self.table) + (["grams"] if "grams" in self.table.frame else [])
+        return [header for header in dict.fromkeys(own) if header not in self.sample_headers]
+
+    @cached_property
+    def name_header(self) -> str:
+        headers = [*self._free_headers, *(["name"] if "name" in self.table.frame else [])]
+        named = (header for header in headers if _NAME_HEADER.fullmatch(header_key(header)))
+        return next((header for header in named if header != self.masses.header), "")
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The user's own name for each sample, or ""."""
+        return self.table.texts(self.name_header) if self.name_header else [""] * len(self)
+
+    @cached_property
+    def firings(self) -> Firings:
+        return read_firings(self.table, self._free_headers)
+
+    @cached_property
+    def masses(self) -> Setting:
+        return read_masses(self.table, self._free_headers)
+
+    def place(self, row: int) -> str:
+        """A row as the user knows it: "line 5, sample A3"."""
+        name = self.names[row][:60]
+        return self.table.where(row) + (f", sample {name}" if name else "")
+
+    def _dopant_uses(self) -> dict[str, str]:
+        uses = {}
+        for ions in self.ion_columns:
+            uses[ions.header] = "activator" if ions.rank == 1 else "co-dopant"
+            if ions.charges:
+                uses[ions.charges] = "valence"
+        for column in self.amount_columns:
+            whose = column.ion or {1: "the activator", 2: "the second dopant"}.get(
+                column.rank, "a further dopant"
+            )
+            unit = self._cells[1][column.header] or column.unit
+            unit = {"": "", OF_SITE: ", in per cent of its site"}.get(unit, f", {unit}")
+            uses[column.header] = f"amount of {whose}{unit}"
+        return uses
+
+    def remarks(self, used: Mapping[str, str], doubts: Iterable[str] = ()) -> tuple[str, ...]:
+        """How the table was read, for the user. Every column of theirs is named, as used or as not used.
+
+        `used` says what the command took each further column for, and `doubts` why it did not take one.
+        """
+        doubts = list(doubts)
+        named = {self.name_header: "sample's name"} if self.name_header else {}
+        uses = self.uses | self._dopant_uses() | named | dict(used)
+        remarks = ["took " + ", ".join(f"{header!r} as the {label}" for header, label in uses.items())]
+        headed = dict.fromkeys(ion.notation for own in self.row_dopants.values() for ion in own.headed)
+        if headed:
+            remarks.append(
+                f"took {', '.join(headed)} from titles and headings, for the rows that name no activator"
+            )
+        unused = [repr(header) for header in own_headers(self.table) if header not in uses]
+        unused = [header for header in unused if not any(header in doubt for doubt in doubts)]
+        if unused:
+            more = len(unused) - _COLUMNS_NAMED
+            listed = ", ".join(unused[:_COLUMNS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+            remarks.append(f"{'columns' if len(unused) > 1 else 'column'} not used: {listed}")
+        remarks += [*self.layout, *self.table.layout, *self.table.left_out, *doubts]
+        return tuple(f"In {self.table.name}: {remark}." for remark in remarks)
+
+
+def _formulas(table: Table, header: str, series: SeriesFormula | None) -> list[str]:
+    """Each row's formula as it is written: in its cell, else the caller's series, else that of a title."""
+    if not header:
+        in_titles = {headings: series_in(headings) for headings in set(table.headings)}
+        titled = [in_titles[headings] for headings in table.headings] or [""] * len(table)
+        return [series.text if series else text for text in titled]
+    texts = table.texts(header)
+    if header == "host":
+        texts = as_first_written(table, texts)
+    return texts
+
+
+def _members_of_series(table: Table, headers: Iterable[str]) -> list[int]:
+    """The rows that have a cell in one of these columns."""
+    filled = [np.array(table.texts(header), dtype=object) != "" for header in headers]
+    return np.flatnonzero(np.any(filled, axis=0)).tolist() if filled else []
+
+
+def sheet_of(
+    table: Table, header: str, default: Dopants = (), series: SeriesFormula | None = None
+) -> SampleSheet:
+    """Read a table's rows as samples. `header` is that of its formulas."""
+    table = without_ditto_marks(with_typed_results(table))
+    formulas = _formulas(table, header, series)
+    variables = variable_columns(table, [*dict.fromkeys(formulas), *([series.text] if series else [])])
+    uses = {header: "formula"} if header else {}
+    uses |= {column.header: f"value of {name}" for name, column in variables.items()}
+    ion_columns, amount_columns = dopant_columns(table, formulas, uses)
+
+    layout = []
+    if header and not all(formulas):
+        varying = [column.header for column in variables.values()]
+        varying += [column.header for column in amount_columns]
+        members = _members_of_series(table, varying)
+        if series and variables:
+            for row in members:
+                formulas[row] = formulas[row] or series.text
+        else:
+            merged = [header, *(column.header for column in ion_columns)]
+            table, filled = filled_down(table, merged, members)
+            formulas = _formulas(table, header, series)
+            if filled:
+                layout.append(
+                    f"took the formula from the row above in {counted(filled, 'row')} where it is blank"
+                )
+    texts, problems = with_variables(table, formulas, variables, series.fixed if series else {})
+    problems |= {
+        row: error_in(text) for row, text in enumerate(formulas) if text[:1] == "#" and error_in(text)
+    }
+    return SampleSheet(
+        table=table,
+        formula_header=header,
+        texts=texts,
+        problems=problems | table.problems,
+        ion_columns=ion_columns,
+        amount_columns=amount_columns,
+        uses=uses,
+        default=default,
+        layout=layout,
+    )
+
+
+def rereadable(source: TableSource) -> TableSource:
+    """A source that can be read more than once, which a pipe cannot."""
+    if isinstance(source, pd.DataFrame | Upload) or os.path.isfile(source):
+        return source
+    return Upload(source_name(source), read_bytes(source, MAX_FILE_MB))
+
+
+def read_formula_tables(
+    source: TableSource,
+    size: int,
+    column: str | None = None,
+    max_rows: float = np.inf,
+    series: SeriesFormula | None = None,
+) -> Iterator[tuple[Table, str]]:
+    """A table in pieces of `size` rows, each with the header of its formulas.
+
+    That is "" if the table has only the variables of a series, whose formula is `series` or in a title.
+    """
+    read = partial(read_chunks, rereadable(source), size, max_rows=max_rows)
+    tables = read(host_landmarks(column))
+    first = next(tables)
+    try:
+        header = formula_column(first, column)
+    except InputError:
+        tables = read(landmarks_of(VARIABLES))
+        first = next(tables)
+        header = ""
+        if column or not variable_columns(first, list(set(_formulas(first, header, series)))):
+            raise
+    for table in chain([first], tables):
+        yield table, header
+
+
+def read_formula_table(
+    source: TableSource, column: str | None, max_rows: int, series: SeriesFormula | None = None
+) -> tuple[Table, str]:
+    """As `read_formula_tables`, in one piece."""
+    return next(read_formula_tables(source, max_rows + HEAD_ROWS, column, max_rows, series))
+
+
+def read_sheet(
+    source: TableSource,
+    column: str | None = None,
+    max_rows: int = MAX_ROWS,
+    default: Dopants = (),
+    series: SeriesFormula | None = None,
+) -> SampleSheet:
+    """Read a file or a DataFrame as samples.
+
+    Parameters
+    ----------
+    source : the table
+    column : the header of its formulas, if that cannot be told
+    max_rows : a longer table is refused
+    default : the activators of the rows that name none
+    series : the formula of the rows that give only its variables
+    """
+    table, header = read_formula_table(source, column, max_rows, series)
+    return sheet_of(table, header, default, series)
