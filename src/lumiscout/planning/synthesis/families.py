@@ -25,7 +25,7 @@ class Vessel:
     sealed: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Family:
     """How one kind of host is made.
 

@@ -97,27 +97,42 @@ def _is_doubtful(route: Route) -> bool:
     return abs(brought - wanted) > _MOST_REDOX * wanted
 
 
+def _first_route(
+    target: Target, usual: Sources, own: Sequence[Reagent], atmosphere: Atmosphere
+) -> Route | str:
+    """Return the first route from a usual set that takes all of the user's reagents, or an objection."""
+    objection = ""
+    for sources in _with_own(usual, own):
+        route = _route(target, sources, atmosphere)
+        if isinstance(route, str):
+            objection = objection or route
+        elif route.reaction.moles.keys() >= set(own):
+            return route
+    return objection
+
+
 def _search(target: Target, choices: Sequence[Choice], own: Sequence[Reagent]) -> tuple[list[Route], str]:
     """Return the best routes that take all of `own`, and the first objection that any set met."""
     atmosphere = atmosphere_for(target)
-    found: dict[frozenset[Reagent], Route] = {}
+    is_oxide = target.family is OXIDE
+    sound: dict[frozenset[Reagent], Route] = {}
+    doubtful: dict[frozenset[Reagent], Route] = {}
     objection = ""
     for usual, chance in choices:
-        for sources in _with_own(usual, own):
-            route = _route(target, sources, atmosphere)
-            if isinstance(route, str):
-                objection = objection or route
-            elif route.reaction.moles.keys() >= set(own):
-                key = frozenset(route.reaction.moles)
-                before = (found[key].probability or 0) if key in found else 0
-                found[key] = replace(route, probability=before + chance)
-                break
-        if target.family is not OXIDE and len(found) == MAX_ROUTES:
-            break
-    routes = sorted(found.values(), key=lambda route: -(route.probability or 0))
-    if target.family is OXIDE:
-        routes = [route for route in routes if not _is_doubtful(route)] or routes
-    if own or target.family is not OXIDE:
+        # Only sets that give the same route add up their chances, and so may overtake an earlier one.
+        may_overtake = is_oxide and (own or any(len(source.solids) > 1 for source in usual))
+        if len(sound) >= MAX_ROUTES and not may_overtake:
+            continue
+        route = _first_route(target, usual, own, atmosphere)
+        if isinstance(route, str):
+            objection = objection or route
+            continue
+        found = doubtful if is_oxide and _is_doubtful(route) else sound
+        key = frozenset(route.reaction.moles)
+        earlier = found.get(key, route)
+        found[key] = replace(earlier, probability=(earlier.probability or 0) + chance)
+    routes = sorted((sound or doubtful).values(), key=lambda route: -(route.probability or 0))
+    if own or not is_oxide:
         routes = [replace(route, probability=None) for route in routes]
     return routes[:MAX_ROUTES], objection
 

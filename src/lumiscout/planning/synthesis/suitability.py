@@ -119,8 +119,8 @@ def against_mixture(sources: Collection[Reagent], target: Target) -> str:
         if source.is_a(classes.AZIDE) and not _WITH_EXPLOSIVE_AZIDES.isdisjoint(target.amounts):
             return f"{source.formula} would form an explosive azide of a heavy metal"
         is_fuel = source.reduces or source.is_a(classes.METAL, classes.NONMETAL, classes.CYANIDE)
-        for other in solids:
-            if is_fuel and other.oxidises:
+        for other in solids if is_fuel else ():
+            if other.oxidises:
                 return f"{source.formula} may ignite with {other.formula}"
             if source.reduces and source.reacts_with_water and "H2O" in other.gives_off:
                 return f"{source.formula} would react with the water of {other.formula}"

@@ -13,12 +13,14 @@ A row holds what a reagent's classes do not tell, so most cells are empty:
 """
 
 import csv
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from lumiscout.chemistry.notation.formula import FormulaParser, composition
 from lumiscout.planning.synthesis.reagents.classes import GLOVEBOX
-from lumiscout.planning.synthesis.reagents.labels import Label, read_label
+from lumiscout.planning.synthesis.reagents.labels import Label
 from lumiscout.planning.synthesis.target import Amounts
 
 SOLID = "solid"
@@ -62,9 +64,17 @@ def identity_of(amounts: Amounts) -> Identity:
     return tuple(sorted((symbol, round(n / atoms, 4)) for symbol, n in amounts.items()))
 
 
+def _label(formula: str) -> Label:
+    """Read one of our own formulas. They need none of the slow checks of `read_label`."""
+    hydrate = re.fullmatch(r"(.*)·([0-9]*)H2O", formula)
+    dry = hydrate[1] if hydrate else formula
+    water = float(hydrate[2] or 1) if hydrate else 0.0
+    return Label(dry, composition(FormulaParser(dry).parse()), water)
+
+
 def _declaration(row: dict[str, str]) -> Declaration:
     return Declaration(
-        label=read_label(row["formula"]),
+        label=_label(row["formula"]),
         source_of=row["source_of"],
         state=row["state"] or SOLID,
         melts_c=float(row["melts_c"]) if row["melts_c"] else None,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 GLOVEBOX = "reacts with moist air: weigh in a glovebox"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ReagentClass:
     """`gives_off` are the gases that heat drives out. `handling` is what may make a weighed mass wrong."""
 

@@ -95,7 +95,7 @@ class Reagent:
             return self.analysis.classes
         return (classes.HYDRATE, *(_CHANGED_BY_WATER.get(own, own) for own in self.analysis.classes))
 
-    @property
+    @cached_property
     def state(self) -> str:
         return self.declared.state
 
@@ -121,7 +121,7 @@ class Reagent:
         texts = [self.declared.handling, *(own.handling for own in self.classes)]
         return next(filter(None, texts), "")
 
-    @property
+    @cached_property
     def needs_glovebox(self) -> bool:
         return "glovebox" in self.handling
 
@@ -129,19 +129,19 @@ class Reagent:
     def is_solution(self) -> bool:
         return self.handling == HANDLING["solution"]
 
-    @property
+    @cached_property
     def oxidises(self) -> bool:
         return any(own.oxidises for own in self.classes)
 
-    @property
+    @cached_property
     def reduces(self) -> bool:
         return any(own.reduces for own in self.classes)
 
-    @property
+    @cached_property
     def burns(self) -> bool:
         return any(own.burns for own in self.classes)
 
-    @property
+    @cached_property
     def reacts_with_water(self) -> bool:
         return any(own.reacts_with_water for own in self.classes)
 
@@ -155,8 +155,12 @@ class Reagent:
         is_salt = any(own in self.classes for own in _SOLD_ONLY_AS_HYDRATE) and not self.analysis.ammonium
         return is_salt and self.cations.isdisjoint(_HAVE_DRY_SALTS)
 
+    @cached_property
+    def _class_set(self) -> frozenset[ReagentClass]:
+        return frozenset(self.classes)
+
     def is_a(self, *wanted: ReagentClass) -> bool:
-        return any(own in wanted for own in self.classes)
+        return not self._class_set.isdisjoint(wanted)
 
     def enriched(self, isotopes: Isotopes) -> "Reagent":
         """Return the same compound with a product's isotopes, unless it names its own."""
@@ -187,7 +191,10 @@ def _as_catalogued(label: Label) -> Label:
 @lru_cache(maxsize=4096)
 def reagent(text: str) -> Reagent:
     """Return the reagent that a label names. Raises `NotationError` if it is misspelt or not neutral."""
-    label = _as_catalogued(read_label(text))
+    return _analysed(_as_catalogued(read_label(text)))
+
+
+def _analysed(label: Label) -> Reagent:
     analysis = analyse(label.amounts)
     if analysis is None:
         raise NotationError(f"the charges of {label.dry} do not add up: compare it with the label")
@@ -199,6 +206,6 @@ def shelf() -> dict[str, tuple[Reagent, ...]]:
     """Return, for each element, the reagents that bring it into an oxide. The usual one comes first."""
     found: dict[str, tuple[Reagent, ...]] = {}
     for row in catalogue():
-        if row.source_of:
-            found[row.source_of] = (*found.get(row.source_of, ()), reagent(str(row.label)))
+        if row.source_of and row.label:
+            found[row.source_of] = (*found.get(row.source_of, ()), _analysed(row.label))
     return found
