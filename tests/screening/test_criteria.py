@@ -105,7 +105,7 @@ def test_the_activator_follows_from_the_wish():
         ({"ban": "lu"}, "write Lu"),
         ({"ban": "Lu", "require": "Si,Lu"}, "both required and banned"),
         ({"min_eu2_probability": 80}, "from 0 to 1"),
-        ({"min_density": float("nan")}, "Least density"),
+        ({"min_density": float("nan")}, "min_density: nan is not"),
         ({"min_density": 6, "max_density": 5}, "above the highest"),
         ({"activator": "Ce3+", "verdict": "eu3_expected"}, "no verdict"),
         ({"anion": "silicate"}, "no anion family"),

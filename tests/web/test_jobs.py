@@ -3,7 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from lumiscout.web.jobs import BusyError, Jobs, Limits
+from lumiscout.io.files import Upload
+from lumiscout.web.jobs import BusyError, JobLimits, Jobs
 
 LONG = {"elements": "Li Na K Mg Ca Sr Ba Y La Al Ga Si Ge P B O N F", "max_amount": 6}
 
@@ -15,25 +16,25 @@ def wait(job, *states):
 
 
 def test_waiting_and_finished_jobs_are_bounded():
-    with closing(Jobs(Limits(running=1, waiting=2, waiting_mb=1, kept=2))) as jobs:
+    with closing(Jobs(JobLimits(running=1, waiting=2, waiting_mb=1, kept=2))) as jobs:
         first = wait(jobs.submit("screen", LONG), "waiting")
         with pytest.raises(BusyError):
-            jobs.submit("screen", LONG, size=2**21)
+            jobs.submit("screen", {"input": Upload("large.csv", bytes(2**21))})
         others = [jobs.submit("screen", LONG) for _ in range(2)]
         with pytest.raises(BusyError):
             jobs.submit("screen", LONG)
         for job in (*others, first):
             jobs.cancel(job)
         assert [jobs.get(job.id) for job in (*others, first)] == [None, others[1], first]
-        assert not others[1].arguments
+        assert not others[1].values
 
 
 def test_a_job_is_stopped_when_its_time_is_up():
-    with closing(Jobs(Limits(seconds=0.2))) as jobs:
+    with closing(Jobs(JobLimits(seconds=0.2))) as jobs:
         assert "stopped after" in wait(jobs.submit("screen", LONG), "waiting", "running").error
 
 
 def test_a_result_is_not_kept_beyond_the_memory_limit():
-    with closing(Jobs(Limits(kept_mb=0.01))) as jobs:
+    with closing(Jobs(JobLimits(kept_mb=0.01))) as jobs:
         job = wait(jobs.submit("explain", {"bootstrap": 0}), "waiting", "running")
-        assert (job.outcome, "too large" in job.error) == (None, True)
+        assert (job.result, "too large" in job.error) == (None, True)

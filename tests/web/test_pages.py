@@ -207,9 +207,8 @@ def test_browsing_what_is_known_leads_to_a_record_and_to_its_host(tab):
     assert pd.read_csv(download(tab, tab.get_by_text("↓ CSV"))).host.tolist() == expected.host.tolist()
     assert fits_a_phone(tab)
     hosts.filter(has_text="SrLiAl3N4").click()
-    expect(tab.locator("h1")).to_have_text("On record for SrLiAl3N4")
+    expect(tab.locator("#record")).to_contain_text("cited")
     assert fits_a_phone(tab)
-    tab.get_by_text("levels and verdicts of this host").click()
     expect(tab.locator(".answer").first).to_contain_text("cited")
 
 

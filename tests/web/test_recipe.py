@@ -46,4 +46,4 @@ def test_from_a_screen_to_the_recipes_of_its_shortlist(tab, client, finished):
     tab.goto(f"/screen?job={job['id']}")
     tab.get_by_role("link", name="Recipes for this shortlist").click()
     expect(tab.locator(".sheet h2")).to_contain_text(["Eu0.0", "Eu0.0"])
-    assert "no longer kept" in client.get("/recipe?shortlist=none").text
+    assert "no longer kept" in client.get("/recipe?input=0123:shortlist.csv").text

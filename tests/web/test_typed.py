@@ -3,7 +3,7 @@ import random
 import pytest
 
 import lumiscout
-from lumiscout.web.typed import completions, listed, with_offers
+from lumiscout.web.typed_hosts import completions, listed, with_offers
 from lumiscout.web.wording import split_offers
 
 WHOLE = [

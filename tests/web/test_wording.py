@@ -27,8 +27,8 @@ def test_forms(client, page):
 @pytest.mark.parametrize(
     ("page", "fields", "expected"),
     [
-        ("screen", {"min_density": "99"}, "“Least density” must be"),
-        ("screen", {"top": "many"}, "Write a whole number"),
+        ("screen", {"min_density": "99"}, "must be a number from 0 to 23"),
+        ("screen", {"top": "many"}, "is not a number"),
         ("screen", {"min_density": "5", "max_density": "4"}, "density"),
         ("sweep", {"notation": "Sr2SiO4-xNx:Eu", "x": "a"}, "x"),
     ],

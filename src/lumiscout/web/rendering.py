@@ -1,102 +1,105 @@
-"""What the pages share: their templates, and forms that keep what was typed and show errors beside it."""
+"""The templates of the pages, and what every page has: its tabs, its style and its script."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cache
-from typing import Any, TypeVar, get_origin
+from typing import Any
 
-from fastapi import UploadFile
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from markupsafe import Markup
-from pydantic import BaseModel, ValidationError
-from starlette.datastructures import ImmutableMultiDict
 
-from lumiscout.activators.registry import ACTIVATORS, default_activators, learnable
-from lumiscout.declarations.option import Option
-from lumiscout.inputs.bands import BANDS
+from lumiscout.declarations.command import Command
+from lumiscout.declarations.option import Notations, Option
+from lumiscout.declarations.registry import all_commands
+from lumiscout.report.blocks.view import View
+from lumiscout.report.html.document import fragment
 from lumiscout.report.html.environment import assets, environment
+from lumiscout.web.forms import Fields, Form
 from lumiscout.web.guard import MAX_UPLOAD_MB
-from lumiscout.web.queries import GIVABLE, Names
-from lumiscout.web.uploads import Uploads, label
-from lumiscout.web.wording import plain, reason, split_offers
+from lumiscout.web.hand_over import HandOver
+from lumiscout.web.links import CONTEXT, address, context_of
+from lumiscout.web.uploads import label
+from lumiscout.web.wording import plain, plain_view, split_offers
 
-Query = TypeVar("Query", bound=BaseModel)
 ASSETS = "lumiscout.web"
 
 
 def _widget(option: Option) -> str:
-    if option.kind is list and option.choices:
-        return "checks"
-    return "check" if option.kind is bool and not option.choices else "value"
+    """The kind of field that suits an option."""
+    if option.takes_files:
+        return "file"
+    if option.kind is Notations:
+        return "lines" if "\n" in option.example else "hosts"
+    if option.choices:
+        return "checks" if option.kind is list else "select"
+    return "check" if option.kind is bool else "text"
+
+
+def _placeholder(option: Option) -> str:
+    if option.example or option.default in (None, ()):
+        return option.example
+    return f"{option.default:g}" if isinstance(option.default, float) else str(option.default)
+
+
+def _menu(option: Option, chosen: str) -> list[tuple[str, str]]:
+    """The values and labels of a menu. The default is sent as a blank, which keeps addresses short.
+
+    A value that came with the address is in the menu, even if the menu would not offer it.
+    """
+    labels = dict(option.choices()) if option.choices else {}
+    if chosen:
+        labels.setdefault(chosen, chosen)
+    return [("" if value == str(option.default) else value, words) for value, words in labels.items()]
 
 
 @cache
 def _templates() -> Environment:
     loaders = [PackageLoader("lumiscout.web"), PackageLoader("lumiscout.report.html")]
     templates = environment().overlay(loader=ChoiceLoader(loaders))
-    templates.filters = templates.filters | {
-        "ticket_label": label,
-        "plain": plain,
-        "split_offers": split_offers,
-    }
-    templates.globals = templates.globals | {
-        "activators": ACTIVATORS,
-        "givable": GIVABLE,
-        "usual_activators": default_activators(),
-        "bands": BANDS,
-        "learnable": learnable,
-        "widget": _widget,
-    }
+    filters = {"ticket_label": label, "plain": plain, "split_offers": split_offers}
+    functions = {"widget": _widget, "placeholder": _placeholder, "menu": _menu, "context_fields": CONTEXT}
+    templates.filters = templates.filters | filters
+    templates.globals = templates.globals | functions
     return templates
 
 
-def part(template: str, **context: Any) -> Markup:
-    return Markup(_templates().get_template(template).render(**context))
+def _context_for(command: Command, context: Fields) -> Fields:
+    """The context without any choice that the command's page does not offer."""
+    menus = {option.field: option.choices for option in command.options if option.choices}
+    return [(name, text) for name, text in context if name not in menus or text in menus[name]()]
 
 
-def page(template: str, title: str, status: int = 200, **context: Any) -> HTMLResponse:
-    shared = {"title": title, "assets": assets(ASSETS), "result": "", "max_upload_mb": MAX_UPLOAD_MB}
+def _tabs(form: Form | None) -> list[tuple[str, str]]:
+    """The name and the address of each page. The context goes along."""
+    context = context_of(form.texts()) if form else []
+    tabs = [("Host", address("/", context))]
+    for command in all_commands():
+        if command.question:
+            tabs.append(
+                (command.name.capitalize(), address(f"/{command.name}", _context_for(command, context)))
+            )
+    return [*tabs, ("API", "/docs")]
+
+
+def part(template: str | Sequence[str], **context: Any) -> Markup:
+    """Render a template, or the first of several that exists."""
+    return Markup(_templates().get_or_select_template(template).render(**context))  # type: ignore[arg-type]
+
+
+def page(template: str | Sequence[str], title: str, status: int = 200, **context: Any) -> HTMLResponse:
+    shared = {
+        "title": title,
+        "assets": assets(ASSETS),
+        "result": "",
+        "max_upload_mb": MAX_UPLOAD_MB,
+        "tabs": _tabs(context.get("form")),
+    }
     return HTMLResponse(part(template, **shared | context), status)
 
 
-@dataclass(eq=False)
-class Form:
-    """What was sent, and the errors by field. The name "" stands for the whole form."""
-
-    sent: ImmutableMultiDict
-    uploads: Uploads
-    errors: dict[str, str] = field(default_factory=dict)
-
-    def texts(self) -> list[tuple[str, str]]:
-        """The name and text of each field that is not blank."""
-        texts = ((name, value.strip()) for name, value in self.sent.multi_items() if isinstance(value, str))
-        return [(name, text) for name, text in texts if text]
-
-    def values(self, name: str) -> list[str]:
-        return [text for own, text in self.texts() if own == name]
-
-    def files(self, name: str) -> list[UploadFile]:
-        return [value for value in self.sent.getlist(name) if not isinstance(value, str) and value.filename]
-
-    def text(self, name: str) -> str:
-        return next(reversed(self.values(name)), "")
-
-    def add_error(self, name: str, error: str) -> None:
-        self.errors[name] = "; ".join(filter(None, [self.errors.get(name), error]))
-
-    def has(self, *names: str) -> bool:
-        return any(map(self.values, names))
-
-    def read(self, kind: type[Query], **changes: Any) -> Query | None:
-        """The fields of `kind`, with `changes` (None leaves one out); or None, and `errors` says why."""
-        given: dict[str, Any] = {}
-        for name, declared in kind.model_fields.items():
-            if values := self.values(name):
-                is_list = get_origin(declared.annotation) is list or declared.annotation == Names | None
-                given[name] = values if is_list else values[-1]
-        try:
-            return kind.model_validate({k: v for k, v in (given | changes).items() if v is not None})
-        except ValidationError as error:
-            for problem in error.errors():
-                self.errors.setdefault(str(problem["loc"][0]), reason(problem))
-            return None
+def result_html(view: View, hand_over: HandOver, downloads: str, report: str) -> Markup:
+    """A command's result as a part of its page. `downloads` has {table} and {kind} to fill in."""
+    actions = part("onward.html", address=hand_over.recipes, label=hand_over.recipes_label)
+    return fragment(
+        plain_view(view), link=hand_over.link, downloads=downloads, report=report, actions=actions
+    )

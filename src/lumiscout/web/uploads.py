@@ -12,6 +12,15 @@ KEPT_UPLOADS = 1000
 _DIGEST_LENGTH = 24
 
 
+def ticket_for(files: Sequence[Upload]) -> str:
+    """The ticket of files that belong together. The same files always get the same one."""
+    contents = [(file.name, hashlib.sha256(file.data).digest()) for file in files]
+    digest = hashlib.sha256(repr(contents).encode()).hexdigest()[:_DIGEST_LENGTH]
+    others = len({file.name for file in files}) - 1
+    more = f" and {others:,} more" if others else ""
+    return f"{digest}:{files[0].name}{more}"
+
+
 def label(ticket: str) -> str:
     """What a ticket stands for, in words. It outlives the files."""
     return ticket.partition(":")[2] or ticket
@@ -38,23 +47,25 @@ class Uploads:
         return _digest(ticket) in self._files
 
     def keep(self, files: Sequence[Upload]) -> str:
-        """The ticket for files that were sent together. The same files always get the same one."""
-        contents = [(file.name, hashlib.sha256(file.data).digest()) for file in files]
-        digest = hashlib.sha256(repr(contents).encode()).hexdigest()[:_DIGEST_LENGTH]
+        """Keep files that were sent together, and give their ticket."""
+        ticket = ticket_for(files)
+        digest = _digest(ticket)
         with self._lock:
             self._files.pop(digest, None)
             self._files[digest] = files
             while len(self._files) > KEPT_UPLOADS or self._size() > self._most:
                 del self._files[next(iter(self._files))]
-        more = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
-        return f"{digest}:{files[0].name}{more}"
+        return ticket
 
     def _size(self) -> int:
         return sum(len(file.data) for files in self._files.values() for file in files)
 
     def get(self, ticket: str) -> Sequence[Upload]:
+        """The files of a ticket, or the one of them that a narrowed ticket names."""
         with self._lock:
             if ticket not in self:
                 raise InputError(f"{label(ticket)} is no longer kept: choose it again, or untick it")
-            files = self._files[_digest(ticket)] = self._files.pop(_digest(ticket))
-        return [file for file in files if f"{label(ticket)}#".startswith(f"{file.name}#")] or files
+            files = self._files.pop(_digest(ticket))
+            self._files[_digest(ticket)] = files
+        named = [file for file in files if f"{label(ticket)}#".startswith(f"{file.name}#")]
+        return named or files

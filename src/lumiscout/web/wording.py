@@ -1,25 +1,12 @@
 """The library's messages for a page, which has labelled fields where they speak of options and keywords."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from lumiscout.report.blocks.view import View
 from lumiscout.report.words.wording import worded
 from lumiscout.screening.criteria.registry import wish_options
 
-DATA_SETS = {
-    "facts": "Shipped emission peaks",
-    "ipop": "IPOP phosphors",
-    "ce-5d1": "Ce3+ 5d₁ energies",
-    "ce-centroid": "Coulomb energies U",
-    "scintillators": "Scintillator light yields",
-    "cr-emission": "Cr3+ peaks",
-    "cr-fwhm": "Cr3+ widths",
-    "cr-dqb": "Cr3+ Dq/B",
-    "public": "All public data",
-}
 _QUESTION = re.compile(r"[:;]? ?did you mean (\S+(?: or \S+)*)\?$")
 _QUOTED = re.compile(r"""((?<!\w)'[^']*'(?!\w))""")
 """The user's own text, which stays as it is."""
@@ -36,11 +23,6 @@ _ON_A_PAGE = {
     r"the data set facts\b": "the atlas",
     r"(?<=predicts )'(?:[^']*=)?(\w+_\w+)'": r"\1",
     r"has no '(\w+_\w+)': choose": r"lacks \1: choose",
-}
-_EXPECTED = {
-    "missing": "this is needed",
-    "int_parsing": "write a whole number",
-    "float_parsing": "write a number",
 }
 
 
@@ -68,11 +50,3 @@ def split_offers(message: str) -> tuple[str, list[str]]:
     """A message without its closing "did you mean A or B?", and what that offers."""
     question = _QUESTION.search(message)
     return (message[: question.start()], question[1].split(" or ")) if question else (message, [])
-
-
-def reason(problem: Mapping[str, Any]) -> str:
-    """One of pydantic's findings as a line."""
-    message = problem["msg"].removeprefix("Value error, ")
-    return _EXPECTED.get(problem["type"]) or re.sub(
-        r"^(?:Input|String|List|Value) should", "this must", message
-    )

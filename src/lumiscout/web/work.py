@@ -3,46 +3,53 @@
 import os
 import signal
 import traceback
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-import lumiscout
 from lumiscout.datasets.registry import data_folder
+from lumiscout.declarations.command import Values
+from lumiscout.declarations.registry import command_named
 from lumiscout.errors import LumiscoutError
-from lumiscout.io.progress import Progress
-from lumiscout.report.html.document import fragment, standalone
-from lumiscout.report.views.registry import view_of
-from lumiscout.web.limits import check_candidates
-from lumiscout.web.links import Link, row_link
-from lumiscout.web.wording import plain_view
+from lumiscout.io.files import Upload
+from lumiscout.report.html.document import standalone
+from lumiscout.web.forms import Fields
+from lumiscout.web.hand_over import hand_over_of
+from lumiscout.web.rendering import result_html
+from lumiscout.web.searching import check_candidates
+from lumiscout.web.wording import plain, plain_view
 
 _PROGRESS_SECONDS = 0.1
 
 
-class Task(NamedTuple):
-    """`address` is that of the job, and `link` leads from a row of its result to the host's page."""
+class JobOrder(NamedTuple):
+    """What a worker is asked to do."""
 
-    kind: str
+    command: str
     address: str
-    arguments: dict[str, Any]
-    link: Link
+    """That of the job, under which its downloads lie."""
+    values: Values
+    fields: Fields
+    """Those of the form that started it, if one did."""
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """`page` is the result's part of the web page, and `report` the document to download."""
+class JobResult:
+    """What a worker sends back."""
 
     summary: str
     page: str
+    """The result's part of the web page."""
     report: str
+    """The document to download."""
     tables: dict[str, pd.DataFrame]
+    files: Sequence[Sequence[Upload]]
+    """Those that the page's links hold tickets for."""
 
     @property
     def size(self) -> int:
@@ -51,40 +58,34 @@ class Outcome:
         return tables + 2 * (len(self.page) + len(self.report))
 
 
-def _search(command: str, progress: Progress, **arguments: Any) -> Any:
-    def limited(done: int, total: int | None) -> None:
-        check_candidates(total or done)
-        progress(done, total)
-
-    return getattr(lumiscout, command)(**arguments, workers=1, progress=limited)
-
-
-_COMMANDS: dict[str, Callable[..., Any]] = {
-    "screen": partial(_search, "screen"),
-    "suggest": partial(_search, "suggest"),
-    "explain": lambda **arguments: lumiscout.explain(**arguments),
-    "mine": lambda **arguments: lumiscout.mine(**arguments, workers=1),
-}
-
-
-def _run(task: Task, connection: Connection) -> Outcome:
-    last = 0.0
+def _run(order: JobOrder, connection: Connection) -> JobResult:
+    command = command_named(order.command)
+    last_sent = 0.0
 
     def progress(done: int, total: int | None) -> None:
-        nonlocal last
-        if monotonic() - last > _PROGRESS_SECONDS or done == total:
-            last = monotonic()
+        nonlocal last_sent
+        if command.has_option("family"):
+            check_candidates(total or done)
+        if monotonic() - last_sent > _PROGRESS_SECONDS or done == total:
+            last_sent = monotonic()
             connection.send((done, total))
 
-    view = plain_view(view_of(_COMMANDS[task.kind](**task.arguments, progress=progress)))
-    downloads = task.address + "/{table}.{kind}"
-    report = f"{task.address}/report.html"
-    page = fragment(view, link=partial(row_link, task.link), downloads=downloads, report=report)
-    return Outcome(view.lead, str(page), standalone(view), view.tables)
+    result = command.run(order.values, progress)
+    view = command.view_of(result, order.values)
+    hand_over = hand_over_of(result, order.values, order.fields)
+    downloads = order.address + "/{table}.{kind}"
+    page = result_html(view, hand_over, downloads, report=f"{order.address}/report.html")
+    return JobResult(
+        summary=plain(view.lead),
+        page=str(page),
+        report=standalone(plain_view(view)),
+        tables=view.tables,
+        files=hand_over.files,
+    )
 
 
 def answer_jobs(connection: Connection) -> None:
-    """For each job, send (done, total) pairs, and then an `Outcome` or the text of an error."""
+    """For each job, send (done, total) pairs, and then a `JobResult` or the text of an error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(10)  # host queries come first
@@ -98,9 +99,9 @@ def answer_jobs(connection: Connection) -> None:
         return  # the server has gone
 
 
-def _attempt(task: Task, connection: Connection) -> Outcome | str:
+def _attempt(order: JobOrder, connection: Connection) -> JobResult | str:
     try:
-        return _run(task, connection)
+        return _run(order, connection)
     except LumiscoutError as error:
         return str(error)
     except MemoryError:

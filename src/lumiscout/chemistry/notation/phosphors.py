@@ -45,7 +45,8 @@ _LATEX = re.compile(r"[_^]\{([^{}]*)\}")
 _VULGAR = re.compile(r"([0-9]*)([¼½¾⅓⅔])")
 _POLYMORPH = re.compile(
     r" *((?:[α-ω]|(?i:alpha|beta|gamma|delta)|[achmot]|HT|LT|HP|[2-6][HCR]|X[12]"
-    r"|cubic|hexagonal|monoclinic)'*[HL]?) ?- ?"
+    r"|cubic|hexagonal|monoclinic|P63mc|calcite|vaterite|aragonite|olivine|nepheline|carnegieite"
+    r"|kyanite|sillimanite|andalusite|stishovite|anatase|rutile)'*[HL]?) ?- ?"
 )
 _DOPED = re.compile(r"[- ](?:co-?)?(?:doped|activated) ")
 _BRACKETED_DOPANT = re.compile(  # NaI(Tl), as scintillators are written

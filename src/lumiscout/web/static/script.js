@@ -8,6 +8,8 @@ const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const mainForm = () => document.querySelector("form");
 const UNREACHABLE = "lumiscout does not answer. Is it still running?";
 const SETTINGS = ["activator", "evidence"];
+// The fields of the host page that say what is asked, and with what. All others hold measured values.
+const QUESTION = ["host", "structure", "literature", "model", "sweep", "open", ...SETTINGS];
 let latest = 0, drafts = { getItem() {}, setItem() {}, removeItem() {} };
 try {
   drafts = window.sessionStorage;
@@ -21,7 +23,7 @@ function swap(page, selector) {
     else old.replaceWith(fresh);
   }
   for (const input of every("[aria-describedby]")) {
-    const wrong = Boolean(byId(input.getAttribute("aria-describedby")).textContent);
+    const wrong = Boolean(byId(input.getAttribute("aria-describedby"))?.textContent);
     input.setAttribute("aria-invalid", wrong);
     if (wrong) input.closest("details")?.setAttribute("open", "");
   }
@@ -132,12 +134,14 @@ async function post(address, body) {
   if (byId("jobs")) reveal();
 }
 
-// Structures join a comparison, and otherwise take the place of the one host.
+// Structures join a comparison, and otherwise take the place of the one host. All else in the form stays.
 function openStructures(files) {
   const entered = every("#structure-kept :checked").length + every(".host input").filter((input) => input.value.trim()).length;
-  const body = entered > 1 || every(".host").length > 1 ? new FormData(mainForm()) : new FormData();
-  for (const name of SETTINGS) body.set(name, byId(name).value);
-  for (const kept of every("#literature-kept :checked")) body.set("literature", kept.value);
+  const body = new FormData(mainForm());
+  if (entered <= 1 && every(".host").length === 1) {
+    body.set("replaces", body.get("host"));
+    for (const name of ["host", "structure"]) body.delete(name);
+  }
   for (const file of files) body.append("structure", file);
   post("/", body);
 }
@@ -147,15 +151,15 @@ const filled = (entries) => new URLSearchParams([...entries].filter(([, value]) 
 // The address of a host page, without blanks. It says whose the measured values are only if there are any.
 function hostAddress(entries) {
   const query = filled(entries);
-  const owners = ["for", "of"], others = ["host", "structure", "literature", "open", ...SETTINGS, ...owners];
+  const owners = ["for", "of"], others = [...QUESTION, "other_values", ...owners];
   if ([...query.keys()].every((name) => others.includes(name))) for (const name of owners) query.delete(name);
   return `/?${query}`;
 }
 
 async function follow() {
-  const query = new URLSearchParams(location.search);
-  for (const input of every("#given input")) query.set(input.name, input.value);
-  history.replaceState(history.state, "", hostAddress(query));
+  const question = [...new URLSearchParams(location.search)].filter(([name]) => QUESTION.includes(name));
+  const values = every("#given input, [name=other_values]").map((input) => [input.name, input.value]);
+  history.replaceState(history.state, "", hostAddress([...question, ...values]));
   saveDraft();
   const { page } = await load(location.href, {}, "given-error");
   if (!page) return;
@@ -271,8 +275,10 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.id === "structure" && target.files.length) openStructures(target.files);
-  if (target.id === "literature" && target.form.id === "query") post("/", new FormData(target.form));
-  if (SETTINGS.includes(target.id) && target.form.id === "query" && byId("actions")) target.form.requestSubmit();
+  const isOnHostPage = target.form?.id === "query";
+  if (isOnHostPage && ["literature", "model"].includes(target.id)) post("/", new FormData(target.form));
+  const changesContext = SETTINGS.includes(target.id) || target.matches(".kept input");
+  if (isOnHostPage && changesContext && byId("actions")) target.form.requestSubmit();
   if (target.id === "source") showSource(true);
 });
 

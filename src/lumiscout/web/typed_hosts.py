@@ -70,6 +70,15 @@ def completions(text: str) -> list[str]:
     return [text.removesuffix(last) + name for name in found[:MAX_COMPLETIONS]]
 
 
+def error_with_offers(text: str) -> str:
+    """Why a typed host cannot be read, and what it may mean; "" if it can be read."""
+    try:
+        parse(text)
+    except NotationError as error:
+        return with_offers(text, str(error))
+    return ""
+
+
 def with_offers(text: str, error: str) -> str:
     """The error of a typed host, ending in a question that offers whole notations, if any come close."""
     reason, hosts = split_offers(error)

@@ -1,0 +1,55 @@
+"""`lumiscout predict`. Its page is the host page, which is written by hand in `web.host`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from lumiscout.commands.given import GIVEN, take_given
+from lumiscout.declarations import common
+from lumiscout.declarations.command import Command, Values
+from lumiscout.declarations.numbers import ENERGY
+from lumiscout.declarations.option import Front, Option
+from lumiscout.errors import UsageError
+from lumiscout.io.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OPTIONS = (
+    common.HOSTS,
+    replace(common.INPUT, fronts=Front.COMMAND_LINE),
+    replace(common.COLUMN, fronts=Front.COMMAND_LINE),
+    replace(common.ACTIVATOR, help="For hosts that name none: Eu2+, Ce3+, Cr3+, Mn4+, or several."),
+    common.MODEL,
+    common.EVIDENCE,
+    common.LITERATURE,
+    ENERGY,
+    *(replace(option, fronts=Front.API) for option in GIVEN),
+    Option("sites", bool, "Sites", "One row for each site of each structure.", fronts=Front.COMMAND_LINE),
+    common.DETAILS,
+    common.PLOT,
+)
+
+
+def _check(values: Values) -> None:
+    if values.get("sites") and "plot" in values:
+        raise UsageError("--plot draws hosts, so it does not go with --sites")
+
+
+def _predict(progress: Progress, **values: Any) -> pd.DataFrame:
+    from lumiscout.prediction.predict import predict
+
+    given = take_given(values)
+    return predict(**values, given=given, progress=progress)
+
+
+COMMAND = Command(
+    "predict",
+    "What an activator does in each host: colour, width, stability, verdict, and how sure each is.",
+    OPTIONS,
+    function=_predict,
+    view="lumiscout.report.views.predict:predictions_view",
+    check=_check,
+    doing="Predicting",
+)

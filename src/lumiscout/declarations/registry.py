@@ -1,0 +1,27 @@
+"""The list of commands."""
+
+from importlib import import_module
+
+from lumiscout.declarations.command import Command
+
+COMMANDS = {
+    "predict": "lumiscout.commands.predict",
+    "known": "lumiscout.commands.known",
+    "levels": "lumiscout.commands.levels",
+    "sweep": "lumiscout.commands.sweep",
+    "screen": "lumiscout.commands.screen",
+    "suggest": "lumiscout.commands.suggest",
+    "recipe": "lumiscout.commands.recipe",
+    "explain": "lumiscout.commands.explain",
+    "mine": "lumiscout.commands.mine",
+}
+"""The module whose `COMMAND` describes each one, in the order of --help and of the page's tabs."""
+
+
+def command_named(name: str) -> Command:
+    """Load one description. The others stay unloaded, as the options of some take NumPy to build."""
+    return import_module(COMMANDS[name]).COMMAND
+
+
+def all_commands() -> list[Command]:
+    return [command_named(name) for name in COMMANDS]
