@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lumiscout.chemistry.batch import to_compositions
-from lumiscout.chemistry.continuous.solutions import Neighbourhood, closeness, end_members, skeleton
+from lumiscout.chemistry.continuous.closeness import REACH, Neighbourhood
+from lumiscout.chemistry.continuous.solutions import MINOR, end_members, skeleton
+from lumiscout.chemistry.continuous.tables import onset, roles
 from lumiscout.chemistry.ions import balance
 
 
@@ -15,7 +17,7 @@ def ions(*hosts):
 def test_end_members_and_their_weights():
     members = end_members(ions("Sr1.5Ba0.5SiO4", "Cs2NaYCl6", "BaSO4"))
     assert (
-        members.ions.compositions.keys().tolist()
+        members.ions.compositions.keys()[members.member].tolist()
         == to_compositions(["Sr2SiO4", "Ba2SiO4", "Cs2NaYCl6", "BaSO4"]).keys().tolist()
     )
     assert members.host.tolist() == [0, 0, 1, 2]
@@ -49,18 +51,37 @@ def test_isomorphs_share_a_skeleton():
     ],
 )
 def test_closeness(host, known, expected):
-    assert closeness(ions(host), ions(known))[0] == pytest.approx(expected, abs=1e-3)
+    assert Neighbourhood(ions(known)).pairs(ions(host))[2].sum() == pytest.approx(expected, abs=1e-3)
+
+
+def closeness_by_definition(hosts, one, other):
+    host, known = (dict(zip(hosts.species[row], hosts.fractions[row], strict=True)) for row in (one, other))
+    most_replaced = lost = 0
+    for role in {roles()[ion] for ion in known if known[ion]}:
+        own = {ion: share for ion, share in known.items() if roles()[ion] == role}
+        total = sum(own.values())
+        replaced = sum(max(share - host.get(ion, 0), 0) for ion, share in own.items())
+        most_replaced = max(most_replaced, replaced / max(total, MINOR))
+        lost += max(total - sum(host[ion] for ion in host if roles()[ion] == role), 0) / max(total, MINOR)
+    return max(1 - most_replaced, 0) * (1 - onset(lost, REACH))
+
+
+def test_equal_end_members_are_kept_once():
+    members = end_members(ions("Sr1.5Ba0.5SiO4", "Sr0.4Ba0.9Ca0.7SiO4", "Sr4Si2O8"))
+    assert (len(members.ions), len(members.host)) == (3, 6)
 
 
 def test_the_search_finds_every_close_pair():
     known = ions(
         *(f"Y3Al{5 - x / 20:.2f}Si{x / 20:.2f}O{12 - x / 20:.2f}N{x / 20:.2f}" for x in range(1, 40)),
         "SrS",
-        "CaSrS2",
+        *("CaSrS2", "Ca0.2Sr0.3Ba0.5S0.9Se0.1", "Sr0.9Ba0.1S0.5Se0.5"),
     )
     first, second = np.divmod(np.arange(len(known) ** 2), len(known))
-    close = closeness(known[first], known[second]) > 1e-9
-    host, other, _ = Neighbourhood(known).pairs(known)
+    expected = np.array([closeness_by_definition(known, *pair) for pair in zip(first, second, strict=True)])
+    close = expected > 1e-9
+    host, other, closeness = Neighbourhood(known).pairs(known)
+    assert closeness == pytest.approx(expected[close])
     assert (host.tolist(), other.tolist()) == (first[close].tolist(), second[close].tolist())
 
 

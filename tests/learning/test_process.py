@@ -15,7 +15,7 @@ ALONE = np.arange(120)
 
 
 def points(X):
-    return Points([X[:, :2], X[:, 2:]], np.zeros((len(X), 1), np.float32))
+    return Points(X, (2, X.shape[1] - 2), np.zeros((len(X), 1), np.float32))
 
 
 def truth(X):

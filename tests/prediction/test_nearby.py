@@ -30,5 +30,5 @@ def test_beyond_the_last_compound_only_that_one_counts():
 def test_batches_change_nothing(monkeypatch):
     known = np.random.default_rng(0).random((30, 2)) / 2
     whole = weights([0.2, 0.3], known)
-    monkeypatch.setattr(nearby, "_COUPLES_AT_A_TIME", 7)
+    monkeypatch.setattr(nearby, "_TRIANGLES_AT_A_TIME", 7)
     assert np.concatenate(weights([0.2, 0.3], known)) == pytest.approx(np.concatenate(whole))

@@ -13,11 +13,13 @@ import pandas as pd
 import pytest
 
 import lumiscout
+from lumiscout.learning.network import standardised
 from lumiscout.learning.ties import for_ranking
+from lumiscout.prediction import table
 
 ROOT = Path(__file__).parents[2]
 USUAL = {"rtol": 1e-6, "atol": 1e-8}
-WITH_ANOTHER_EXPONENTIAL = {"rtol": 1e-4, "atol": 1e-3}
+AT_WORST = {"rtol": 1e-3, "atol": 1e-3}
 IONS = "Eu2+,Ce3+,Cr3+,Mn4+"
 # Training hosts are the hard case, as their distance to themselves is a difference of nearly equal numbers.
 HOSTS = [
@@ -50,12 +52,26 @@ def test_a_hosts_row_does_not_depend_on_its_batch(evidence):
     assert_agree(last.reset_index(drop=True), alone.reset_index(drop=True), USUAL)
 
 
+def test_a_large_table_agrees_with_small_ones_in_any_order(monkeypatch):
+    small = lumiscout.predict([*HOSTS, "no formula"], activator=IONS)
+    monkeypatch.setattr(table, "BLOCK", 200)
+    large = lumiscout.predict([*HOSTS, "no formula"] * 40, activator=IONS)
+    assert len(large) > table.LARGE_TABLE
+    assert_agree(large, pd.concat([small] * 40, ignore_index=True), AT_WORST)
+
+
+def test_an_input_that_was_constant_in_training_ignores_rounding_errors():
+    arrays = {"x_mean": np.array([0.3163, 0.0]), "x_scale": np.array([1e-4, 1.0])}
+    inputs = standardised(arrays, np.array([[0.3162 + 5e-7, 0.25], [0.3162 - 5e-7, 0.25]]))
+    assert inputs.tolist() == [[-1, 0.25], [-1, 0.25]]
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the kernels named here are those of x86-64")
 @pytest.mark.parametrize(
     ("processor", "tolerance"),
     [
         ({"OPENBLAS_CORETYPE": "Nehalem"}, USUAL),
-        ({"OPENBLAS_CORETYPE": "Nehalem", "NPY_ENABLE_CPU_FEATURES": "X86_V2"}, WITH_ANOTHER_EXPONENTIAL),
+        ({"OPENBLAS_CORETYPE": "Nehalem", "NPY_ENABLE_CPU_FEATURES": "X86_V2"}, AT_WORST),
     ],
     ids=["another BLAS kernel", "no AVX2"],
 )

@@ -20,6 +20,8 @@ def test_both_heads_learn_from_rows_with_missing_values():
 
     trunk = network.trunk(X)
     of_hosts = network.read_out("host", network.last_layer("host", trunk)).mean(axis=0)
-    of_sites = network.read_out("site", network.site_layer(trunk, host, cations)).mean(axis=0)
+    of_sites = network.read_out("site", network.site_layer(network.site_start(trunk), host, cations)).mean(
+        axis=0
+    )
     assert r2_score(bulk[1024:], of_hosts[1024:]) > 0.95
     assert r2_score(site[2048:], of_sites[2048:]) > 0.9

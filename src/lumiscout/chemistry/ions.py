@@ -83,16 +83,6 @@ class Ions:
         """Whether all of a host's ions have only full shells (Gd3+ counts)."""
         return ((self.get("closed_shell") > 0) | (self.z == 0)).all(axis=1)
 
-    def followed_by(self, others: "Ions") -> "Ions":
-        """One batch of both."""
-        slots = max(self.z.shape[1], others.z.shape[1])
-
-        def stacked(*arrays: np.ndarray) -> np.ndarray:
-            return np.vstack([np.pad(array, ((0, 0), (0, slots - array.shape[1]))) for array in arrays])
-
-        amounts = stacked(self.compositions.amounts, others.compositions.amounts)
-        return Ions(Compositions(stacked(self.z, others.z), amounts), stacked(self.charges, others.charges))
-
     def names(self, row: int) -> list[str]:
         """One host's species: ["O2-", "S6+", "Ca2+"]."""
         return [

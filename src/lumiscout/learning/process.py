@@ -14,26 +14,32 @@ from functools import cached_property
 
 import numpy as np
 
+from lumiscout.chemistry.continuous.rows import distinct_rows
 from lumiscout.learning.model_file import Arrays
 
 SOFTENING = 1e-5
 """Added to squared distances, which rounds off the cusp of exp(−r) at each training host."""
+_FEW_HOSTS = 100  # for these, picking columns costs more than it saves
 _CHUNK = 128  # hosts whose distances fit in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Hosts as blocks of features and a skeleton, each of shape (hosts, columns)."""
+    """Hosts as features and a skeleton, each of shape (hosts, columns)."""
 
-    blocks: list[np.ndarray]
+    features: np.ndarray
+    block_sizes: tuple[int, ...]
+    """The features come in blocks of like ones, which share a length in the distance r."""
     skeleton: np.ndarray
 
     @cached_property
-    def features(self) -> np.ndarray:
-        return np.hstack(self.blocks, dtype=float)
+    def distinct_skeletons(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each skeleton once, and each host's place among them."""
+        first, place = distinct_rows(self.skeleton)
+        return self.skeleton[first], place
 
     def __getitem__(self, rows: np.ndarray) -> "Points":
-        return Points([block[rows] for block in self.blocks], self.skeleton[rows])
+        return Points(self.features[rows], self.block_sizes, self.skeleton[rows])
 
 
 def fit_scaler(X: np.ndarray) -> Arrays:
@@ -82,26 +88,45 @@ class _Kernel:
     """One term of the covariance: a function of the distance, summed over the training hosts."""
 
     def __init__(self, support: np.ndarray, dual: np.ndarray, shape: Callable[[np.ndarray], np.ndarray]):
-        points = support_points(support)
-        self._columns = np.flatnonzero(points.any(axis=0))  # the others add nothing to a product
-        self._support = as_support(points[:, self._columns]).T
+        self._support = as_support(support_points(support))
+        self._is_used = support[:-2].any(axis=1)
         self._dual = dual.T.astype(float)
         self._shape = shape
 
     def __call__(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the weighted sum, shape (rows, targets), and each row's distance to the nearest host."""
-        extended = _extended(X, SOFTENING)[:, [*self._columns, -2, -1]]
+        """Return the weighted sum, shape (rows, targets), and each row's distance to the nearest host.
+
+        The distances are in the precision of `X`. What goes element by element does not depend on the batch,
+        and is always in single precision, which is faster.
+        """
+        support = self._support
+        extended = _extended(X, SOFTENING)
+        if len(X) > _FEW_HOSTS:  # columns that are zero on either side add nothing
+            columns = np.append(self._is_used & X.any(axis=0), [True, True])
+            support = support[columns]
+            extended = extended[:, columns]
+        support = support.T.astype(X.dtype, copy=False)
+
         total = np.empty((len(self._dual), len(X)))
         nearest = np.empty(len(X))
         for start in range(0, len(X), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            # A product in single precision would depend on the batch and the processor.
-            # What follows goes element by element, and so may be in single precision, which is faster.
-            squares = (self._support @ extended[rows].T).astype(np.float32)
+            squares = (support @ extended[rows].T).astype(np.float32, copy=False)
             distances = np.sqrt(squares, out=squares)
             nearest[rows] = distances.min(axis=0)
             total[:, rows] = self._dual @ self._shape(distances)
         return total.T, nearest
+
+
+def _exponential(r: np.ndarray) -> np.ndarray:
+    """Return exp(−r), in the place of r."""
+    return np.exp(np.negative(r, out=r), out=r)
+
+
+def _matern(rho: np.ndarray) -> np.ndarray:
+    """Return (1 + ρ) exp(−ρ), in the place of ρ."""
+    factor = 1 + rho
+    return np.multiply(factor, _exponential(rho), out=rho)
 
 
 class Predictor:
@@ -109,17 +134,16 @@ class Predictor:
 
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
-        self._by_features = _Kernel(arrays["support"], arrays["dual"], lambda r: np.exp(-r))
-        self._by_skeleton = _Kernel(
-            arrays["skeletons"], arrays["skeleton_dual"], lambda rho: (1 + rho) * np.exp(-rho)
-        )
+        self._by_features = _Kernel(arrays["support"], arrays["dual"], _exponential)
+        self._by_skeleton = _Kernel(arrays["skeletons"], arrays["skeleton_dual"], _matern)
 
     def predict(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
         """Return the mean, shape (hosts, targets), and r and ρ to the nearest training hosts, (hosts, 2)."""
-        features, skeletons = placed(self._arrays, points)
-        trend, r = self._by_features(features)
-        structure, rho = self._by_skeleton(skeletons.astype(float))
-        return trend + structure + self._arrays["intercept"], np.column_stack([r, rho])
+        trend, r = self._by_features(scaled(self._arrays, points.features))
+        skeletons, place = points.distinct_skeletons
+        # ρ is a small difference of large numbers, so it is always in double precision.
+        structure, rho = self._by_skeleton((skeletons * self._arrays["skeleton_rate"]).astype(float))
+        return trend + structure[place] + self._arrays["intercept"], np.column_stack([r, rho[place]])
 
 
 def predict_process(arrays: Arrays, points: Points) -> tuple[np.ndarray, np.ndarray]:

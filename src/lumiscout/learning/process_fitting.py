@@ -174,8 +174,8 @@ class Process:
             _sample(np.arange(len(host)), MAX_VALUES)
         ]
 
-        sizes = np.array([block.shape[1] for block in points.blocks])
-        X = np.hstack(points.blocks, dtype=float)
+        sizes = np.array(points.block_sizes)
+        X = points.features
         scaler = fit_scaler(X[values.host])
         scaler["x_scale"] *= np.sqrt(sizes * len(sizes)).repeat(sizes)  # the blocks count alike
         blocks = np.hsplit(scaled(scaler, X), np.cumsum(sizes)[:-1])

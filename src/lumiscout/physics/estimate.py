@@ -19,6 +19,12 @@ class Origin(IntEnum):
 
 
 ORIGIN_NAMES = np.array(["model", "model-labelled", "cited", "given"], dtype=object)
+_NAMES_OR_BLANK = np.append(ORIGIN_NAMES, "")
+
+
+def origin_names(origin: np.ndarray, is_blank: np.ndarray) -> np.ndarray:
+    """Return the name of each `Origin`, or "" in the blank rows."""
+    return _NAMES_OR_BLANK[np.where(is_blank, len(Origin), origin)]
 
 
 @dataclass(frozen=True)
@@ -67,11 +73,10 @@ class Estimate:
         return self.far | self.unseen.any(axis=1)
 
     def columns(self, name: str, withheld: np.ndarray | bool = False) -> dict[str, np.ndarray]:
-        values = np.where(withheld, np.nan, [self.value, self.low, self.high])
-        origins = np.where(np.isnan(values[0]), "", ORIGIN_NAMES[self.origin])
-        return dict(
-            zip((name, f"{name}_low", f"{name}_high", f"{name}_from"), (*values, origins), strict=True)
-        )
+        """Return the four columns of a quantity. They are empty in the `withheld` rows."""
+        value, low, high = np.where(withheld, np.nan, self.ends)
+        origins = origin_names(self.origin, is_blank=np.isnan(value))
+        return {name: value, f"{name}_low": low, f"{name}_high": high, f"{name}_from": origins}
 
     def overruled(self, other: "Estimate") -> "Estimate":
         """These values, and the other's where it has one."""

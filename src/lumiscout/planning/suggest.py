@@ -9,7 +9,7 @@ import pandas as pd
 
 from lumiscout.activators.registry import default_activators
 from lumiscout.chemistry.batch import to_compositions
-from lumiscout.chemistry.continuous.solutions import Neighbourhood
+from lumiscout.chemistry.continuous.closeness import Neighbourhood
 from lumiscout.chemistry.ions import balance
 from lumiscout.declarations.numbers import BATCH, DOPING_OF_BATCH, GRAMS
 from lumiscout.inputs.conditions import CONTENT

@@ -1,5 +1,6 @@
 """Which activator a host is asked about, and what its row says if that one is not modelled."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,12 +42,11 @@ def asked(activators: str) -> Asked:
     return Asked(modelled, tuple(name for name in names if name not in spellings))
 
 
-def named_rows(hosts: Hosts) -> dict[str, np.ndarray]:
-    """By activator, the hosts that name it."""
-    codes, texts = pd.factorize(hosts.activators)
-    return {
-        name: np.array([name in asked(text).modelled for text in texts], bool)[codes] for name in ACTIVATORS
-    }
+def rows_by_activator(hosts: Hosts, otherwise: Container[str]) -> dict[str, np.ndarray]:
+    """Return, by activator, the hosts that name it. Those that name none are asked about `otherwise`."""
+    codes, cells = pd.factorize(hosts.activators)
+    wanted = [asked(cell).modelled or otherwise for cell in cells]
+    return {name: np.array([name in names for names in wanted], bool)[codes] for name in ACTIVATORS}
 
 
 def statement(unmodelled: str) -> str:

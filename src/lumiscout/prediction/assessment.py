@@ -5,7 +5,6 @@
 Each stage is one function in `stages/`, from one dataclass to the next.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -93,15 +92,6 @@ class Assessment:
         return ~np.isin(self.light[activator.name].finding, ["", DARK])
 
 
-def assess(
-    ions: Ions,
-    settings: Settings,
-    given: Given | None = None,
-    asked: Mapping[str, np.ndarray] | None = None,
-) -> Assessment:
-    """Ask about hosts that pass `refusals`, with given values that pass `contradictions`.
-
-    Nothing is computed yet. `given` and `asked` are as in `Question`.
-    """
-    question = Question(ions=ions, given=given or Given(len(ions)), settings=settings, asked=asked or {})
-    return Assessment(question)
+def assess(ions: Ions, settings: Settings, given: Given | None = None) -> Assessment:
+    """Ask about hosts that pass `refusals`, with given values that pass `contradictions`."""
+    return Assessment(Question(ions=ions, given=given or Given(len(ions)), settings=settings))

@@ -24,7 +24,7 @@ _LEAST_DOUBT = (0.1, 0.02, 0.03)  # two members may agree by chance
 
 def bulk_difficulty(index: int, features: Features) -> np.ndarray:
     """Signs of difficulty for one of `BULK_QUANTITIES`."""
-    doubt = np.log(features.doubt[:, index] + _LEAST_DOUBT[index])
+    doubt = np.log(features.bulk_spread[:, index] + _LEAST_DOUBT[index])
     return np.column_stack([doubt, np.log1p(features.lattice_gap), features.anion_shares])
 
 
@@ -52,6 +52,6 @@ class BulkModel:
             ends = with_interval(
                 quantity, features.bulk[:, index], half_width(own, bulk_difficulty(index, features)), undo
             )
-            far = features.doubt[:, index] > own["reach"]
+            far = features.bulk_spread[:, index] > own["reach"]
             result[quantity.name] = Estimate(*ends, far, unseen_ions(features.ions, own["species"]))
         return result

@@ -3,7 +3,6 @@
 A solid solution has the mean of its end members' features.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +37,7 @@ SITE_GEOMETRY = (
 """What the network learns from computed data: properties of the host, and of each cation's sites."""
 Guest = tuple[str, int]
 """The symbol and charge of the ion whose site matters."""
+Precision = type[np.floating]
 _SIX_FOLD = len(SITE_CHEMISTRY) + SITE_GEOMETRY.index("octahedral")
 _AMU_PER_A3 = 1.66053907  # in g/cm³
 _LEAST_SHARE = 1e-4  # of the guest; a site with less is not worth describing
@@ -58,111 +58,152 @@ def log_volume_of(ions: Ions, density: np.ndarray) -> np.ndarray:
 
 
 def shown_bulk(ions: Ions, outputs: np.ndarray) -> np.ndarray:
-    """From `BULK` along the last axis: the gap, and the logarithms of volume and Debye temperature."""
-    gap, _, log_volume, shear, bulk, _ = np.moveaxis(outputs.astype(float), -1, 0)
-    debye = debye_temperature(10**shear, 10**bulk, density_of(ions, log_volume), np.exp(log_volume))
+    """From `BULK` along the last axis, return the gap and the logarithms of volume and Debye temperature."""
+    gap, _, log_volume, log_shear, log_bulk, _ = np.moveaxis(outputs, -1, 0)
+    density = density_of(ions, log_volume)
+    debye = debye_temperature(10**log_shear, 10**log_bulk, density, np.exp(log_volume))
     return np.stack([np.maximum(gap, 0), log_volume, np.log(debye)], axis=-1)
 
 
-class Features:
-    """The features of some hosts. `network` gives the learned ones."""
+class _OfMembers:
+    """The features of end members. The network is an ensemble, which is the first axis of its results."""
 
-    def __init__(self, ions: Ions, network: Network) -> None:
+    def __init__(self, ions: Ions, network: Network, precision: Precision) -> None:
         self.ions = ions
         self.network = network
-        self._blocks: dict[object, list[np.ndarray]] = {}
-        self._points: dict[Guest, Points] = {}
+        self.precision = precision
+        self._site_blocks: dict[Guest, list[np.ndarray]] = {}
+
+    @cached_property
+    def _descriptors(self) -> dict[str, np.ndarray]:
+        return descriptors(self.ions)
+
+    @cached_property
+    def _trunk(self) -> np.ndarray:
+        return self.network.trunk(network_inputs(self.ions, self._descriptors, self.precision))
+
+    @cached_property
+    def _site_start(self) -> np.ndarray:
+        return self.network.site_start(self._trunk)
+
+    @cached_property
+    def _bulk_outputs(self) -> np.ndarray:
+        return self.network.read_out("host", self.network.last_layer("host", self._trunk)).astype(float)
+
+    @cached_property
+    def bulk(self) -> np.ndarray:
+        """Each network's `shown_bulk`."""
+        return shown_bulk(self.ions, self._bulk_outputs)
+
+    @cached_property
+    def host_blocks(self) -> list[np.ndarray]:
+        """The electronic properties, the mechanical ones, and the four blocks of `descriptors`."""
+        outputs = self._bulk_outputs.mean(axis=0)
+        log_debye = self.bulk[:, :, 2].mean(axis=0)
+        return [outputs[:, :2], np.column_stack([outputs[:, 2:], log_debye]), *self._descriptors.values()]
+
+    def _site_layer(self, host: np.ndarray, slot: np.ndarray | int) -> np.ndarray:
+        cations = cation_inputs()[self.ions.species[host, slot]]
+        return self.network.site_layer(self._site_start, host, cations)
+
+    def site_blocks(self, guest: Guest) -> list[np.ndarray]:
+        """`SITE_CHEMISTRY`, `SITE_GEOMETRY`, the `site_descriptors` and the network's last layer."""
+        if guest not in self._site_blocks:
+            shares = site_shares(self.ions, *guest)
+            layer = self._mean_site_layer(np.maximum(shares - _LEAST_SHARE, 0))
+            outputs = self.network.read_out("site", layer).mean(axis=0)
+            chemistry, geometry = np.hsplit(outputs, [len(SITE_CHEMISTRY)])
+            cation = site_descriptors(self.ions, *guest)
+            self._site_blocks[guest] = [chemistry, geometry, cation, np.hstack(list(layer))]
+        return self._site_blocks[guest]
+
+    def _mean_site_layer(self, shares: np.ndarray) -> np.ndarray:
+        """The network's last layer for each cation, averaged with the shares of the guest that they take."""
+        n_networks, n_hosts, _ = self._site_start.shape
+        mean = np.zeros((n_networks, n_hosts, self.network.site_width), self.precision)
+        for slot in np.flatnonzero(shares.any(axis=0)):
+            host = np.flatnonzero(shares[:, slot])
+            layer = self._site_layer(host, slot)
+            layer *= shares[host, slot, None].astype(self.precision)
+            mean[:, host] += layer
+        return mean
+
+    @cached_property
+    def six_fold(self) -> np.ndarray:
+        """By slot, the share of the cations that have six ligands."""
+        host, slot = np.nonzero(self.ions.cations)
+        outputs = self.network.read_out("site", self._site_layer(host, slot)).mean(axis=0)
+        shares = np.zeros(self.ions.z.shape)
+        shares[host, slot] = np.clip(outputs[:, _SIX_FOLD], 0, 1)
+        return shares
+
+
+class Features:
+    """The features of some hosts. Each is computed when it is first read.
+
+    `network` gives the learned ones. It and the Gaussian processes compute in the given `precision`.
+    """
+
+    def __init__(self, ions: Ions, network: Network, precision: Precision = np.float64) -> None:
+        self.ions = ions
+        self.network = network
+        self.precision = precision
         self.measured_site: np.ndarray | None = None
         """One more block, for hosts that stand for one site of a crystal."""
+        self._points: dict[Guest, Points] = {}
 
     def __len__(self) -> int:
         return len(self.ions)
 
     def take(self, rows: np.ndarray | slice) -> "Features":
-        subset = Features(self.ions[rows], self.network)
-        subset._blocks = {name: [block[rows] for block in blocks] for name, blocks in self._blocks.items()}
-        subset.measured_site = None if self.measured_site is None else self.measured_site[rows]
-        if "skeleton" in vars(self):
-            subset.skeleton = self.skeleton[rows]
+        """Return the features of some of the hosts. They share what is computed of the end members."""
+        subset = Features(self.ions[rows], self.network, self.precision)
+        subset._members = self._members.take(np.arange(len(self))[rows])
+        subset._of_members = self._of_members
+        if self.measured_site is not None:
+            subset.measured_site = self.measured_site[rows]
         return subset
-
-    def _kept(self, name: object, compute: Callable[[], list[np.ndarray]]) -> list[np.ndarray]:
-        if name not in self._blocks:
-            self._blocks[name] = [self._members.mixed(block) for block in compute()]
-        return self._blocks[name]
 
     @cached_property
     def _members(self) -> EndMembers:
         return end_members(self.ions)
 
     @cached_property
-    def _described(self) -> dict[str, np.ndarray]:
-        return descriptors(self._members.ions)
+    def _of_members(self) -> _OfMembers:
+        return _OfMembers(self._members.ions, self.network, self.precision)
 
     @cached_property
-    def _trunk(self) -> np.ndarray:
-        return self.network.trunk(network_inputs(self._members.ions, self._described))
-
-    def _of_the_host(self) -> list[np.ndarray]:
-        outputs = self.network.read_out("host", self.network.last_layer("host", self._trunk))
-        shown = shown_bulk(self._members.ions, outputs)
-        mean = outputs.mean(axis=0)
-        rigidity = np.column_stack([mean[:, 2:], shown[:, :, 2].mean(axis=0)])
-        return [shown.mean(axis=0), shown.std(axis=0), mean[:, :2], rigidity, *self._described.values()]
-
-    def _of_the_site(self, guest: Guest) -> list[np.ndarray]:
-        ions = self._members.ions
-        shares = np.maximum(site_shares(ions, *guest) - _LEAST_SHARE, 0)
-        host, slot = np.nonzero(shares)
-        by_site = self.network.site_layer(self._trunk, host, cation_inputs()[ions.species[host, slot]])
-        by_site *= shares[host, slot, None]
-        pooled = np.zeros((len(by_site), len(ions), by_site.shape[2]))
-        for own in (slot == index for index in range(shares.shape[1])):
-            pooled[:, host[own]] += by_site[:, own]
-        outputs = np.hsplit(self.network.read_out("site", pooled).mean(axis=0), [len(SITE_CHEMISTRY)])
-        return [*outputs, site_descriptors(ions, *guest), np.hstack(list(pooled))]
-
-    def _of_the_slots(self) -> list[np.ndarray]:
-        ions = self._members.ions
-        present = ions.cations > 0
-        six_fold = np.zeros(ions.cations.shape)
-        host, slot = np.nonzero(present)
-        by_site = self.network.site_layer(self._trunk, host, cation_inputs()[ions.species[host, slot]])
-        six_fold[host, slot] = self.network.read_out("site", by_site).mean(axis=0)[:, _SIX_FOLD]
-        return [np.clip(six_fold, 0, 1), 1.0 * present]
-
-    @property
     def six_fold(self) -> np.ndarray:
         """The share of each slot's cations that are expected to have six ligands, shape (hosts, slots)."""
-        summed, present = self._kept("slots", self._of_the_slots)
+        n_slots = self.ions.z.shape[1]
+        summed = self._members.mixed_by_slot(self._of_members.six_fold, n_slots)
+        present = self._members.mixed_by_slot(self._members.ions.cations > 0, n_slots)
         return summed / np.maximum(present, 1e-12)
 
-    @property
+    @cached_property
     def bulk(self) -> np.ndarray:
         """`shown_bulk`, shape (hosts, 3)."""
-        return self._kept("host", self._of_the_host)[0]
+        return self._members.mixed(self._of_members.bulk.mean(axis=0))
 
-    @property
-    def doubt(self) -> np.ndarray:
-        """How far the network's members differ on `bulk`."""
-        return self._kept("host", self._of_the_host)[1]
-
-    @property
-    def host_blocks(self) -> list[np.ndarray]:
-        """Blocks of like features, each of shape (hosts, features)."""
-        return self._kept("host", self._of_the_host)[2:]
+    @cached_property
+    def bulk_spread(self) -> np.ndarray:
+        """How far the networks of the ensemble differ on `bulk`."""
+        return self._members.mixed(self._of_members.bulk.std(axis=0))
 
     def site_blocks(self, guest: Guest) -> list[np.ndarray]:
-        """`SITE_CHEMISTRY`, `SITE_GEOMETRY`, the `site_descriptors` and the network's last layer."""
-        return self._kept(guest, lambda: self._of_the_site(guest))
-
-    def blocks(self, guest: Guest) -> list[np.ndarray]:
-        measured = [] if self.measured_site is None else [self.measured_site]
-        return [*self.host_blocks, *self.site_blocks(guest), *measured]
+        """Return `SITE_CHEMISTRY`, `SITE_GEOMETRY`, the `site_descriptors` and the network's last layer."""
+        return [self._members.mixed(block) for block in self._of_members.site_blocks(guest)]
 
     def points(self, guest: Guest) -> Points:
-        if guest not in self._points or self.measured_site is not None:
-            self._points[guest] = Points(self.blocks(guest), self.skeleton)
+        """Return the hosts as a Gaussian process reads them: in blocks of like features, with a skeleton."""
+        if guest not in self._points:
+            of_members = [*self._of_members.host_blocks, *self._of_members.site_blocks(guest)]
+            sizes = [block.shape[1] for block in of_members]
+            mixed = self._members.mixed(np.hstack(of_members, dtype=self.precision))
+            if self.measured_site is not None:
+                sizes.append(self.measured_site.shape[1])
+                mixed = np.hstack([mixed, self.measured_site], dtype=self.precision)
+            self._points[guest] = Points(mixed, tuple(sizes), self.skeleton)
         return self._points[guest]
 
     @cached_property

@@ -134,7 +134,7 @@ class Model:
         """Return the same hosts' features as this model's own network gives them."""
         if self.network.equals(features.network):
             return features
-        return Features(features.ions, self.network)
+        return Features(features.ions, self.network, features.precision)
 
     def half(self, index: int, raw: Raw, features: Features) -> np.ndarray:
         """Return half the width of a target's interval, on its learned scale."""

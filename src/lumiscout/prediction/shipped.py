@@ -16,7 +16,7 @@ from lumiscout.learning.model_file import part, unpack
 from lumiscout.learning.network import Network
 from lumiscout.physics.estimate import Estimate
 from lumiscout.prediction.bulk import BULK_TARGETS, BulkModel
-from lumiscout.prediction.features import Features
+from lumiscout.prediction.features import Features, Precision
 from lumiscout.prediction.loading import load_model
 from lumiscout.prediction.model import Model
 
@@ -35,8 +35,8 @@ def shipped_model(name: str) -> Model:
     return load_model(FOLDER / f"{name}{SUFFIX}", bulk_model().network)
 
 
-def features_of(ions: Ions) -> Features:
-    return Features(ions, bulk_model().network)
+def features_of(ions: Ions, precision: Precision = np.float64) -> Features:
+    return Features(ions, bulk_model().network, precision)
 
 
 def gap_and_density(compositions: Compositions) -> np.ndarray:

@@ -6,20 +6,24 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.batch import Hosts
+from lumiscout.chemistry.continuous.solutions import skeleton_keys
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.chemistry.notation.spelling import case_hint
 from lumiscout.chemistry.plausibility import refusals
 from lumiscout.inputs.given import Given, contradictions
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.texts import join_texts
-from lumiscout.prediction.asked import asked, named_rows, statement
-from lumiscout.prediction.assessment import Assessment, assess
+from lumiscout.prediction.asked import asked, rows_by_activator, statement
+from lumiscout.prediction.assessment import Assessment
 from lumiscout.prediction.lab.results import NOTE
 from lumiscout.prediction.settings import Settings
+from lumiscout.prediction.stages.question import Question
 from lumiscout.prediction.stages.words import Columns
 
 BLOCK = 2048
 """Hosts at a time, which keeps the working arrays small."""
+LARGE_TABLE = 500
+"""A table of more hosts is computed in single precision. See "Reproducibility" in docs/predict.md."""
 
 
 def noting(evidence: str, frame: pd.DataFrame) -> pd.DataFrame:
@@ -34,30 +38,12 @@ def evidence_of(frame: pd.DataFrame) -> str:
 
 
 def host_errors(hosts: Hosts, ions: Ions) -> dict[int, str]:
-    """The reason for each row that gets no numbers."""
+    """Return the reason for each row that gets no numbers."""
     errors = refusals(ions) | hosts.errors
     for row in errors.keys() - hosts.errors.keys():
         if hosts.formulas[row].isupper() and (hint := case_hint(hosts.formulas[row])):
             errors[row] += f"; {hint}"
     return errors
-
-
-def _texts(length: int, entries: dict[int, str]) -> np.ndarray:
-    column = np.full(length, "", dtype=object)
-    column[list(entries)] = list(entries.values())
-    return column
-
-
-def _spread(blocks: list[Columns], rows: np.ndarray, length: int) -> Columns:
-    """The blocks' columns at full length, empty in the rows that failed."""
-    if len(rows) == length:
-        return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    columns = {}
-    for name, first in blocks[0].items():
-        empty = {"f": np.nan, "b": False}.get(first.dtype.kind, "")
-        columns[name] = np.full(length, empty, dtype=first.dtype if empty != "" else object)
-        columns[name][rows] = np.concatenate([block[name] for block in blocks])
-    return columns
 
 
 def predict_hosts(
@@ -67,40 +53,69 @@ def predict_hosts(
     given: Given | None = None,
     describe: Callable[[Assessment], Columns] = Assessment.columns,
 ) -> pd.DataFrame:
-    """Every column but `input`, one row per host. `given` has a row per host too."""
+    """Return every column but `input`, with a row per host. `given` has a row per host too.
+
+    `describe` gives the columns of one block of valid hosts. The stages run only as far as it reads them.
+    """
     ions = balance(hosts.compositions)
     given = given or Given(len(hosts))
     errors = contradictions(given) | host_errors(hosts, ions)
-    rows = np.setdiff1d(np.arange(len(hosts)), list(errors), assume_unique=True)
-    blocks = []
-    named = named_rows(hosts)
-    silent_rows = ~np.any(list(named.values()), axis=0)
-    asked_about = {ion: own | (silent_rows & (ion in settings.activators)) for ion, own in named.items()}
-    settings = settings.including(ion for ion, own in named.items() if own.any())
-    for start in range(0, max(len(rows), 1), BLOCK):
-        block = rows[start : start + BLOCK]
-        assessment = assess(
-            ions[block], settings, given.take(block), {ion: own[block] for ion, own in asked_about.items()}
-        )
-        blocks.append(describe(assessment))
-        progress(min(start + BLOCK, len(rows)), len(rows))
+    asked_about = rows_by_activator(hosts, settings.activators)
+    question = Question(
+        ions=ions,
+        given=given,
+        settings=settings.including(name for name, rows in asked_about.items() if rows.any()),
+        asked=asked_about,
+        precision=np.float32 if len(hosts) > LARGE_TABLE else np.float64,
+    )
+    valid = _like_hosts_together(ions, np.setdiff1d(np.arange(len(hosts)), list(errors), assume_unique=True))
+
     columns = {
         "host": hosts.formulas,
         "activators": hosts.activators,
-        "notes": _texts(len(hosts), {}),
-        "error": _texts(len(hosts), errors),
-    } | _spread(blocks, rows, len(hosts))
+        "notes": np.full(len(hosts), "", object),
+        "error": np.full(len(hosts), "", object),
+    }
+    columns["error"][list(errors)] = list(errors.values())
+    for start in range(0, max(len(valid), 1), BLOCK):
+        rows = valid[start : start + BLOCK]
+        for name, values in describe(Assessment(question.take(rows))).items():
+            if name not in columns:
+                columns[name] = _empty_column(values.dtype, len(hosts))
+            columns[name][rows] = values
+        progress(start + len(rows), len(valid))
+
+    _add_notes(columns, hosts, errors)
+    return pd.DataFrame(columns)
+
+
+def _like_hosts_together(ions: Ions, rows: np.ndarray) -> np.ndarray:
+    """Order some rows so that a block's hosts share end members and known neighbours, which it runs once."""
+    if len(rows) <= BLOCK:
+        return rows
+    return rows[np.lexsort((ions.compositions.system_keys()[rows], skeleton_keys(ions)[rows]))]
+
+
+def _empty_column(kind: np.dtype, length: int) -> np.ndarray:
+    """Return a column as the rows that fail have it."""
+    if kind.kind == "f":
+        return np.full(length, np.nan)
+    if kind.kind == "b":
+        return np.zeros(length, bool)
+    return np.full(length, "", object)
+
+
+def _add_notes(columns: Columns, hosts: Hosts, errors: dict[int, str]) -> None:
+    """Say how each notation was read, what the answer leaves out of it, and what the user's lab found."""
     for row, phosphor in hosts.phosphors.items():
         wanted = asked("" if row in errors else hosts.activators[row])
         notes = [wanted.note, *phosphor.notes]
         if phosphor.polymorph:
             notes.append(f"the models cannot tell the {phosphor.polymorph} polymorph from others")
         columns["notes"][row] = "; ".join(filter(None, notes))
-        if wanted.unmodelled:
-            warnings = statement(wanted.unmodelled), columns["warnings"][row]
+        if wanted.unmodelled and "warnings" in columns:
+            warnings = [statement(wanted.unmodelled), columns["warnings"][row]]
             columns["warnings"][row] = "; ".join(filter(None, warnings))
             columns["in_domain"][row] = False
     if NOTE in columns:
         columns["notes"] = join_texts(columns.pop(NOTE), columns["notes"])
-    blocks.clear()  # before the frame copies the columns
-    return pd.DataFrame(columns)

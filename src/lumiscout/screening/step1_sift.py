@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.activators.activator import Activator
-from lumiscout.chemistry.continuous.solutions import Neighbourhood
+from lumiscout.chemistry.continuous.closeness import Neighbourhood
 from lumiscout.chemistry.series import pattern_keys
 from lumiscout.inputs.given import contradictions
 from lumiscout.io.output import to_json

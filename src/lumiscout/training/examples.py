@@ -71,7 +71,6 @@ def examples_of(
     """From rows with `host`, and their measured values of shape (rows, targets)."""
     compositions = to_compositions(rows.host)
     features = Features(balance(compositions), network)
-    features.blocks(guest_of(targets[0]))  # computed now, so that every fold shares them
     return Examples(
         targets=targets,
         hosts=rows.host.to_numpy(object),

@@ -126,26 +126,31 @@ def _moments() -> np.ndarray:
     return np.hstack([standard_properties(), standard_properties() ** 2])
 
 
-def network_inputs(ions: Ions, described: dict[str, np.ndarray]) -> np.ndarray:
-    """The `descriptors`, the pattern of sizes and charges, statistics of the ions, and their elements."""
-    used, slot = np.unique(ions.species, return_inverse=True)
+def network_inputs(
+    ions: Ions, described: dict[str, np.ndarray], precision: type[np.floating] = np.float64
+) -> np.ndarray:
+    """Return the `descriptors`, the pattern of sizes and charges, the ions' statistics, and the elements."""
+    species, column = np.unique(ions.species, return_inverse=True)
 
     def pooled(weights: np.ndarray, table: np.ndarray) -> np.ndarray:
-        dense = np.zeros((len(ions), len(used)))
-        np.put_along_axis(dense, slot, weights, axis=1)
-        return dense @ table[used]
+        """Sum a table by species over each host's slots, with these weights."""
+        by_species = np.zeros((len(ions), len(species)), precision)
+        np.put_along_axis(by_species, column, weights, axis=1)
+        return by_species @ table[species].astype(precision)
 
     cations = normalised(ions.cations)
     anions = normalised(ions.anions)
-    per_anion = ions.cations / np.maximum(ions.anions.sum(axis=1, keepdims=True), 1e-12)
-    parts = [*described.values(), np.log(pooled(per_anion, size_and_charge_classes()) + 0.1)]
+    cations_per_anion = ions.cations / np.maximum(ions.anions.sum(axis=1, keepdims=True), 1e-12)
+    parts = list(described.values())
+    parts.append(np.log(pooled(cations_per_anion, size_and_charge_classes()) + 0.1))
     for weights in (cations, anions):
-        mean, square = np.hsplit(pooled(weights, _moments()), 2)
-        parts += [mean, np.sqrt(square - mean**2 + 0.1)]
+        mean, mean_square = np.hsplit(pooled(weights, _moments()), 2)
+        parts += [mean, np.sqrt(mean_square - mean**2 + 0.1)]
     parts.append(pooled(normalised(ions.cations * ions.charges), standard_properties()))
     shares = cations + anions
     # Like a square root, which lets a minor element count, but flat at 0.
-    return np.hstack([*parts, pooled(shares**2 / (shares + _TRACE) ** 1.5, _elements())])
+    parts.append(pooled(shares**2 / (shares + _TRACE) ** 1.5, _elements()))
+    return np.hstack(parts, dtype=precision)
 
 
 @cache

@@ -13,7 +13,7 @@ import pandas as pd
 from lumiscout.activators.quantity import LINE_CHANCE, SIGNS_OF_LIGHT, Quantity
 from lumiscout.activators.registry import QUANTITIES
 from lumiscout.chemistry.batch import to_compositions
-from lumiscout.chemistry.continuous.solutions import Neighbourhood
+from lumiscout.chemistry.continuous.closeness import Neighbourhood
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.datasets.atlas.choosing import Chosen, Report, choose, of_polymorph
 from lumiscout.datasets.atlas.table import CITED, DARK, EMITS, GIVEN, LABELLED, load_audit

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from lumiscout.chemistry.batch import to_compositions
-from lumiscout.chemistry.continuous.solutions import Neighbourhood
+from lumiscout.chemistry.continuous.closeness import Neighbourhood
 from lumiscout.chemistry.ions import Ions
 from lumiscout.datasets.atlas.evidence import Reach
 from lumiscout.planning.series.members import Members

@@ -1,6 +1,6 @@
-"""Verdicts that heed what is known: an emitter is not called dark, nor a dark host promising."""
+"""Verdicts that agree with what is known: an emitter is not called dark, nor a dark host promising."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,12 +8,13 @@ from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activa
 from lumiscout.activators.quantity import LIGHT_YIELD, SIGNS_OF_LIGHT
 from lumiscout.datasets.atlas.evidence import DISPUTED, EMITS_SOMEHOW, Light
 from lumiscout.datasets.atlas.table import DARK
-from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin
+from lumiscout.learning.ties import for_ranking
+from lumiscout.physics.estimate import ORIGIN_NAMES, Estimates, Origin
 from lumiscout.prediction.evidence.records import Neighbours
 
 PROOFS = {"t50_k": 340, "retention_150c_percent": 50, "iqe_percent": 50, LIGHT_YIELD.kind: 10_000}
 """A known value from which on the activator has room against quenching, whatever its estimated levels."""
-ALL_BUT = 0.9
+DECISIVE = 0.9
 """From this closeness on, alone or together, known compounds' light or darkness decides the verdict too."""
 FINDINGS = {
     DARK: "known to be dark at room temperature",
@@ -23,109 +24,165 @@ FINDINGS = {
 }
 
 
-def with_given(
-    light: Light | None, activator: Activator, known: Mapping[str, Estimate], length: int
-) -> Light:
-    """What is on record, except that a user who gives a peak or a yield has seen the light."""
-    light = light or Light(np.full(length, "", object), np.zeros(length, int))
-    signs = [known[name] for name in map(activator.column, SIGNS_OF_LIGHT) if name in known]
-    seen = np.any([np.zeros(length, bool), *(sign.origin == Origin.GIVEN for sign in signs)], axis=0)
-    unlit = np.isin(light.finding, ["", DARK, DISPUTED])
-    return Light(
-        np.where(seen & unlit, EMITS_SOMEHOW, light.finding), np.where(seen, Origin.GIVEN, light.origin)
+def with_given(light: Light | None, activator: Activator, known: Estimates, length: int) -> Light:
+    """Return what is on record, except that a user who gives a peak or a yield has seen the light."""
+    if light is None:
+        light = Light(np.full(length, "", object), np.zeros(length, int))
+    is_seen = np.zeros(length, bool)
+    for kind in SIGNS_OF_LIGHT:
+        if estimate := known.get(activator.column(kind)):
+            is_seen |= estimate.origin == Origin.GIVEN
+    if not is_seen.any():
+        return light
+    is_in_doubt = np.isin(light.finding, ["", DARK, DISPUTED])
+    finding = np.where(is_seen & is_in_doubt, EMITS_SOMEHOW, light.finding)
+    return Light(finding, np.where(is_seen, Origin.GIVEN, light.origin))
+
+
+@dataclass(frozen=True, eq=False)
+class _Proof:
+    """What is known of an activator's light. Each field says for which rows it holds."""
+
+    is_dark: np.ndarray
+    is_disputed: np.ndarray
+    emits: np.ndarray
+    emits_well: np.ndarray
+    scintillates: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "_Proof":
+        return _Proof(**{name: values[rows] for name, values in vars(self).items()})
+
+    def with_own_edges(self, has_own_edges: np.ndarray) -> "_Proof":
+        """Where the user gave the conduction band, good emission on record does not overrule it."""
+        return replace(
+            self, emits_well=self.emits_well & ~has_own_edges, scintillates=self.scintillates & ~has_own_edges
+        )
+
+
+def _proof_of(activator: Activator, light: Light, known: Estimates) -> _Proof:
+    is_dark = light.finding == DARK
+    is_disputed = light.finding == DISPUTED
+    emits = (light.finding != "") & ~is_dark
+
+    def reaches_proof(kind: str) -> np.ndarray:
+        if estimate := known.get(activator.column(kind)):
+            return emits & ~is_disputed & (estimate.value >= PROOFS[kind])
+        return np.zeros(len(emits), bool)
+
+    return _Proof(
+        is_dark=is_dark,
+        is_disputed=is_disputed,
+        emits=emits,
+        emits_well=np.any([reaches_proof(kind) for kind in PROOFS], axis=0),
+        scintillates=reaches_proof(LIGHT_YIELD.kind),
     )
 
 
+def _overrule(verdicts: Verdicts, activator: Activator, proof: _Proof) -> tuple[Verdicts, np.ndarray]:
+    """Move the verdicts and chances that a proof rules out. Also return the rows whose verdict changed."""
+    ruled_out = {
+        PROMISING: proof.is_dark | proof.is_disputed,
+        MARGINAL: proof.is_dark | proof.emits_well,
+        QUENCHED: proof.emits,
+    }
+    for name in verdicts.chances:
+        # The ion's own verdicts. Poor hole capture concerns scintillation only.
+        ruled_out.setdefault(name, proof.scintillates if activator.captures_holes else proof.emits)
+    instead = {
+        QUENCHED: proof.is_dark,
+        PROMISING: proof.emits_well,
+        MARGINAL: ~proof.is_dark & ~proof.emits_well,
+    }
+
+    is_overruled = np.zeros(len(verdicts.labels), bool)
+    freed_chance = np.zeros(len(verdicts.labels))
+    chances = {}
+    for name, rows in ruled_out.items():
+        is_overruled[rows] |= verdicts.labels[rows] == name
+        freed_chance += np.where(rows, verdicts.chances[name], 0)
+        chances[name] = np.where(rows, 0, verdicts.chances[name])
+    labels = verdicts.labels.copy()
+    for name, rows in instead.items():
+        labels[is_overruled & rows] = name
+        chances[name] += np.where(rows, freed_chance, 0)
+    return replace(verdicts, labels=labels, chances=chances), is_overruled
+
+
 def apply_known_emission(
-    verdicts: Verdicts,
-    activator: Activator,
-    light: Light,
-    known: Mapping[str, Estimate],
-    own_edges: np.ndarray,
+    verdicts: Verdicts, activator: Activator, light: Light, known: Estimates, has_own_edges: np.ndarray
 ) -> Verdicts:
-    """`own_edges` marks the hosts whose conduction band the user gave, which a proof does not overrule."""
+    """Overrule the verdicts on hosts that are known to emit or to be dark, and say so in the reasons.
+
+    `has_own_edges` marks the hosts whose conduction band the user gave.
+    """
     if not light.origin.any():
         return verdicts
-    dark = light.finding == DARK
-    disputed = light.finding == DISPUTED
-    emits = (light.finding != "") & ~dark
-
-    def at_least(kind: str) -> np.ndarray:
-        name = activator.column(kind)
-        return known[name].value >= PROOFS[kind] if name in known else np.zeros(len(dark), bool)
-
-    settled = emits & ~disputed & ~own_edges
-    proven = settled & np.any(list(map(at_least, PROOFS)), axis=0)
-    scintillates = settled & at_least(LIGHT_YIELD.kind)
-    # Which hosts each verdict is ruled out for. Poor hole capture concerns scintillation only.
-    fourth = scintillates if activator.captures_holes else emits
-    ruled_out = {PROMISING: dark | disputed, MARGINAL: dark | proven, QUENCHED: emits}
-    ruled_out |= dict.fromkeys(set(verdicts.chances) - set(ruled_out), fourth)
-    instead = np.select([dark, proven], [QUENCHED, PROMISING], MARGINAL)
-    overruled = np.any([rows & (verdicts.labels == name) for name, rows in ruled_out.items()], axis=0)
-    labels = np.where(overruled, instead, verdicts.labels)
-    lost = sum(np.where(rows, verdicts.chances[name], 0) for name, rows in ruled_out.items())
-    chances = {
-        name: np.where(rows, 0, verdicts.chances[name]) + np.where(instead == name, lost, 0)
-        for name, rows in ruled_out.items()
-    }
+    proof = _proof_of(activator, light, known).with_own_edges(has_own_edges)
+    overruled, is_overruled = _overrule(verdicts, activator, proof)
 
     def reasons() -> np.ndarray:
         texts = verdicts.reasons()
         for row in np.flatnonzero(light.origin):
-            usual = "known to emit well" if proven[row] else "known to emit"
-            link = ", although by the estimates" if overruled[row] else ";"
+            usual = "known to emit well" if proof.emits_well[row] else "known to emit"
             finding = FINDINGS.get(light.finding[row], usual)
             origin = ORIGIN_NAMES[light.origin[row]]
+            link = ", although by the estimates" if is_overruled[row] else ";"
             texts[row] = f"{finding} ({origin}){link} {texts[row]}"
         return texts
 
-    return Verdicts(labels, chances, reasons, verdicts.sites)
+    return replace(overruled, reasons=reasons)
 
 
 def apply_neighbours_emission(
     verdicts: Verdicts,
     activator: Activator,
     neighbours: Neighbours,
-    unknown: np.ndarray,
-    own_edges: np.ndarray,
+    is_unknown: np.ndarray,
+    has_own_edges: np.ndarray,
 ) -> Verdicts:
-    """The `unknown` hosts' chances, drawn toward what they would be in the known compounds near them."""
+    """Draw the unknown hosts' chances toward what they would be if they shone as their neighbours do."""
     if activator.name not in neighbours.light:
         return verdicts
     pairs = neighbours.pairs
     light = neighbours.light[activator.name]
-    host = pairs.host
-    counts = (light.origin != Origin.MODEL) & unknown[pairs.host]
-    by_pair = Verdicts(
-        verdicts.labels[host], {name: own[host] for name, own in verdicts.chances.items()}, verdicts.reasons
-    )
-    heeded = apply_known_emission(by_pair, activator, light, neighbours.known, own_edges[host])
-    (shares, strength, _) = pairs.weights(counts)
-    dark = counts & (light.finding == DARK)
-    shares = pairs.enclosed(shares, by=dark)
-    chances = {
-        name: own + strength * (pairs.summed(shares * heeded.chances[name]) - own)
-        for name, own in verdicts.chances.items()
-    }
-    differs = counts & (heeded.labels != by_pair.labels)
-    very_near = differs & (pairs.closeness >= np.maximum(pairs.closest(counts)[host], ALL_BUT))
-    among = [
-        alike & (strength * pairs.summed(shares * alike) >= ALL_BUT)[host]
-        for alike in (differs & dark, differs & ~dark)
-    ]
-    deciding = np.flatnonzero(np.any([very_near, *among], axis=0))
+    proof = _proof_of(activator, light, neighbours.known).take(neighbours.record)
+    proof = proof.with_own_edges(has_own_edges[pairs.host])
+    counts = (light.origin != Origin.MODEL)[neighbours.record] & is_unknown[pairs.host]
+
+    # For each pair: the host's verdict, if the compound's light were its own.
+    chances_by_pair = {name: chance[pairs.host] for name, chance in verdicts.chances.items()}
+    by_pair = replace(verdicts, labels=verdicts.labels[pairs.host], chances=chances_by_pair)
+    by_pair, is_overruled = _overrule(by_pair, activator, proof)
+
+    weights = pairs.weights(counts)
+    is_dark = counts & proof.is_dark
+    shares = pairs.enclosed(weights.shares, by=is_dark)
+    chances = {}
+    for name, chance in verdicts.chances.items():
+        chances[name] = chance + weights.strength * (pairs.summed(shares * by_pair.chances[name]) - chance)
+
+    # The verdict itself changes beside one very near compound, or among compounds that agree.
+    differs = counts & is_overruled
+    is_closest = pairs.closeness >= pairs.closest(counts)[pairs.host]
+    is_very_near = differs & is_closest & (pairs.closeness >= DECISIVE)
+    decides = is_very_near.copy()
+    for agree in (differs & is_dark, differs & ~is_dark):
+        together = weights.strength * pairs.summed(shares * agree)
+        decides |= agree & (together >= DECISIVE)[pairs.host]
+    deciding = np.flatnonzero(decides)
+    deciding = deciding[np.lexsort((for_ranking(shares[deciding]), is_very_near[deciding]))]
+    pair_of_host = dict(zip(pairs.host[deciding].tolist(), deciding.tolist(), strict=True))  # the last counts
     labels = verdicts.labels.copy()
-    deciding = deciding[np.lexsort((shares[deciding], very_near[deciding]))]  # a host's last one counts
-    labels[host[deciding]] = heeded.labels[deciding]
+    labels[list(pair_of_host)] = by_pair.labels[list(pair_of_host.values())]
 
     def reasons() -> np.ndarray:
         texts = verdicts.reasons()
-        for row, pair in dict(zip(host[deciding], deciding, strict=True)).items():
-            finding = FINDINGS.get(light.finding[pair], "known to emit")
-            origin = ORIGIN_NAMES[light.origin[pair]]
-            place = "very near a host" if very_near[pair] else "among hosts"
+        for row, pair in pair_of_host.items():
+            record = neighbours.record[pair]
+            finding = FINDINGS.get(light.finding[record], "known to emit")
+            origin = ORIGIN_NAMES[light.origin[record]]
+            place = "very near a host" if is_very_near[pair] else "among hosts"
             texts[row] = f"{place} {finding} ({origin}), although by the estimates {texts[row]}"
         return texts
 
-    return Verdicts(labels, chances, reasons, verdicts.sites)
+    return replace(verdicts, labels=labels, chances=chances, reasons=reasons)

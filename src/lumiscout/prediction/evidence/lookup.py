@@ -1,6 +1,7 @@
 """Known measurements and the most similar known phosphors, for a batch of hosts."""
 
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from lumiscout.activators.host import PBE_GAP
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.chemistry.batch import to_compositions
+from lumiscout.chemistry.continuous.rows import distinct_rows
 from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.series import one_series
 from lumiscout.datasets.atlas.choosing import Chosen
@@ -16,96 +18,124 @@ from lumiscout.datasets.atlas.table import CITED
 from lumiscout.datasets.measurements import PUBLIC
 from lumiscout.datasets.on_record import data_state, load_evidence, on_record
 from lumiscout.learning.model_file import Arrays
-from lumiscout.learning.process import as_support, fit_scaler, scaled, square_distances_to
+from lumiscout.learning.process import fit_scaler, scaled
 from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.features import Features
 from lumiscout.prediction.shipped import features_of
 
 N_SIMILAR = 3
 _ELEMENTS_WEIGHT = 8
-_TIE = 1e-7  # squared distances that differ by less are equal
+_TIE_BREAK = 1e-10  # far above rounding errors, and far below a real difference
 
 
-def _described(features: Features, ions: tuple[str, ...]) -> np.ndarray:
-    """What the models read, less the network's own units."""
-    ion = ACTIVATORS[ions[0]]
-    return np.hstack(features.blocks((ion.element, ion.charge))[:-1])
+def _described(features: Features, activators: tuple[str, ...]) -> np.ndarray:
+    """Return what the first activator's models read, less the network's own units."""
+    activator = ACTIVATORS[activators[0]]
+    points = features.points((activator.element, activator.charge))
+    return points.features[:, : -points.block_sizes[-1]]
 
 
-def _points(features: Features, scaler: Arrays, ions: tuple[str, ...]) -> np.ndarray:
-    """Hosts as points whose distance is in those features, plus a term for shared elements."""
-    elements = features.ions.compositions.dense(np.sqrt(features.ions.fractions))
-    return np.hstack([scaled(scaler, _described(features, ions)), _ELEMENTS_WEIGHT * elements])
+def _points(features: Features, scaler: Arrays, activators: tuple[str, ...]) -> np.ndarray:
+    """Return hosts as points whose distance is in those features, plus a term for shared elements."""
+    ions = features.ions
+    elements = ions.compositions.dense(_ELEMENTS_WEIGHT * np.sqrt(ions.fractions))
+    return np.hstack([scaled(scaler, _described(features, activators)), elements])
+
+
+@dataclass(frozen=True, eq=False)
+class _Phosphors:
+    """The hosts that have a cited peak."""
+
+    keys: np.ndarray
+    labels: np.ndarray
+    """Such as "SrS (Eu2+ 620 nm)"."""
+    scaler: Arrays
+    points: np.ndarray
+    same_series: np.ndarray
+    """Whether two of them are of one series, shape (hosts, hosts)."""
 
 
 @lru_cache(maxsize=4)
-def _phosphors(
-    state: tuple[str, ...], ions: tuple[str, ...]
-) -> tuple[np.ndarray, Arrays, np.ndarray, np.ndarray, np.ndarray]:
-    """Of the hosts that have a cited peak: keys, scaler, points, labels, and which are of one series."""
+def _cited_phosphors(data: tuple[str, ...], activators: tuple[str, ...]) -> _Phosphors:
+    """`data` is the state of the fetched data, on which the result depends."""
     rows = on_record()
     evidence = load_evidence()
-    peaks = {ACTIVATORS[name].emission.name: name for name in ions}
-    cited = rows[(rows.evidence.to_numpy() == CITED) & rows.quantity.isin(peaks)].drop_duplicates("key")
+    activator_of_peak = {ACTIVATORS[name].emission.name: name for name in activators}
+    is_cited_peak = (rows.evidence.to_numpy() == CITED) & rows.quantity.isin(activator_of_peak)
+    cited = rows[is_cited_peak].drop_duplicates("key")
     hosts = []
     labels = []
     for key, host in zip(cited.key.tolist(), cited.host.tolist(), strict=True):
-        own = [
-            f"{peaks[name]} {chosen.value:.0f} nm"
-            for name, chosen in _cited(evidence, key).items()
-            if name in peaks
-        ]
-        if own:
+        peaks = []
+        for name, chosen in _cited(evidence, key).items():
+            if name in activator_of_peak:
+                peaks.append(f"{activator_of_peak[name]} {chosen.value:.0f} nm")
+        if peaks:
             hosts.append(host)
-            labels.append(f"{host} ({', '.join(own)})")
+            labels.append(f"{host} ({', '.join(peaks)})")
+
     compositions = to_compositions(hosts)
     features = features_of(balance(compositions))
-    scaler = fit_scaler(_described(features, ions))
-    return (
-        compositions.keys(),
-        scaler,
-        as_support(_points(features, scaler, ions)),
-        np.array(labels, dtype=object),
-        one_series(compositions),
+    scaler = fit_scaler(_described(features, activators))
+    return _Phosphors(
+        keys=compositions.keys(),
+        labels=np.array(labels, dtype=object),
+        scaler=scaler,
+        points=_points(features, scaler, activators),
+        same_series=one_series(compositions),
     )
 
 
 def _cited(evidence: Evidence, key: int, polymorph: str = "") -> dict[str, Chosen]:
+    """Return one host's cited values, by quantity."""
     values = evidence.entry(key, polymorph).values
-    return {name: values[name][0] for name in sorted(values) if values[name][1] is Origin.CITED}
+    return {name: chosen for name, (chosen, origin) in sorted(values.items()) if origin is Origin.CITED}
 
 
 def measured_columns(
     keys: np.ndarray, polymorphs: Sequence[str], evidence: Evidence, needed: Container[str]
 ) -> dict[str, np.ndarray]:
-    """The `measured_…` columns, whatever evidence is admitted, with their citations in `measured_from`."""
-    shown = (q for q in QUANTITIES.values() if (q.model or q.tabled) and q.givable and q is not PBE_GAP)
-    names = [q.name for q in shown if q.name in needed]
-    values = dict(zip(names, np.full((len(names), len(keys)), np.nan), strict=True))
+    """Return the `measured_…` columns, with their citations in `measured_from`."""
+    columns = {}
+    for name, quantity in QUANTITIES.items():
+        is_shown = quantity.model or quantity.tabled
+        if name in needed and is_shown and quantity.givable and quantity is not PBE_GAP:
+            columns[f"measured_{name}"] = np.full(len(keys), np.nan)
+
     sources = np.full(len(keys), "", dtype=object)
     for row in np.flatnonzero(evidence.has(keys)).tolist():
         by_citation: dict[str, list[str]] = {}
         for name, chosen in _cited(evidence, int(keys[row]), polymorphs[row]).items():
-            if name in values:
-                values[name][row] = chosen.value
+            if f"measured_{name}" in columns:
+                columns[f"measured_{name}"][row] = chosen.value
                 by_citation.setdefault(chosen.citation, []).append(name)
-        sources[row] = " | ".join(f"{', '.join(own)}: {citation}" for citation, own in by_citation.items())
-    return {f"measured_{name}": column for name, column in values.items()} | {"measured_from": sources}
+        sources[row] = " | ".join(
+            f"{', '.join(names)}: {citation}" for citation, names in by_citation.items()
+        )
+    columns["measured_from"] = sources
+    return columns
 
 
-def similar_hosts(features: Features, ions: tuple[str, ...]) -> np.ndarray:
-    """For each host, the nearest other phosphors of these ions, one of a series, with their cited peaks."""
-    if not any(ACTIVATORS[name].emission.sources for name in ions):
+def similar_hosts(features: Features, activators: tuple[str, ...]) -> np.ndarray:
+    """Return each host's nearest other phosphors of these ions, one of a series, with their cited peaks."""
+    if not any(ACTIVATORS[name].emission.sources for name in activators):
         return np.full(len(features), "", object)
-    known, scaler, points, labels, kin = _phosphors(data_state(PUBLIC), ions)
+    known = _cited_phosphors(data_state(PUBLIC), activators)
+    points = _points(features, known.scaler, activators)
     keys = features.ions.compositions.keys()
-    distances = square_distances_to(points, _points(features, scaler, ions))
-    own = np.flatnonzero(load_evidence().has(keys))
-    distances[own] += np.where(keys[own, None] == known, np.inf, 0)
-    similar = []
-    for _ in range(N_SIMILAR):
-        least = distances.min(axis=1, keepdims=True)
-        nearest = (distances <= least + _TIE).argmax(axis=1)  # the first of those that are equally near
-        np.copyto(distances, np.inf, where=kin[nearest])
-        similar.append(labels[nearest].tolist())
-    return np.array(list(map("; ".join, zip(*similar, strict=True))), dtype=object)
+
+    # |a − b|² less |a|², which is the same for all of a host's distances. Absent elements add nothing.
+    used = points.any(axis=0)
+    distances = points[:, used] @ (-2 * known.points.T[used])
+    # Of phosphors that are equally near, the first in the list wins, whatever the rounding.
+    distances += np.square(known.points).sum(axis=1) + _TIE_BREAK * np.arange(len(known.keys))
+    listed = np.flatnonzero(load_evidence().has(keys))
+    distances[listed] += np.where(keys[listed, None] == known.keys, np.inf, 0)
+
+    nearest = np.empty((N_SIMILAR, len(keys)), int)
+    for rank in range(N_SIMILAR):
+        nearest[rank] = distances.argmin(axis=1)
+        np.copyto(distances, np.inf, where=known.same_series[nearest[rank]])
+    first, place = distinct_rows(nearest.T)
+    texts = ["; ".join(labels) for labels in known.labels[nearest.T[first]].tolist()]
+    return np.array(texts, dtype=object)[place]

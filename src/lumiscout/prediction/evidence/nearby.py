@@ -1,7 +1,12 @@
-"""What known compounds say about the compositions near them, so that no number jumps beside a known host."""
+"""What known compounds say about the compositions near them, so that no number jumps beside a known host.
+
+A *pair* is a host with one known compound near it. A *triangle* is a host with two of them.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,19 +15,32 @@ from lumiscout.physics.estimate import Estimate, Origin
 
 _FAINT = 0.1  # a closeness below this fades out of the mean
 _COINCIDENT = 1e-9
-_COUPLES_AT_A_TIME = 500_000
+_TRIANGLES_AT_A_TIME = 500_000
 
 
-def _behind(far: np.ndarray, near: np.ndarray, apart: np.ndarray) -> np.ndarray:
-    """From the sides of their triangle: 1 if a compound lies right behind a nearer one, as seen from a host,
-    and 0 if it is no farther, or lies to the other side."""
-    cosine = (far**2 + near**2 - apart**2) / (2 * far * near + _COINCIDENT**2)
-    return np.clip(cosine * (far - near) / (apart + _COINCIDENT), 0, 1)
+class Triangles(NamedTuple):
+    """Each is two pairs of one host, by their numbers: that of the farther compound, and of the nearer."""
+
+    far: np.ndarray
+    near: np.ndarray
+    apart: np.ndarray
+    """The distance between the two compounds."""
+
+
+class PairWeights(NamedTuple):
+    """How much the compounds that have a value count."""
+
+    shares: np.ndarray
+    """By pair: the compound's share of its host's mean."""
+    strength: np.ndarray
+    """By host, from 0 to 1: how far it is drawn toward that mean."""
+    surrounded: np.ndarray
+    """By host, from 0 to 1: how fully the compounds surround it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Hosts of a batch, each with one known compound that it is close to but is not. `host` never falls."""
+    """The pairs of a batch, in the order of the hosts. A host is never paired with its own record."""
 
     n_hosts: int
     host: np.ndarray
@@ -31,80 +49,102 @@ class Pairs:
     distance: np.ndarray
     """From the host to the compound, in atomic fractions."""
     apart: np.ndarray
-    """The same from each compound to each other."""
+    """The same from each compound to each other, shape (compounds, compounds)."""
 
     def summed(self, values: np.ndarray) -> np.ndarray:
+        """Add up the pairs' values by host."""
         return np.bincount(self.host, values, self.n_hosts)
 
-    def _couples(self, counts: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """In batches, every two pairs of one host that count: the farther, the nearer, and how far apart."""
-        rows = np.flatnonzero(counts)
-        n_later = np.searchsorted(self.host[rows], self.host[rows], side="right") - np.arange(len(rows)) - 1
-        if not n_later.any():
-            return
-        for part in np.array_split(np.arange(len(rows)), 1 + n_later.sum() // _COUPLES_AT_A_TIME):
-            first = np.repeat(part, n_later[part])
-            sizes = n_later[part]
-            second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-            one = rows[first]
-            other = rows[second]
-            far, near = np.where(self.distance[one] > self.distance[other], [one, other], [other, one])
-            yield far, near, self.apart[self.compound[far], self.compound[near]]
+    def closest(self, counts: np.ndarray) -> np.ndarray:
+        """Return each host's greatest closeness among the pairs that count."""
+        closest = np.zeros(self.n_hosts)
+        np.maximum.at(closest, self.host, self.closeness * counts)
+        return closest
 
-    def weights(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Of the pairs that count: each one's share of its host's mean, how far each host is drawn, and
-        from 0 to 1 how fully its compounds surround it.
+    def weights(self, counts: np.ndarray) -> PairWeights:
+        """Weigh the pairs that count.
 
         Shares go by inverse distance, and a compound behind a nearer one has none. So they are linear from
         each known member of a series to the next, and exact at each.
         """
-        closeness = self.closeness * counts
-        presence = np.minimum(closeness / _FAINT, 1)
-        weights = presence / (1 - closeness + _COINCIDENT)
-        for far, near, apart in self._couples(counts):
-            hidden = _behind(self.distance[far], self.distance[near], apart)
-            np.multiply.at(weights, far, 1 - presence[near] * hidden)
-        shares = self._normalised(weights)
-        return shares, np.minimum(self.summed(closeness), 1), self._surrounded(shares)
+        key = counts.tobytes()
+        if key not in self._weights_by_counts:
+            closeness = self.closeness * counts
+            presence = np.minimum(closeness / _FAINT, 1)
+            weights = presence / (1 - closeness + _COINCIDENT)
+            for far, near, apart in self._triangles(counts):
+                hidden = _behind(self.distance[far], self.distance[near], apart)
+                np.multiply.at(weights, far, 1 - presence[near] * hidden)
+            shares = self._normalised(weights)
+            strength = np.minimum(self.summed(closeness), 1)
+            self._weights_by_counts[key] = PairWeights(shares, strength, self._surrounded(shares))
+        return self._weights_by_counts[key]
+
+    def enclosed(self, shares: np.ndarray, by: np.ndarray) -> np.ndarray:
+        """Return the shares, where the compounds `by` shut out the others as far as a host lies between them.
+
+        A compound that is all but the host itself is never shut out.
+        """
+        are_close = np.minimum(self.summed(self.closeness * by), 1)
+        have_a_share = np.minimum(self.summed(shares * by) / _FAINT, 1)
+        between = are_close * have_a_share * self._surrounded(self._normalised(shares * by))
+        is_the_host = 1 - (1 - self.closeness) / _FAINT
+        kept = np.maximum(1 - between[self.host], is_the_host)
+        return self._normalised(shares * np.where(by, 1, kept))
+
+    @cached_property
+    def _weights_by_counts(self) -> dict[bytes, PairWeights]:
+        """Several quantities are often known for the same compounds."""
+        return {}
+
+    def _triangles(self, counts: np.ndarray) -> Iterator[Triangles]:
+        """Yield, in batches, the triangles of the pairs that count."""
+        pairs = self._nearest_first[counts[self._nearest_first]]
+        host = self.host[pairs]
+        n_farther = np.cumsum(np.bincount(host))[host] - np.arange(len(pairs)) - 1
+        if not n_farther.any():
+            return
+        for part in np.array_split(np.arange(len(pairs)), 1 + n_farther.sum() // _TRIANGLES_AT_A_TIME):
+            sizes = n_farther[part]
+            near = np.repeat(pairs[part], sizes)
+            steps = np.arange(len(near)) - np.repeat(np.cumsum(sizes) - sizes - part - 1, sizes)
+            far = pairs[steps]
+            yield Triangles(far, near, self.apart[self.compound[far], self.compound[near]])
+
+    @cached_property
+    def _nearest_first(self) -> np.ndarray:
+        """The pairs by host, and then by rising distance."""
+        return np.lexsort((self.distance, self.host))
 
     def _surrounded(self, shares: np.ndarray) -> np.ndarray:
-        spread = sum(
-            np.bincount(self.host[far], shares[far] * shares[near] * apart**2, self.n_hosts)
-            for far, near, apart in self._couples(shares > 0)
-        )
+        """Return 1 less the distance to the compounds' weighted centre, over the mean distance to them."""
+        spread = np.zeros(self.n_hosts)
+        for far, near, apart in self._triangles(shares > 0):
+            spread += np.bincount(self.host[far], shares[far] * shares[near] * apart**2, self.n_hosts)
         off_centre = np.sqrt(np.maximum(self.summed(shares * self.distance**2) - spread, 0))
         return 1 - off_centre / np.maximum(self.summed(shares * self.distance), _COINCIDENT)
 
     def _normalised(self, weights: np.ndarray) -> np.ndarray:
         return weights / np.maximum(self.summed(weights), _COINCIDENT)[self.host]
 
-    def enclosed(self, shares: np.ndarray, by: np.ndarray) -> np.ndarray:
-        """The shares, where the compounds `by` shut out the others as far as a host lies between them.
 
-        A compound that is all but the host itself is never shut out.
-        """
-        present = np.minimum(self.summed(self.closeness * by), 1) * np.minimum(
-            self.summed(shares * by) / _FAINT, 1
-        )
-        between = present * self._surrounded(self._normalised(shares * by))
-        kept = np.maximum(1 - between[self.host], 1 - (1 - self.closeness) / _FAINT)
-        return self._normalised(shares * np.where(by, 1, kept))
+def _behind(far: np.ndarray, near: np.ndarray, apart: np.ndarray) -> np.ndarray:
+    """From a triangle's sides, return how far one compound is hidden by the other, as seen from the host.
 
-    def closest(self, counts: np.ndarray) -> np.ndarray:
-        """For each host, the greatest closeness among the pairs that count."""
-        result = np.zeros(self.n_hosts)
-        np.maximum.at(result, self.host, self.closeness * counts)
-        return result
+    It is 1 if it lies right behind the nearer one, and 0 if it is no farther, or lies to the other side.
+    """
+    cosine = (far**2 + near**2 - apart**2) / (2 * far * near + _COINCIDENT**2)
+    return np.clip(cosine * (far - near) / (apart + _COINCIDENT), 0, 1)
 
 
 @dataclass(frozen=True, eq=False)
 class NeighbourCorrection:
-    """One quantity of the known compounds near each host, on its learned scale."""
+    """What the known compounds near each host say of one quantity, on its learned scale."""
 
     known: np.ndarray
     """Their mean value, low and high, shape (3, hosts)."""
     expected: np.ndarray | None
-    """What the model says of them, if there is one."""
+    """The mean of what the model says of them, if there is one."""
     strength: np.ndarray
     """From 0 to 1: how far the value moves."""
     certainty: np.ndarray
@@ -112,29 +152,35 @@ class NeighbourCorrection:
     surrounded: np.ndarray
     """From 0 to 1: how far they lie on all sides, so that their mean needs no trend from the model."""
 
-    def on(self, estimate: Estimate, scale: Scale, limits: tuple[float, float]) -> Estimate:
-        """The estimate, corrected by the model's error on those compounds. Beyond them it keeps its trend."""
+    def apply(self, estimate: Estimate, scale: Scale, limits: tuple[float, float]) -> Estimate:
+        """Correct an estimate by the model's error on those compounds. Beyond them it keeps its trend."""
         ends = scale.apply(estimate.ends)
-        trend = 0 if self.expected is None else (1 - self.surrounded) * (ends[0] - self.expected)
-        value = ends[0] + self.strength * (self.known[0] + trend - ends[0])
-        offsets = (1 - self.certainty) * (ends - ends[0]) + self.certainty * (self.known - self.known[0])
-        return estimate.with_ends(
-            np.where(self.strength > 0, np.clip(scale.undo(value + offsets), *limits), estimate.ends)
-        )
+        predicted = ends[0]
+        target = self.known[0]
+        if self.expected is not None:
+            target = target + (1 - self.surrounded) * (predicted - self.expected)
+        value = predicted + self.strength * (target - predicted)
+        offsets = (1 - self.certainty) * (ends - predicted) + self.certainty * (self.known - self.known[0])
+        corrected = np.clip(scale.undo(value + offsets), *limits)
+        return estimate.with_ends(np.where(self.strength > 0, corrected, estimate.ends))
 
 
 def correction_of(
-    pairs: Pairs, known: Estimate, expected: Estimate | None, scale: Scale
+    pairs: Pairs, known: Estimate, expected: np.ndarray | None, scale: Scale
 ) -> NeighbourCorrection:
-    """From the known and the predicted value of each pair's compound."""
+    """Build a correction from the known and the predicted value of each pair's compound."""
     counts = known.origin != Origin.MODEL
-    shares, strength, surrounded = pairs.weights(counts)
+    weights = pairs.weights(counts)
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return pairs.summed(shares * np.where(counts, scale.apply(values), 0))
+        return pairs.summed(weights.shares * np.where(counts, scale.apply(values), 0))
 
-    # A chance is drawn straight to the known one, which keeps it between 0 and 1.
-    by_model = None if expected is None or scale is Scale.share else mean(expected.value)
+    if scale is Scale.share:
+        expected = None  # a chance is drawn straight to the known one, which keeps it between 0 and 1
     return NeighbourCorrection(
-        np.array(list(map(mean, known.ends))), by_model, strength, pairs.closest(counts) ** 2, surrounded
+        known=np.array([mean(known.value), mean(known.low), mean(known.high)]),
+        expected=None if expected is None else mean(expected),
+        strength=weights.strength,
+        certainty=pairs.closest(counts) ** 2,
+        surrounded=weights.surrounded,
     )

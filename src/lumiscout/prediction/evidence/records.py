@@ -1,5 +1,6 @@
 """What is on record for a batch of hosts: of themselves, and of the known compounds near them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +11,13 @@ from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.ions import Ions
 from lumiscout.datasets.atlas.evidence import Evidence, Light
 from lumiscout.inputs.given import Given
-from lumiscout.physics.estimate import Estimate, Estimates, Origin
+from lumiscout.physics.estimate import Estimates, Origin
 from lumiscout.prediction.evidence.nearby import NeighbourCorrection, Pairs, correction_of
 from lumiscout.prediction.evidence.settling import known_values
 
 SAME_FORM_DENSITY = (0.9, 1.06)
 """The ratios to the known density that a computed cell or doping can explain."""
+_AFFECT_RECORDS = ("vbm_ev", "cbm_ev", "pbe_gap_ev")  # the given values that `_compatible` depends on
 
 
 def _compatible(recorded: Estimates, given: Given) -> Estimates:
@@ -32,45 +34,50 @@ def _compatible(recorded: Estimates, given: Given) -> Estimates:
 
 
 def on_record(evidence: Evidence, keys: np.ndarray, given: Given) -> tuple[Estimates, dict[str, Light]]:
-    """A structure far from its formula's known density is another polymorph than the one on record."""
+    """Look up the values by quantity, and by activator whether it emits.
+
+    A structure far from its formula's known density is another polymorph than the one on record.
+    """
     polymorphs = given.polymorphs or [""] * len(keys)
     values, light = evidence.look_up(keys, polymorphs)
     if given.sites and DENSITY.name in values:
+        least, most = SAME_FORM_DENSITY
         ratio = given[DENSITY.name] / values[DENSITY.name].value
-        (least, most) = SAME_FORM_DENSITY
-        values, light = evidence.look_up(np.where((ratio < least) | (ratio > most), 0, keys), polymorphs)
+        is_other_form = (ratio < least) | (ratio > most)
+        values, light = evidence.look_up(np.where(is_other_form, 0, keys), polymorphs)
     return _compatible(values, given), light
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """`known` and `light` go by pair. `pairs.compound` is each pair's row in `compounds`."""
+    """The known compounds near the hosts of a batch."""
 
     pairs: Pairs
     compounds: Ions
+    """`pairs.compound` is each pair's row in these."""
+    record: np.ndarray
+    """Each pair's row in `known` and `light`."""
     known: Estimates
     light: dict[str, Light]
 
-    def corrections(self, predicted: dict[str, Estimate]) -> dict[str, NeighbourCorrection]:
-        """From what the models say of the `compounds`."""
-        return {
-            name: correction_of(
-                self.pairs,
-                known,
-                predicted[name].take(self.pairs.compound) if name in predicted else None,
-                QUANTITIES[name].scale,
-            )
-            for name, known in self.known.items()
-        }
+    def corrections(self, expected: Estimates, names: Iterable[str]) -> dict[str, NeighbourCorrection]:
+        """Return the corrections of some quantities, from what the models say of the `compounds`."""
+        corrections = {}
+        for name in names:
+            if name in self.known:
+                known = self.known[name].take(self.record)
+                by_model = expected[name].value[self.pairs.compound] if name in expected else None
+                corrections[name] = correction_of(self.pairs, known, by_model, QUANTITIES[name].scale)
+        return corrections
 
 
 def _distances(
     hosts: Compositions, compounds: Compositions, host: np.ndarray, compound: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """In atomic fractions: within each pair, and from each compound to each other."""
+    """Return the distances in atomic fractions within each pair, and from each compound to each other."""
     known = compounds.dense()
-    fractions = hosts.fractions[host]
     squares = np.square(known).sum(axis=1)
+    fractions = hosts.fractions[host]
     shared = known[compound[:, None], hosts.z[host]]
     within = squares[compound] + np.einsum("ps,ps->p", fractions, fractions - 2 * shared)
     between = squares[:, None] + squares - 2 * known @ known.T
@@ -78,15 +85,32 @@ def _distances(
 
 
 def neighbours_of(evidence: Evidence, ions: Ions, keys: np.ndarray, given: Given) -> Neighbours | None:
+    """Find the known compounds near some hosts, and look them up. Return None if no host has one."""
     neighbourhood, known_keys = evidence.neighbourhood
     host, known, closeness = neighbourhood.pairs(ions)
-    other = known_keys[known] != keys[host]
-    if not other.any():
+    is_other = known_keys[known] != keys[host]
+    if not is_other.any():
         return None
-    host = host[other]
-    known = known[other]
-    rows, compound = np.unique(known, return_inverse=True)
-    values, light = on_record(evidence, known_keys[known], given.take(host))
-    distances = _distances(ions.compositions, neighbourhood.known.compositions[rows], host, compound)
-    pairs = Pairs(len(ions), host, closeness[other], compound, *distances)
-    return Neighbours(pairs, neighbourhood.known[rows], known_values(values, Given(len(host))), light)
+    host = host[is_other]
+    rows, compound = np.unique(known[is_other], return_inverse=True)
+    compounds = neighbourhood.known[rows]
+    distance, apart = _distances(ions.compositions, compounds.compositions, host, compound)
+    pairs = Pairs(
+        n_hosts=len(ions),
+        host=host,
+        closeness=closeness[is_other],
+        compound=compound,
+        distance=distance,
+        apart=apart,
+    )
+
+    # What counts of a compound's record depends on the host's polymorph, structure and band energies.
+    # Most hosts have none of those, and share one look-up of each compound.
+    is_special = given.has(*_AFFECT_RECORDS) | bool(given.sites)
+    if given.polymorphs:
+        is_special |= np.array(given.polymorphs) != ""
+    asker = np.where(is_special[host], host + 1, 0)
+    _, first, record = np.unique(asker * len(rows) + compound, return_index=True, return_inverse=True)
+    values, light = on_record(evidence, known_keys[rows[compound[first]]], given.take(host[first]))
+    known_by_record = known_values(values, Given(len(first)))
+    return Neighbours(pairs=pairs, compounds=compounds, record=record, known=known_by_record, light=light)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from lumiscout.activators.activator import MIN_STOKES_SHIFT_EV, Activator
+from lumiscout.activators.crystal_field import CrystalField
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.inputs.given import Given
 from lumiscout.physics.chemical_shift import CE3_FREE_5D1
@@ -16,91 +17,115 @@ KNOWN_VALENCE = {Origin.GIVEN: 1.0, Origin.CITED: 1.0, Origin.MODEL_LABELLED: 0.
 """The chance of a valence whose emission peak is known. A recalled one allows for a made-up entry."""
 
 
-def known_values(on_record: Estimates, given: Given) -> Estimates:
-    """What is on record, with the user's values in its place. NaN where neither says anything."""
-    known = dict(on_record)
+def known_values(recorded: Estimates, given: Given) -> Estimates:
+    """Return what is on record, with the user's values in its place. It is NaN where neither has one."""
+    known = dict(recorded)
     exact = dict(given.values)
     if exact:
-        exact |= {"u_ev": given.u, "ce3_5d1_ev": CE3_FREE_5D1 - given.redshift}
+        exact["u_ev"] = given.u
+        exact["ce3_5d1_ev"] = CE3_FREE_5D1 - given.redshift
     for name, values in exact.items():
-        own = Estimate.known(values, values, values, np.where(np.isnan(values), 0, Origin.GIVEN))
-        known[name] = known[name].overruled(own) if name in known else own
+        origin = np.where(np.isnan(values), Origin.MODEL, Origin.GIVEN)
+        _put(known, name, Estimate.known(values, values, values, origin))
+
     for activator in ACTIVATORS.values():
-        if activator.valence and (peak := known.get(activator.column("emission_nm"))):
-            chance = np.array([KNOWN_VALENCE.get(origin, np.nan) for origin in Origin])[peak.origin]
-            name = activator.valence.name
-            shown = Estimate.known(chance, chance, chance, peak.origin)
-            known[name] = known[name].overruled(shown) if name in known else shown
-        if (field := activator.field) and {field.t2, field.t1} <= known.keys():
-            from_bands = field.strength(known)
-            stated = known.get(field.ratio)
-            ratio = known[field.t2].value / known[field.t1].value
-            from_bands = from_bands.without((ratio < BAND_RATIOS[0]) | (ratio > BAND_RATIOS[1]))
-            if stated:
-                from_bands = stated.overruled(from_bands.without(from_bands.origin <= stated.origin))
-            known[field.ratio] = from_bands
+        peak = known.get(activator.emission.name)
+        if activator.valence and peak:
+            chance_by_origin = np.array([KNOWN_VALENCE.get(origin, np.nan) for origin in Origin])
+            chance = chance_by_origin[peak.origin]
+            _put(known, activator.valence.name, Estimate.known(chance, chance, chance, peak.origin))
+        field = activator.field
+        if field and field.t2 in known and field.t1 in known:
+            known[field.ratio] = _known_field_strength(field, known)
     return known
 
 
+def _put(known: Estimates, name: str, estimate: Estimate) -> None:
+    """Enter values, which take the place of those that are there."""
+    known[name] = known[name].overruled(estimate) if name in known else estimate
+
+
+def _known_field_strength(field: CrystalField, known: Estimates) -> Estimate:
+    """Return Dq/B from two known bands, unless it is stated by a source that is as good."""
+    least, most = BAND_RATIOS
+    band_ratio = known[field.t2].value / known[field.t1].value
+    from_bands = field.strength(known).without((band_ratio < least) | (band_ratio > most))
+    if stated := known.get(field.ratio):
+        return stated.overruled(from_bands.without(from_bands.origin <= stated.origin))
+    return from_bands
+
+
 def settle(
-    predicted: Mapping[str, Estimate],
-    known: Mapping[str, Estimate],
+    predicted: Estimates,
+    known: Estimates,
     corrections: Mapping[str, NeighbourCorrection] | None = None,
     activators: Collection[str] = (),
 ) -> Estimates:
-    """The predictions, drawn toward or replaced by known values, and what follows for the `activators`."""
-    result = dict(known)
+    """Return the predictions, corrected or replaced by known values, and what follows for the activators."""
     corrections = corrections or {}
+    settled = dict(known)
 
-    def settled(name: str, estimate: Estimate) -> Estimate:
+    def with_evidence(name: str, estimate: Estimate) -> Estimate:
         if name in corrections:
-            estimate = corrections[name].on(estimate, QUANTITIES[name].scale, QUANTITIES[name].limits)
+            estimate = corrections[name].apply(estimate, QUANTITIES[name].scale, QUANTITIES[name].limits)
         return estimate.overruled(known[name]) if name in known else estimate
 
-    def firmness(name: str) -> np.ndarray:
-        return np.where(
-            result[name].origin != Origin.MODEL, 1, corrections[name].strength if name in corrections else 0
-        )
+    def known_share(name: str) -> np.ndarray:
+        """From 0 for a model's value to 1 for a known one. A corrected value lies between."""
+        strength = corrections[name].strength if name in corrections else 0
+        return np.where(settled[name].origin != Origin.MODEL, 1, strength)
 
-    result |= {name: settled(name, estimate) for name, estimate in predicted.items()}
+    for name, estimate in predicted.items():
+        settled[name] = with_evidence(name, estimate)
+
+    # A peak that was predicted from a level moves as that level has moved.
     for name, estimate in predicted.items():
         if estimate.basis is not None and name in QUANTITIES:
-            scale = QUANTITIES[name].scale
-            moved_by = result[QUANTITIES[name].below].value - estimate.basis
-            following = scale.undo(scale.apply(result[name].ends) + moved_by)
-            result[name] = _part_way(result[name], following, 1 - firmness(name))
+            quantity = QUANTITIES[name]
+            shift = settled[quantity.below].value - estimate.basis
+            shifted = quantity.scale.undo(quantity.scale.apply(settled[name].ends) + shift)
+            settled[name] = _part_way(settled[name], shifted, 1 - known_share(name))
+
     for activator in ACTIVATORS.values():
-        pair = activator.excitation.name, activator.emission.name
-        if set(pair) <= predicted.keys():
-            result |= _in_order(activator, result, *map(firmness, pair))
+        band = activator.excitation.name
+        peak = activator.emission.name
+        if band in predicted and peak in predicted:
+            settled |= _with_stokes_shift(activator, settled, known_share(band), known_share(peak))
+
     for name, quantity in QUANTITIES.items():
         if quantity.derive and name not in predicted and quantity.activator in ("", *activators):
-            result[name] = settled(name, quantity.derive(result))
-    return result
+            settled[name] = with_evidence(name, quantity.derive(settled))
+    return settled
 
 
 def _part_way(estimate: Estimate, ends: np.ndarray, share: np.ndarray) -> Estimate:
+    """Move an estimate by a share of the way to another value, low and high."""
     return estimate.with_ends(estimate.ends + share * (ends - estimate.ends))
 
 
-def _in_order(
-    activator: Activator, estimates: Estimates, firm_band: np.ndarray, firm_peak: np.ndarray
+def _with_stokes_shift(
+    activator: Activator, estimates: Estimates, band_is_known: np.ndarray, peak_is_known: np.ndarray
 ) -> Estimates:
-    """Emission lies below excitation. The better-known of the two stays, and a known value always does."""
+    """Keep the emission below the excitation. The better-known of the two stays, and a known value always."""
     excitation = activator.excitation
     emission = activator.emission
     band = estimates[excitation.name]
     peak = estimates[emission.name]
-    band_gives_way = (1 - firm_band) * (1 if excitation.optional else firm_peak)
+    band_gives_way = (1 - band_is_known) * (1 if excitation.optional else peak_is_known)
+    peak_gives_way = (1 - peak_is_known) * (1 - band_gives_way)
 
-    lowest = emission.scale.apply(np.array([peak.value, peak.value, peak.high])) + MIN_STOKES_SHIFT_EV
+    # The band's value lies above the peak, and the low-energy end of its interval above the peak's.
+    above_peak = emission.scale.apply(peak.value) + MIN_STOKES_SHIFT_EV
+    above_peaks_end = emission.scale.apply(peak.high) + MIN_STOKES_SHIFT_EV
     if excitation.unit == "eV":
-        band = _part_way(band, np.maximum(band.ends, lowest[[0, 2, 0]]), band_gives_way)
+        allowed = np.maximum(band.ends, [above_peak, above_peaks_end, above_peak])
     else:
-        band = _part_way(band, np.minimum(band.ends, excitation.scale.undo(lowest)), band_gives_way)
+        allowed = np.minimum(
+            band.ends, excitation.scale.undo(np.array([above_peak, above_peak, above_peaks_end]))
+        )
+    band = _part_way(band, allowed, band_gives_way)
+
     energies = excitation.scale.apply(band.ends)
     highest = np.array([energies[0], energies.max(axis=0), energies[0]]) - MIN_STOKES_SHIFT_EV
-    peak = _part_way(
-        peak, np.maximum(peak.ends, emission.scale.undo(highest)), (1 - firm_peak) * (1 - band_gives_way)
-    )
+    peak = _part_way(peak, np.maximum(peak.ends, emission.scale.undo(highest)), peak_gives_way)
     return {excitation.name: band, emission.name: peak}

@@ -23,7 +23,7 @@ from lumiscout.prediction.evidence.records import Neighbours, neighbours_of, on_
 from lumiscout.prediction.evidence.settling import known_values, settle
 from lumiscout.prediction.lab.as_made import as_made
 from lumiscout.prediction.lab.results import LabResults, lab_results
-from lumiscout.prediction.shipped import features_of, run_models
+from lumiscout.prediction.shipped import features_of, needed_for, run_models
 from lumiscout.prediction.stages.models import Modelled
 from lumiscout.prediction.stages.question import Question
 
@@ -64,8 +64,9 @@ def apply_evidence(modelled: Modelled) -> Settled:
     neighbours = neighbours_of(evidence, question.ions, keys, given)
     corrections = {}
     if neighbours:
-        expected = run_models(features_of(neighbours.compounds), settings.models, settings.activators)
-        corrections = neighbours.corrections(expected)
+        features = features_of(neighbours.compounds, question.precision)
+        expected = run_models(features, settings.models, settings.activators)
+        corrections = neighbours.corrections(expected, needed_for(settings.activators))
 
     estimates = settle(modelled.predicted, known, corrections, settings.activators)
     if lab:

@@ -24,7 +24,7 @@ class Modelled:
 def apply_models(question: Question) -> Modelled:
     """Run the shipped models and the user's on the hosts' formulas, and on their structures' sites."""
     settings = question.settings
-    features = features_of(question.ions)
+    features = features_of(question.ions, question.precision)
     predicted = run_models(features, settings.models, settings.activators)
     if not any(question.given.sites):
         return Modelled(question, features, predicted, sites=None)

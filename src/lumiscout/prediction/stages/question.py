@@ -1,12 +1,13 @@
 """What the first stage starts from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lumiscout.chemistry.ions import Ions
 from lumiscout.inputs.given import Given
+from lumiscout.prediction.features import Precision
 from lumiscout.prediction.settings import Settings
 
 
@@ -20,9 +21,16 @@ class Question:
     settings: Settings
     asked: Mapping[str, np.ndarray] = field(default_factory=dict)
     """By activator, the hosts that are asked about it. If an activator is missing here, all hosts are."""
+    precision: Precision = np.float64
+    """That of the models' sums. Single precision is faster, but its last digits depend on the batch."""
 
     def __len__(self) -> int:
         return len(self.ions)
+
+    def take(self, rows: np.ndarray) -> "Question":
+        """Return the question about some of the hosts."""
+        asked = {name: is_asked[rows] for name, is_asked in self.asked.items()}
+        return replace(self, ions=self.ions[rows], given=self.given.take(rows), asked=asked)
 
     def is_asked(self, activator: str) -> np.ndarray:
         """Return whether each host is asked about an activator."""

@@ -11,7 +11,7 @@ import numpy as np
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, default_activators
 from lumiscout.chemistry.descriptors import ANION_FAMILIES
 from lumiscout.datasets.on_record import load_evidence
-from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin
+from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin, origin_names
 from lumiscout.prediction.detector import detector_columns
 from lumiscout.prediction.evidence.lookup import measured_columns, similar_hosts
 from lumiscout.prediction.shipped import needed_for
@@ -120,7 +120,7 @@ def verdict_columns(judged: Judged) -> Columns:
         if verdicts.sites:
             columns[activator.column("site")] = verdicts.sites()
         columns[activator.column("emits")] = light.finding
-        columns[activator.column("emits_from")] = np.where(light.origin, ORIGIN_NAMES[light.origin], "")
+        columns[activator.column("emits_from")] = origin_names(light.origin, light.origin == Origin.MODEL)
     return columns
 
 

@@ -1,0 +1,97 @@
+"""How close a host is to a known compound: from 0 to 1, how much of that compound it is.
+
+The closeness is the product of two parts:
+
+- It falls in proportion as ions of the same role come in, so SrBaSiO4 is half Sr2SiO4.
+- It falls to 0 once the compound's roles have together lost `REACH` to other ions. The roles' losses add up,
+  which keeps Sr5(PO4)3Cl apart from Sr3(PO4)2. This part depends on the host's skeleton alone.
+"""
+
+import numpy as np
+
+from lumiscout.chemistry.continuous.rows import distinct_rows, matching_positions
+from lumiscout.chemistry.continuous.solutions import MINOR, sum_by_role
+from lumiscout.chemistry.continuous.tables import onset, roles
+from lumiscout.chemistry.ions import Ions
+
+REACH = 0.1
+_ROUNDING = 1e-9
+_DECIMALS = 12  # fractions that agree to so many are the same
+
+
+class Neighbourhood:
+    """Some known compounds, ready to find those that are close to any host."""
+
+    def __init__(self, known: Ions) -> None:
+        self.known = known
+        self._skeletons = sum_by_role(known, known.fractions)
+
+        # These have the shape (slots, compounds). Slots of one role are side by side, and empty ones last.
+        role = roles()[known.species]
+        slots = np.argsort(np.where(known.z > 0, role, np.inf), axis=1, kind="stable").T
+        compounds = np.arange(len(known))
+        self._role = role[compounds, slots]
+        self._species = known.species[compounds, slots]
+        self._fraction = known.fractions[compounds, slots]
+        self._role_total = self._skeletons[compounds, self._role]
+
+    def pairs(self, hosts: Ions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the host's row, the known compound's row and their closeness, wherever that is above 0."""
+        skeletons = sum_by_role(hosts, hosts.fractions)
+        used_roles = np.flatnonzero(skeletons.any(axis=0))
+        first, skeleton_of_host = distinct_rows(skeletons[:, used_roles].round(_DECIMALS))
+        skeletons = skeletons[first]
+
+        skeleton, known = self._within_reach(skeletons, used_roles)
+        by_skeleton = self._kept_roles(skeletons, skeleton, known)
+        is_near = by_skeleton > _ROUNDING
+        host, match = matching_positions(skeleton_of_host, skeleton[is_near])
+        known = known[is_near][match]
+
+        closeness = by_skeleton[is_near][match] * self._kept_ions(hosts, host, known)
+        is_near = closeness > _ROUNDING
+        return host[is_near], known[is_near], closeness[is_near]
+
+    def _within_reach(self, skeletons: np.ndarray, used_roles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A quick first search: the pairs of a skeleton and a compound that are not too far apart."""
+        # Within reach, only so many of the atoms have moved from some roles to others.
+        furthest_squared = 2 * (REACH * (1 + MINOR * len(self._role))) ** 2
+        # |a − b|² < furthest² is a·b − |b|²/2 > (|a|² − furthest²)/2. The limit is wide enough for float32.
+        own = np.column_stack([skeletons[:, used_roles], np.ones(len(skeletons))])
+        half_squares = np.einsum("kr,kr->k", self._skeletons, self._skeletons) / 2
+        known = np.vstack([self._skeletons.T[used_roles], -half_squares])
+        overlap = own.astype(np.float32) @ known.astype(np.float32)
+        least = (np.einsum("hr,hr->h", skeletons, skeletons) - furthest_squared) / 2
+        return np.divmod(np.flatnonzero(overlap > least[:, None].astype(np.float32)), len(self.known))
+
+    def _kept_roles(self, skeletons: np.ndarray, skeleton: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """The second part of the closeness, for pairs of a row in `skeletons` and a known compound."""
+        all_lost = np.zeros(len(known))
+        for role, fraction, role_total in zip(self._role, self._fraction, self._role_total, strict=True):
+            total = role_total[known]
+            lost = np.maximum(total - skeletons[skeleton, role[known]], 0) / np.maximum(total, MINOR)
+            all_lost += lost * fraction[known] / np.maximum(total, _ROUNDING)
+        return 1 - onset(all_lost, REACH)
+
+    def _kept_ions(self, hosts: Ions, host: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """The first part of the closeness: 1 less the share that is replaced in the most changed role."""
+        if not len(host):
+            return np.zeros(0)
+        species, column = np.unique(hosts.species, return_inverse=True)
+        column_of_species = np.full(len(roles()), len(species))  # the last column is for absent ones
+        column_of_species[species] = np.arange(len(species))
+        fractions = np.zeros((len(hosts), len(species) + 1))
+        np.put_along_axis(fractions, column, hosts.fractions, axis=1)
+
+        most_replaced = np.zeros(len(host))
+        replaced = np.zeros(len(host))  # summed over the slots of one role
+        for slot, fraction in enumerate(self._fraction):
+            own = fraction[known]
+            if not own.any():
+                break
+            replaced *= (self._role[slot] == self._role[slot - 1])[known]
+            replaced += np.maximum(own - fractions[host, column_of_species[self._species[slot]][known]], 0)
+            most_replaced = np.maximum(
+                most_replaced, replaced / np.maximum(self._role_total[slot], MINOR)[known]
+            )
+        return np.maximum(1 - most_replaced, 0)
