@@ -19,7 +19,7 @@ from lumiscout.prediction import table
 
 ROOT = Path(__file__).parents[2]
 USUAL = {"rtol": 1e-6, "atol": 1e-8}
-AT_WORST = {"rtol": 1e-3, "atol": 1e-3}
+AT_WORST = {"rtol": 3e-4, "atol": 1e-3}
 IONS = "Eu2+,Ce3+,Cr3+,Mn4+"
 # Training hosts are the hard case, as their distance to themselves is a difference of nearly equal numbers.
 HOSTS = [

@@ -20,6 +20,7 @@ from lumiscout.learning.model_file import Arrays
 SOFTENING = 1e-5
 """Added to squared distances, which rounds off the cusp of exp(−r) at each training host."""
 _FEW_HOSTS = 100  # for these, picking columns costs more than it saves
+_BESIDE = 0.07  # of a point's distance from the origin
 _CHUNK = 128  # hosts whose distances fit in the processor's cache
 
 
@@ -94,10 +95,21 @@ class _Kernel:
         self._shape = shape
 
     def __call__(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the weighted sum, shape (rows, targets), and each row's distance to the nearest host.
+        """Return the weighted sum, shape (rows, targets), and each row's distance to the nearest host."""
+        if X.dtype == np.float64:
+            return self._sum(X)
+        # Beside a training host, single precision loses the distance to rounding, and may even give NaN.
+        with np.errstate(invalid="ignore"):
+            total, nearest = self._sum(X)
+        is_beside = ~(nearest**2 > _BESIDE**2 * np.einsum("ij,ij->i", X, X))
+        if is_beside.any():
+            total[is_beside], nearest[is_beside] = self._sum(X[is_beside].astype(float))
+        return total, nearest
 
-        The distances are in the precision of `X`. What goes element by element does not depend on the batch,
-        and is always in single precision, which is faster.
+    def _sum(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The squared distances are in the precision of `X`.
+
+        What goes element by element does not depend on the batch, and is in the faster single precision.
         """
         support = self._support
         extended = _extended(X, SOFTENING)
