@@ -22,7 +22,7 @@ from lumiscout.prediction.energies.edges import EdgeModel
 from lumiscout.prediction.evidence.settling import settle
 from lumiscout.prediction.features import Features
 from lumiscout.prediction.shipped import bulk_model, features_of
-from lumiscout.prediction.structures.six_fold import six_fold
+from lumiscout.prediction.structures.host_sites import HostSites
 from lumiscout.training.examples import Examples, gather, learned_together, public_tables
 from lumiscout.training.method import fit_lumiscout
 from rebuilding.edges.evidence import BARRIERS
@@ -61,8 +61,8 @@ def _judged(evidence: pd.DataFrame, fold: _EdgeFold, spreads: tuple[float, float
     rows = evidence.iloc[fold.rows]
     scheme = scheme_of(fold.features, fold.estimates, EdgeModel(fold.edges.weights, *spreads))
     columns = dict(zip(("predicted", "sigma"), counterparts(rows, scheme), strict=True))
-    sites = partial(six_fold, fold.features, Given(len(rows)))
-    findings = Findings(fold.features.ions, fold.estimates, scheme.energies, sites)
+    sites = HostSites(fold.features.ions, Given(len(rows)), "none")
+    findings = Findings(fold.features.ions, fold.estimates, scheme.energies, sites.of)
     for ion, barrier in BARRIERS.items():
         activator = ACTIVATORS[ion]
         verdicts = activator.judge(activator, findings)

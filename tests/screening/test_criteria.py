@@ -32,7 +32,7 @@ def ions(formulas):
 def test_real_phosphors_pass_every_safeguard():
     real = ions(PHOSPHORS)
     assert not safeguards.reactive(real).any() and not EU.quenchers(real)[1].any()
-    assert (EU.best_site(real)[1] > 0).all()
+    assert (EU.site_weight(real) > 0).all()
 
 
 @pytest.mark.parametrize("formula", REACTIVE.split())
@@ -48,9 +48,8 @@ def test_quenchers_depend_on_the_activator():
 
 def test_a_site_of_the_activators_own_charge_is_best():
     hosts = ions("SrYSi4N7 Al2O3 Zn2SiO4 Al1.99Ba0.015O3")
-    for activator, symbol in ((EU, "Sr2+"), (CE, "Y3+")):
-        slot, weight = activator.best_site(hosts)
-        assert hosts.names(0)[slot[0]] == symbol and weight.tolist() == [1, 0, 0, 0]
+    for activator in (EU, CE):
+        assert activator.site_weight(hosts).tolist() == [1, 0, 0, 0]
 
 
 def test_halide_takes_in_fluorides_and_a_halogen_can_be_named():

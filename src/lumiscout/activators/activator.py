@@ -9,9 +9,12 @@ from numpy.typing import ArrayLike
 from lumiscout.activators.crystal_field import CrystalField
 from lumiscout.activators.quantity import EMISSION, Quantity, prefix_of
 from lumiscout.chemistry.continuous.tables import normalised, onset
-from lumiscout.chemistry.descriptors import site_fit
+from lumiscout.chemistry.descriptors import site_fit, size_and_charge_fit
 from lumiscout.chemistry.features import species_label
 from lumiscout.chemistry.ions import Ions
+from lumiscout.chemistry.lattice.choice import MIN_SITE_SHARE, DopantSites
+from lumiscout.chemistry.lattice.dopant_fit import DopantIon, cation_radii
+from lumiscout.chemistry.notation.substitution import cation_charges, radius
 from lumiscout.io.texts import texts_by_code
 from lumiscout.physics.chemical_shift import FREE_5D, HC_EV_NM
 from lumiscout.physics.colour import BAND_WIDTH_EV, Band
@@ -21,8 +24,6 @@ from lumiscout.physics.uncertain import Uncertain
 MIN_STOKES_SHIFT_EV = 0.1
 LEAST_SITE_FIT, GOOD_SITE_FIT = 0.05, 0.25
 """Of `site_fit`: Ce3+ passes on Sc3+ and Ba2+, and fails on Al3+, Mg2+, Hf4+ and alkali ions."""
-MIN_SITE_SHARE = 0.03
-"""Of the cations. A rarer one is a dopant, not a site."""
 OTHER_CHARGE_WEIGHT = 0.7
 """The discount for a site that needs charge compensation."""
 QUENCHING_SHARE = 0.02
@@ -51,21 +52,14 @@ class Quenching:
 
 
 @dataclass(frozen=True, eq=False)
-class SixFold:
-    """By host and slot: the share of the cations that have six ligands, and that site's name if known."""
-
-    share: np.ndarray
-    names: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
 class Findings:
     """What a verdict may rest on. `energies` has the level columns."""
 
     ions: Ions
     estimates: Mapping[str, Estimate]
     energies: Mapping[str, Uncertain]
-    six_fold: Callable[[], SixFold]
+    sites: Callable[["Activator"], DopantSites]
+    """Where an activator goes in each host."""
     paper_offsets: bool = False
 
 
@@ -77,8 +71,7 @@ class Verdicts:
     chances: Mapping[str, np.ndarray]
     reasons: Callable[[], np.ndarray]
     """Words are slow, and a screen needs them for its shortlist only."""
-    sites: Callable[[], np.ndarray] | None = None
-    """The site that the activator takes, in words, if the verdict rests on one."""
+    sites: None = None
 
     def chance(self, *names: str) -> np.ndarray:
         """The probability of any of these verdicts: `chance("promising", "marginal")`."""
@@ -125,12 +118,14 @@ class Activator:
     """For a d³ ion."""
     t2_beyond_nm: float = 0
     """With a `field`: an excitation band beyond this is the ⁴T₂ band, and a shorter one the ⁴T₁ band."""
-    site_scores: Callable[["Activator", Ions], np.ndarray] | None = None
-    """From 0 to 1 for each slot, in place of the rule for a large ion."""
 
     @property
     def name(self) -> str:
         return f"{self.element}{self.charge}+"
+
+    @property
+    def dopant(self) -> DopantIon:
+        return DopantIon(self.element, self.charge)
 
     @property
     def emission(self) -> Quantity:
@@ -170,14 +165,19 @@ class Activator:
         suits = site_fit(ions, self.element, self.charge) >= LEAST_SITE_FIT
         return onset((normalised(ions.cations) * suits).sum(axis=1), 2 * MIN_SITE_SHARE)
 
-    def best_site(self, ions: Ions) -> tuple[np.ndarray, np.ndarray]:
-        """Each host's slot that suits it best, and how well, from 1 down to 0 if none does."""
-        if self.site_scores:
-            scores = self.site_scores(self, ions)
-            return (scores * site_fit(ions, self.element, self.charge)).argmax(axis=1), scores.max(axis=1)
-        common = ions.cations >= MIN_SITE_SHARE * ions.cations.sum(axis=1, keepdims=True)
+    def site_weight(self, ions: Ions) -> np.ndarray:
+        """From 1 down to 0: how well any cation of a host has its size and charge. A screen ranks by it."""
+        if self.dopant.needs_six_ligands:
+            enough = onset(normalised(ions.cations), 2 * MIN_SITE_SHARE)
+            return (self.dopant.octahedral_fit(cation_radii(ions), ions.charges) * enough).max(axis=1)
+        common = normalised(ions.cations) >= MIN_SITE_SHARE
         fit = site_fit(ions, self.element, self.charge) * common
         by_charge = np.where(ions.charges == self.charge, 1, OTHER_CHARGE_WEIGHT)
         weight = np.where(fit >= LEAST_SITE_FIT, by_charge * np.minimum(fit / GOOD_SITE_FIT, 1) ** 0.2, 0)
-        tie_break = 1e-3 * fit
-        return (weight + tie_break).argmax(axis=1), weight.max(axis=1)
+        return weight.max(axis=1)
+
+    def fits_poorly(self, cation: str) -> bool:
+        """Whether a large activator is far from an element in size and charge, as Eu2+ is from Zn."""
+        misfit = np.array(radius(cation) - self.dopant.radius)
+        charge_step = np.array(abs(cation_charges(cation)[0] - self.charge))
+        return self.dopant.is_large and bool(size_and_charge_fit(misfit, charge_step) < LEAST_SITE_FIT)

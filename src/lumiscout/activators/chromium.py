@@ -112,5 +112,4 @@ CHROMIUM = Activator(
     by_default=False,
     field=_FIELD,
     t2_beyond_nm=535,
-    site_scores=d3.suits,
 )

@@ -83,7 +83,7 @@ def judge_levels(
 
     def reasons() -> np.ndarray:
         no_site = np.where(
-            has_site, "", f"no cation has the size and charge to make a site for {activator.name}"
+            has_site, "", f"no cation has the size and charge to make a good site for {activator.name}"
         )
         return join_texts(words(), quenching.words(), no_site)
 

@@ -59,5 +59,4 @@ MANGANESE = Activator(
     by_default=False,
     field=_FIELD,
     t2_beyond_nm=415,
-    site_scores=d3.suits,
 )

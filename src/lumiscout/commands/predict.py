@@ -21,6 +21,7 @@ OPTIONS = (
     replace(common.INPUT, fronts=Front.COMMAND_LINE),
     replace(common.COLUMN, fronts=Front.COMMAND_LINE),
     replace(common.ACTIVATOR, help="For hosts that name none: Eu2+, Ce3+, Cr3+, Mn4+, or several."),
+    replace(common.SITE, fronts=Front.COMMAND_LINE),
     common.MODEL,
     common.EVIDENCE,
     common.LITERATURE,

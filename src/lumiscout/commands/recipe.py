@@ -29,6 +29,7 @@ OPTIONS = (
     common.COLUMN,
     GRAMS,
     common.ACTIVATOR,
+    common.SITE,
     DOPING,
     Option(
         "compensate",

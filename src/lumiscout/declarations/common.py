@@ -98,3 +98,11 @@ PLOT = Option(
     fronts=Front.COMMAND_LINE,
     for_output=True,
 )
+SITE = Option(
+    "site",
+    str,
+    "Dopant's site",
+    "The element that the first dopant replaces, unless the notation says, as Cr3+@Ga does.",
+    metavar="ELEMENT",
+    example="such as Ga",
+)

@@ -10,10 +10,10 @@ import pandas as pd
 from lumiscout.activators.activator import Activator
 from lumiscout.activators.registry import ACTIVATORS, leading_activator
 from lumiscout.chemistry.batch import Hosts
-from lumiscout.chemistry.continuous.tables import roles
 from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.notation.folding import BY_WEIGHT, OF_SITE, Dopant
 from lumiscout.inputs.activators import as_dopants
+from lumiscout.inputs.dopant_sites import site_amounts
 from lumiscout.inputs.sheet.making import Setting
 from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.cells import fold
@@ -63,9 +63,7 @@ def described(conditions: Mapping[str, object]) -> str:
 def _site_amounts(hosts: Hosts, activator: Activator) -> np.ndarray:
     """How much of the activator's site each host has per formula unit."""
     ions = balance(hosts.compositions)
-    role = roles()[ions.species]
-    slot = activator.best_site(ions)[0]
-    total = (ions.compositions.amounts * (role == role[np.arange(len(ions)), slot, None])).sum(axis=1)
+    total = site_amounts(hosts, ions, activator.dopant)
     return np.where(total > 0, total, np.nan)
 
 

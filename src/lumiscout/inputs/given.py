@@ -39,6 +39,8 @@ class Given:
     crystals: Sequence[Any] = ()
     """Each host's `Crystal`, or None."""
     conditions: Mapping[str, np.ndarray] = field(default_factory=dict)
+    set_sites: Sequence[Mapping[str, str]] = ()
+    """For each host, by a dopant's element, the cation that the user has it replace."""
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.values[name] if name in self.values else np.full(self.length, np.nan)
@@ -54,7 +56,8 @@ class Given:
         values = {name: values[rows] for name, values in self.values.items()}
         crystals = [self.crystals[row] for row in rows] if self.crystals else ()
         conditions = {name: own[rows] for name, own in self.conditions.items()}
-        return Given(len(rows), values, origins, sites, polymorphs, crystals, conditions)
+        set_sites = [self.set_sites[row] for row in rows.tolist()] if self.set_sites else ()
+        return Given(len(rows), values, origins, sites, polymorphs, crystals, conditions, set_sites=set_sites)
 
     def filled(self, others: Mapping[str, np.ndarray | float]) -> "Given":
         """With other values wherever there is none yet."""

@@ -12,6 +12,7 @@ from lumiscout.chemistry.crystals.structures import Crystal, is_structure, read_
 from lumiscout.chemistry.notation.phosphors import Phosphor
 from lumiscout.errors import UsageError
 from lumiscout.inputs.activators import as_dopants, doped
+from lumiscout.inputs.dopant_sites import set_sites
 from lumiscout.inputs.given import Given
 from lumiscout.inputs.given_table import MODEL_COLUMNS, read_given
 from lumiscout.inputs.sheet.reader import SampleSheet, read_sheet, sheet_of
@@ -48,7 +49,7 @@ class Inputs:
     def given(self) -> Given:
         """The given values, with a row per host."""
         given = (self.values or Given(len(self.labels))).take(self.hosts.source)
-        given = replace(given, conditions=self.conditions)
+        given = replace(given, conditions=self.conditions, set_sites=set_sites(self.hosts))
         phosphors = self.hosts.phosphors
         if not any(phosphor.polymorph for phosphor in phosphors.values()):
             return given

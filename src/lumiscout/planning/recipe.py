@@ -14,6 +14,7 @@ from lumiscout.datasets.syntheses import SOLID_STATE
 from lumiscout.declarations.numbers import DOPING, GRAMS, ROUTES
 from lumiscout.errors import InputError, UsageError
 from lumiscout.inputs.activators import read_activators
+from lumiscout.inputs.dopant_sites import samples_with_site
 from lumiscout.inputs.samples import read_samples
 from lumiscout.io.tables import TableSource
 from lumiscout.planning.learned.model import shipped_model
@@ -23,6 +24,7 @@ from lumiscout.planning.synthesis.doping import VACANCIES, make_target
 from lumiscout.planning.synthesis.families import OXIDE
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
 from lumiscout.planning.synthesis.routes import find_routes
+from lumiscout.planning.synthesis.sites import undoped_hosts
 from lumiscout.planning.synthesis.target import Target
 from lumiscout.planning.synthesis.weighing import Bottles, Names, Percents
 
@@ -47,14 +49,20 @@ def _compensator(text: str | None) -> str:
     return symbol
 
 
-def _target(sample: Sample, doping: float, compensate: str) -> Target | str:
-    """Return the composition to make, or why there is none."""
-    if sample.phosphor is None:
-        return sample.error
-    try:
-        return make_target(sample.phosphor, doping, compensate, sample.structure)
-    except InputError as error:
-        return str(error)
+def _targets(samples: list[Sample], doping: float, compensate: str) -> list[Target | str]:
+    """Return each sample's composition to make, or why there is none."""
+    phosphors = [sample.phosphor for sample in samples if sample.phosphor]
+    hosts = iter(undoped_hosts(phosphors, [sample.structure for sample in samples if sample.phosphor]))
+    targets: list[Target | str] = []
+    for sample in samples:
+        if sample.phosphor is None:
+            targets.append(sample.error)
+            continue
+        try:
+            targets.append(make_target(sample.phosphor, doping, compensate, next(hosts)))
+        except InputError as error:
+            targets.append(str(error))
+    return targets
 
 
 def _offered(use: Sequence[Reagent], target: Target, enriched: set[str]) -> list[Reagent]:
@@ -153,6 +161,7 @@ def recipe(
     column: str | None = None,
     grams: float | str = GRAMS.default,
     activator: str | None = None,
+    site: str | None = None,
     doping: float | str = DOPING.default,
     compensate: str | None = None,
     use: Names = (),
@@ -175,6 +184,8 @@ def recipe(
         The mass of product for each sample whose row gives none.
     activator
         The dopant of the hosts that name none, such as "Eu2+". Without it they are made undoped.
+    site
+        The element that each sample's first dopant replaces, unless its notation says, as `Cr3+@Ga` does.
     doping
         The per cent of its site that a dopant with no amount takes.
     compensate
@@ -212,8 +223,9 @@ def recipe(
     bottles = Bottles.read(use=use, purity=purity, excess=excess, flux=flux)
     compensator = _compensator(compensate)
     samples, remarks = read_samples(notations, input, column, _activators(activator), MAX_SAMPLES)
+    samples = samples_with_site(samples, site)
 
-    targets = [_target(sample, doping, compensator) for sample in samples]
+    targets = _targets(samples, doping, compensator)
     plans = _plans(targets, [sample.grams or grams for sample in samples], bottles.use)
     for source in bottles.use:
         plans = _require_use(plans, source)

@@ -1,6 +1,7 @@
 """`lumiscout.predict`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from lumiscout.activators.registry import default_activators, named_activators
 from lumiscout.datasets.on_record import load_evidence
 from lumiscout.declarations.numbers import ENERGY
 from lumiscout.inputs.bands import with_band_names
+from lumiscout.inputs.dopant_sites import with_site
 from lumiscout.inputs.given import read_options
 from lumiscout.inputs.hosts import Inputs, read_inputs
 from lumiscout.inputs.literature import LiteratureSource, read_literature
@@ -29,6 +31,7 @@ def predict(
     input: TableSource | None = None,
     column: str | None = None,
     activator: str | Iterable[str] | None = None,
+    site: str | None = None,
     model: Source | Model | Iterable[Source | Model] = (),
     energy: float | str = DEFAULT_KEV,
     sites: bool = False,
@@ -46,6 +49,7 @@ def predict(
     value is the table's own, else one on record, else the model's; `evidence` is "all", "cited" or "none".
     `literature` is a result of `mine`, or its table of values, which then count as cited.
     `activator` is for the hosts that name none, and chooses the columns in place of Eu2+ and Ce3+.
+    `site` is the element that each host's first dopant replaces, unless its notation says, as `Cr3+@Ga` does.
     `given` has values for every host that has none of its own, such as `{"ct_ev": "229 nm"}`.
     A host that fails keeps its row, with the reason in `error`. With `sites`, the result has a row
     for each site of each structure.
@@ -62,6 +66,7 @@ def predict(
     settings = settings.citing(papers.rows, evidence)
     of_models = tuple(ion for ion in settings.including(()).activators if ion not in settings.activators)
     inputs = read_inputs(hosts, input, column, chosen or of_models)
+    inputs = replace(inputs, hosts=with_site(inputs.hosts, site))
     values = read_options(with_band_names(given or {}, inputs.hosts))
     inputs = inputs.with_values(values)
     if sites:

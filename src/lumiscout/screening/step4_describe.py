@@ -8,7 +8,8 @@ import pandas as pd
 from lumiscout.activators.activator import Activator
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.batch import to_compositions
-from lumiscout.chemistry.elements import species_name
+from lumiscout.chemistry.lattice.lattices import SOURCE_NAMES, SiteSource
+from lumiscout.chemistry.lattice.site_words import site_element
 from lumiscout.chemistry.species import readable
 from lumiscout.datasets.compounds import COMPUTED_ONLY, MADE, STABLE
 from lumiscout.inputs.activators import doped
@@ -20,7 +21,6 @@ from lumiscout.screening.criteria.merits import detector_remark
 from lumiscout.screening.forming.competitors import competing_phases
 from lumiscout.screening.reported import EU3, HYPOTHETICAL, NOT_CHECKED, NOT_FOUND
 from lumiscout.screening.step1_sift import Plan
-from lumiscout.screening.structure_types import structure_types
 from lumiscout.screening.wish import Wish
 
 PLACES_WITH_COMPETITORS = 100
@@ -34,6 +34,8 @@ _NOVELTY = {
     NOT_CHECKED: "not checked against a catalogue of known compounds",
 }
 MAX_NAMED_COPIES = 5
+INTENDED = "intended"
+"""The `structure_type_from` of a type that is only that of the candidate's family or prototype."""
 FRONT = ("rank", "host", "score", "probability", "activator", "reasons", "origin", "hypothetical")
 
 
@@ -55,7 +57,8 @@ def cautions(row: Row, activator: Activator, for_a_detector: bool) -> list[str]:
     remarks = []
     if other:
         remarks.append(f"{other} is not modelled, so the host is judged for {ion}")
-    if not row["activator_site"] and activator.column("site") not in row:
+    site = row["activator_site"]
+    if not activator.field and (not site or activator.fits_poorly(site_element(site))):
         remarks.append(f"no site suits {ion}")
     if row["moisture_sensitive"]:
         remarks.append("likely hygroscopic")
@@ -79,10 +82,11 @@ def _on_the_light(row: Row, wish: Wish, activator: Activator) -> list[str]:
     remarks = []
     if wish.scintillator:
         remarks.append(detector_remark(row, activator))
-    if activator.column("site") in row:
+    if activator.field:
         remarks.append(row[activator.column("reason")])
     elif site := row["activator_site"]:
-        remarks.append(f"{activator.name} on the {site} site")
+        is_guess = row[activator.column("site_from")] == SOURCE_NAMES[SiteSource.GUESS]
+        remarks.append(f"{activator.name} on the {site} site{' (a guess)' if is_guess else ''}")
     peak = activator.column("emission_nm")
     if row[f"{peak}_from"] != "model" and not wish.window:
         remarks.append(f"{row[f'{peak}_from']} peak {row[peak]:.0f} nm")
@@ -114,6 +118,19 @@ def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
     return "; ".join(reasons)
 
 
+def _with_sites(frame: pd.DataFrame, intended: np.ndarray) -> pd.DataFrame:
+    """The rows with the site of each one's activator, and with its intended type if it has no other."""
+    sites = np.full(len(frame), "", dtype=object)
+    for name, rows in frame.groupby("activator").indices.items():
+        sites[rows] = frame[ACTIVATORS[name].column("site")].to_numpy()[rows]
+    is_intended = (frame.structure_type == "") & (intended != "")
+    return frame.assign(
+        activator_site=sites,
+        structure_type=frame.structure_type.mask(is_intended, intended),
+        structure_type_from=frame.structure_type_from.mask(is_intended, INTENDED),
+    )
+
+
 def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
     """The full rows of the chosen candidates of one batch."""
     batch = task()
@@ -121,15 +138,10 @@ def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
     inputs = replace(batch.inputs, hosts=batch.inputs.hosts[rows])
     facts = CandidateFacts.of(batch, plan.reported)[rows]
     ions = facts.ions
-    recorded = structure_types(inputs.hosts.compositions.keys())
-    sites = np.full(len(rows), "", dtype=object)
     reported = np.zeros(len(rows), dtype=bool)
     for activator in plan.wish.activators:
-        slot, fit = activator.best_site(ions)
         mine = (chosen.activator == activator.name).to_numpy()
         reported |= mine & plan.reported.has(ions.compositions, activator.name)
-        for row in np.flatnonzero(mine & (fit > 0)):
-            sites[row] = species_name(ions.z[row, slot[row]], ions.charges[row, slot[row]])
     novelty = plan.reported.novelty(
         ions.compositions.keys(), reported, batch["hypothetical"][rows], batch["computed"][rows]
     )
@@ -140,18 +152,14 @@ def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
         "novelty": novelty,
         "made_before": ~chosen.hypothetical.to_numpy(),
         "forming_chance": np.nan if batch.miscible else facts.forming_chance(),
-        "structure_type": np.where(recorded == "", batch["structure"][rows], recorded),
         "reported": reported,
-        "activator_site": sites,
         **{name: chosen[name].to_numpy() for name in chosen if name.startswith("p_")},
         **{name: chosen[name].to_numpy() for name in ("weight", "near_copies", "competing_phases")},
         "wish": plan.wish.describe(),
     }
     asked_for = tuple(activator.name for activator in plan.wish.activators if not activator.by_default)
     predicted = predict_hosts(doped(inputs.hosts, asked_for), plan.settings, given=inputs.given)
-    frame = pd.concat([predicted, pd.DataFrame(own)], axis=1).copy()
-    for activator in plan.wish.activators:
-        frame["activator_site"] = frame.get(activator.column("site"), frame.activator_site)
+    frame = _with_sites(pd.concat([predicted, pd.DataFrame(own)], axis=1).copy(), batch["structure"][rows])
     with_eu3 = plan.reported.has(ions.compositions, EU3)
     reasons = [_reasons(row, plan, eu3) for row, eu3 in zip(frame.to_dict("records"), with_eu3, strict=True)]
     frame = inputs.label(frame.assign(host=batch.names[rows], reasons=reasons))

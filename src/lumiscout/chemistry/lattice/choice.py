@@ -124,7 +124,7 @@ class DopantSites:
         """By slot, how strongly the dopant is drawn to it. It is 0 where the dopant cannot go."""
         scores = self.fits * self._by_class.max(axis=2)
         if self.dopant.needs_six_ligands:
-            scores *= self.octahedral_scores >= LEAST_OCTAHEDRAL_SCORE
+            scores *= self.octahedral_scores * (self.octahedral_scores >= LEAST_OCTAHEDRAL_SCORE)
         return scores
 
     @cached_property

@@ -24,14 +24,18 @@ _EIGHT_FOLD_RADIUS = 0.93  # from Gd3+ on
 
 _SMALLEST_RATIO = 0.55
 """A dopant's radius over that of a cation that it can replace: Li+ for Ba2+."""
-_LARGEST_RATIO = (1.65, 1.9)
+_LARGEST_RATIO = (1.65, 2)
 """The same at the other end, Eu2+ for Mg2+. Here and below, the second number is among Cl, Br and I."""
 _SQUEEZE_COST = (12, 6)
 _RATTLE_COST = 5
 """Per unit of the logarithm of that ratio, for a dopant that is too large and one that is too small."""
+_D3_RATTLE_COST = 9
+"""Cr3+ and Mn4+ gain much from a tight octahedron, so a roomy one costs them more."""
 _CHARGE_COST = (1.8, 2.2)
 _FURTHER_CHARGE = 0.85
 """The first unit by which the charges differ costs in full, and each further one this share."""
+_ALKALI_COST = 1
+"""A small ion of higher charge seldom takes the place of an alkali ion, however well its size fits."""
 _EXCESS_CHARGE_COST = 0.01
 """This settles a tie, as between Mg2+ and Zr4+ for Cr3+, for the cation of higher charge."""
 
@@ -83,7 +87,7 @@ class DopantIon:
         if self.needs_six_ligands:
             return 0, 1, 0
         if self._ion in _MOSTLY_SIX_FOLD:
-            return 0.01, 1, 0.01
+            return 0.003, 1, 0.003
         if self._ion in _MOSTLY_FOUR_FOLD or self.radius < _TETRAHEDRAL_RADIUS:
             return 1, 0.05, 0.01
         if not self.is_large:
@@ -99,12 +103,15 @@ class DopantIon:
         """
         ratio = self.radius / radius
         excess = np.log(ratio)
+        rattle_cost = _D3_RATTLE_COST if self.needs_six_ligands else _RATTLE_COST
         size_cost = np.where(
-            excess > 0, np.interp(soft, (0, 1), _SQUEEZE_COST) * excess, -_RATTLE_COST * excess
+            excess > 0, np.interp(soft, (0, 1), _SQUEEZE_COST) * excess, -rattle_cost * excess
         )
         step = np.abs(charge - self.charge)
         units = np.minimum(step, 1 + _FURTHER_CHARGE * (step - 1))
         charge_cost = np.interp(soft, (0, 1), _CHARGE_COST) * units
+        if self.charge > 1 and not self.is_large:
+            charge_cost += _ALKALI_COST * (charge == 1)
         charge_cost += _EXCESS_CHARGE_COST * (charge < self.charge)
         has_size = (ratio > _SMALLEST_RATIO) & (ratio < np.interp(soft, (0, 1), _LARGEST_RATIO))
         return np.exp(-size_cost - charge_cost) * (has_size & (charge > 0))

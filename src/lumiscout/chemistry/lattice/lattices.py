@@ -3,30 +3,28 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lumiscout.chemistry.elements import NUMBER
 from lumiscout.chemistry.ions import Ions
+from lumiscout.chemistry.lattice.dopant_fit import LARGE_RADIUS
 from lumiscout.chemistry.lattice.recognition import (
-    TOLERANCE,
     Occupancy,
     occupy,
-    occupy_cation_sites,
     possible_types,
     with_ammonium_as_rubidium,
 )
-from lumiscout.chemistry.lattice.structure_types import StructureType, structure_types
+from lumiscout.chemistry.lattice.structure_types import structure_types
+from lumiscout.chemistry.lattice.type_table import type_table
 
 LOW, SIX_FOLD, HIGH = range(3)
 """The three classes of coordination: up to five ligands, six, and seven or more."""
 _PRESENT_SHARES = (0.02, 0.1)
 """With a share of a cation between these in one class, its presence there rises from 0 to 1."""
-_VACANCY_TOLERANCE = 0.05
-_LARGE_RADIUS = 0.85
-"""In Å. The ligands of a larger cation lie at many distances, so their count is a matter of convention."""
 
 SiteRows = Sequence[Mapping[str, Any]]
 """The cation sites of one crystal, as `site_rows` gives them with `framework`."""
@@ -102,6 +100,22 @@ class Lattices:
         lattices.add_recognised_types(lattices.open_rows)
         return lattices
 
+    def of_host(self, row: int) -> "Lattices":
+        """Return what is known of one host, as a batch of one."""
+        rows = slice(row, row + 1)
+        labels = {
+            (0, slot, kind): label for (own, slot, kind), label in self.site_labels.items() if own == row
+        }
+        return Lattices(
+            ions=self.ions[rows],
+            type_names=self.type_names[rows],
+            type_sources=self.type_sources[rows],
+            presence=self.presence[rows],
+            sources=self.sources[rows],
+            site_labels=labels,
+            guess=self.guess,
+        )
+
     @property
     def open_rows(self) -> np.ndarray:
         """The hosts whose coordination is still unknown."""
@@ -133,53 +147,71 @@ class Lattices:
         self.presence[row] = _presence(atoms)
         self.sources[row] = source
         name = _type_of_structure(self.ions[row : row + 1], self.presence[row], space_group)
-        self._name([row], name, source)
+        if name:
+            self.type_names[row] = name
+            self.type_sources[row] = source
 
-    def add_named_type(self, rows: np.ndarray, name: str, source: SiteSource) -> None:
-        """Give some hosts a type by its name, and its coordination to those whose ions fit its sites."""
-        rows = rows[self.sources[rows] == SiteSource.GUESS]
-        self._name(rows, name, source)
-        entries = [entry for entry in structure_types() if name in (entry.name, *entry.other_names)]
-        for deal_out, tolerance in ((occupy, TOLERANCE), (occupy_cation_sites, _VACANCY_TOLERANCE)):
-            for entry in entries:
-                rows = rows[self.sources[rows] == SiteSource.GUESS]
-                if len(rows):
-                    occupancy = deal_out(entry, with_ammonium_as_rubidium(self.ions[rows]))
-                    self._add_occupancy(rows, occupancy, occupancy.misfit <= tolerance, source)
+    def add_named_types(self, rows: np.ndarray, names: np.ndarray, source: SiteSource) -> None:
+        """Give some hosts their types by name, and their coordination if their ions fit its sites."""
+        is_new = (self.sources[rows] == SiteSource.GUESS) & (names != "")
+        rows = rows[is_new]
+        self.type_names[rows] = names[is_new]
+        self.type_sources[rows] = source
+        for cations_only in (False, True):
+            rows = rows[self.sources[rows] == SiteSource.GUESS]
+            if not len(rows):
+                return
+            hosts, types = _entries_named(self.type_names[rows])
+            occupancy = occupy(with_ammonium_as_rubidium(self.ions[rows[hosts]]), types, cations_only)
+            self._add_first(rows[hosts[occupancy.fits]], occupancy[occupancy.fits], source)
 
     def add_recognised_types(self, rows: np.ndarray) -> None:
         """Give some hosts the first type whose sites their ions fill, at sizes with which it forms."""
-        rows = rows[(self.sources[rows] == SiteSource.GUESS) & (self.type_names[rows] == "")]
         ions = with_ammonium_as_rubidium(self.ions[rows])
-        for entry, possible in possible_types(ions):
-            possible = possible[self.sources[rows[possible]] == SiteSource.GUESS]
-            if not entry.from_formula or not len(possible):
-                continue
-            occupancy = occupy(entry, ions[possible])
-            fits = occupancy.misfit <= TOLERANCE
-            if fits.any():
-                fits &= occupancy.within_limits()
-                self._add_occupancy(rows[possible], occupancy, fits, SiteSource.FORMULA)
-                self._name(rows[possible[fits]], entry.name, SiteSource.FORMULA)
+        hosts, types = possible_types(ions)
+        may_be_told = type_table().from_formula[types]
+        hosts = hosts[may_be_told]
+        occupancy = occupy(ions[hosts], types[may_be_told])
+        fitting = np.flatnonzero(occupancy.fits)
+        fitting = fitting[occupancy[fitting].within_limits()]
+        found, types = self._add_first(rows[hosts[fitting]], occupancy[fitting], SiteSource.FORMULA)
+        self.type_names[found] = type_table().names[types]
+        self.type_sources[found] = SiteSource.FORMULA
 
-    def _name(self, rows: np.ndarray | list[int], name: str, source: SiteSource) -> None:
-        if name:
-            self.type_names[rows] = name
-            self.type_sources[rows] = source
+    def _add_first(
+        self, rows: np.ndarray, occupancy: Occupancy, source: SiteSource
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Take each host's coordination from the first of its rows, and return those hosts and types."""
+        found, first = np.unique(rows, return_index=True)
+        self.presence[found] = _presence(_amounts_by_class(occupancy[first]))
+        self.sources[found] = source
+        return found, occupancy.types[first]
 
-    def _add_occupancy(
-        self, rows: np.ndarray, occupancy: Occupancy, fits: np.ndarray, source: SiteSource
-    ) -> None:
-        self.presence[rows[fits]] = _presence(_amounts_by_class(occupancy)[fits])
-        self.sources[rows[fits]] = source
+
+def _entries_named(names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs of a host and an entry of `structure_types` that has the host's name for its type."""
+    codes, distinct = pd.factorize(names)
+    is_named = np.zeros((len(distinct), len(structure_types())), dtype=bool)
+    for code, name in enumerate(distinct):
+        is_named[code, _entries_by_name().get(name, [])] = True
+    hosts, types = np.nonzero(is_named[codes])
+    return hosts, types
+
+
+@cache
+def _entries_by_name() -> dict[str, list[int]]:
+    entries: dict[str, list[int]] = {}
+    for index, entry in enumerate(structure_types()):
+        for name in (entry.name, *entry.other_names):
+            entries.setdefault(name, []).append(index)
+    return entries
 
 
 def _amounts_by_class(occupancy: Occupancy) -> np.ndarray:
     """How much of each slot's cation has each class of coordination, shape (hosts, slots, 3)."""
-    amounts = np.zeros((*occupancy.species.shape, 3))
-    for site in occupancy.structure_type.cation_sites:
-        amounts[:, :, coordination_class(site.ligands)] += occupancy.amounts[site]
-    return amounts
+    ligands = type_table().ligands
+    classes = ((ligands > 0) & (ligands < 6), ligands == 6, ligands > 6)
+    return np.stack([occupancy.on_sites(is_in_class) for is_in_class in classes], axis=2)
 
 
 def _presence(amounts: np.ndarray) -> np.ndarray:
@@ -188,27 +220,24 @@ def _presence(amounts: np.ndarray) -> np.ndarray:
     return np.interp(shares, _PRESENT_SHARES, (0, 1))
 
 
-def _agrees(entry: StructureType, host: Ions, presence: np.ndarray) -> bool:
-    """Whether a host fills a type's sites, and the type has the crystal's small six-fold cations.
+def _type_of_structure(host: Ions, presence: np.ndarray, space_group: int) -> str:
+    """The type that has a crystal's ions, space group and small six-fold cations, or "".
 
-    The type may have more of them, since it lets ions mix that a crystal may have ordered.
+    The type may have more such cations, since it lets ions mix that a crystal may have ordered.
     """
-    occupancy = occupy(entry, host)
-    if occupancy.misfit[0] > TOLERANCE:
-        return False
-    is_small = (host.get("radius")[0] < _LARGE_RADIUS) & (host.charges[0] > 1)
-    in_type = is_small & (_amounts_by_class(occupancy)[0, :, SIX_FOLD] > 0)
+    host = with_ammonium_as_rubidium(host)
+    rows, types = possible_types(host)
+    occupancy = occupy(host[rows], types)
+    is_small = (host.get("radius")[0] < LARGE_RADIUS) & (host.charges[0] > 1)
+    in_type = is_small & (_amounts_by_class(occupancy)[:, :, SIX_FOLD] > 0)
     in_crystal = is_small & (presence[:, SIX_FOLD] > 0)
-    return bool(in_type[in_crystal].all() and in_type.any() == in_crystal.any())
-
-
-def _type_of_structure(ions: Ions, presence: np.ndarray, space_group: int) -> str:
-    """The type that has a crystal's ions, space group and coordination, or ""."""
-    ions = with_ammonium_as_rubidium(ions)
-    entries = [entry for entry, _ in possible_types(ions) if space_group in entry.space_groups]
-    entries = [entry for entry in entries if _agrees(entry, ions, presence)]
-    for entry in entries:
-        if occupy(entry, ions).within_limits()[0]:
-            return entry.name
+    agrees = in_type[:, in_crystal].all(axis=1) & (in_type.any(axis=1) == in_crystal.any())
+    has_group = np.array(
+        [space_group in structure_types()[entry].space_groups for entry in types], dtype=bool
+    )
+    occupancy = occupancy[agrees & has_group & occupancy.fits]
+    names = type_table().names[occupancy.types]
     # Unexpected sizes do not rule out what the crystal shows, unless two types differ only in them.
-    return entries[0].name if len({entry.name for entry in entries}) == 1 else ""
+    if len(set(names)) > 1:
+        names = names[occupancy.within_limits()]
+    return next(iter(names), "")

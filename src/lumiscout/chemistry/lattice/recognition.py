@@ -4,75 +4,84 @@ Only the ions and their ratios count, so neither a formula's spelling nor its un
 share a site count by their mean radius, so a solid solution has the type of its end members.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from lumiscout.chemistry.compositions import Compositions
-from lumiscout.chemistry.elements import NUMBER, ionic_radius
+from lumiscout.chemistry.elements import NUMBER, SYMBOLS, ionic_radius
 from lumiscout.chemistry.ions import Ions
 from lumiscout.chemistry.lattice.sizes import measure_size
-from lumiscout.chemistry.lattice.structure_types import (
-    N_SPECIES,
-    StructureType,
-    TypeSite,
-    species_of_ion,
-    structure_types,
-)
+from lumiscout.chemistry.lattice.structure_types import N_SPECIES
+from lumiscout.chemistry.lattice.type_table import type_table
+from lumiscout.chemistry.states import species_of
 
 TOLERANCE = 0.006
 """The share of a host's atoms that may be missing from its type's sites, or be left over."""
+VACANCY_TOLERANCE = 0.05
+"""The same for a host that is known to have the type."""
 _TINY = 1e-9
+
+
+@cache
+def _radius(species: int, coordination: int) -> float:
+    z, charge = species_of(species)
+    return ionic_radius(SYMBOLS[z], charge, coordination) if z else 0
+
+
+def _radii(species: np.ndarray, coordination: int) -> np.ndarray:
+    """Shannon's radius of each of some species."""
+    table = np.zeros(N_SPECIES)
+    for ion in np.flatnonzero(np.bincount(species.ravel())).tolist():
+        table[ion] = _radius(ion, coordination)
+    return table[species]
 
 
 @dataclass(frozen=True, eq=False)
 class Occupancy:
-    """Some hosts on the sites of one type.
+    """Hosts on the sites of types. Each row is one host on one type.
 
-    `amounts` has, for each site of the type, how much of each slot's ion sits there, as a share of the
-    host's atoms. `misfit` is the share of the atoms that are missing from a site or found none.
+    `amounts` has the shape (rows, sites, slots), and is in shares of the host's atoms. `fits` says
+    whether the sites are full and no ions are left, within the tolerance.
     """
 
-    structure_type: StructureType
+    types: np.ndarray
     species: np.ndarray
-    amounts: dict[TypeSite, np.ndarray]
-    misfit: np.ndarray
+    amounts: np.ndarray
+    fits: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "Occupancy":
+        return Occupancy(self.types[rows], self.species[rows], self.amounts[rows], self.fits[rows])
+
+    def on_sites(self, is_wanted: np.ndarray) -> np.ndarray:
+        """Return how much of each slot's ion sits on some sites, which `is_wanted` marks by type and site."""
+        return np.einsum("rs,rsi->ri", is_wanted[self.types].astype(float), self.amounts)
 
     def _mean(self, kind: str, values: np.ndarray) -> np.ndarray:
-        amounts = np.sum([own for site, own in self.amounts.items() if site.kind == kind], axis=0)
+        amounts = self.on_sites(type_table().kinds == kind)
         return (amounts * values).sum(axis=1) / np.maximum(amounts.sum(axis=1), _TINY)
 
     def radius(self, kind: str, coordination: int) -> np.ndarray:
-        """Return each host's mean Shannon radius on one kind of site, in Å."""
-        return self._mean(kind, _radii(self.structure_type, kind, coordination)[self.species])
+        """Return the mean Shannon radius on one kind of site, in Å."""
+        return self._mean(kind, _radii(self.species, coordination))
 
     def spread(self, kind: str) -> np.ndarray:
         """Return the standard deviation of the six-fold radii on one kind of site, over their mean."""
         mean = self.radius(kind, 6)
-        deviations = _radii(self.structure_type, kind, 6)[self.species] - mean[:, None]
+        deviations = _radii(self.species, 6) - mean[:, None]
         return np.sqrt(self._mean(kind, deviations**2)) / mean
 
     def within_limits(self) -> np.ndarray:
-        """Return whether each host's ions have sizes with which the type forms."""
-        inside = np.ones(len(self.species), dtype=bool)
-        for measure, (low, high) in self.structure_type.limits.items():
-            with np.errstate(invalid="ignore", divide="ignore"):
-                size = measure_size(measure, self)
-            inside &= (size >= low - _TINY) & (size <= high + _TINY)
+        """Return whether each host's ions have sizes with which its type forms."""
+        inside = np.ones(len(self.types), dtype=bool)
+        for measure, limits in type_table().limits.items():
+            rows = np.flatnonzero(~np.isnan(limits[self.types, 0]))
+            if len(rows):
+                low, high = limits[self.types[rows]].T
+                size = measure_size(measure, self[rows])
+                inside[rows] &= (size >= low - _TINY) & (size <= high + _TINY)
         return inside
-
-
-@cache
-def _radii(structure_type: StructureType, kind: str, coordination: int) -> np.ndarray:
-    """By `species_index`, the radius of each ion that a kind of site takes."""
-    radii = np.zeros(N_SPECIES)
-    for site in structure_type.sites:
-        if site.kind == kind:
-            for ion in site.ions:
-                radii[species_of_ion(ion)] = ionic_radius(*ion, coordination)
-    return radii
 
 
 def with_ammonium_as_rubidium(ions: Ions) -> Ions:
@@ -91,91 +100,76 @@ def with_ammonium_as_rubidium(ions: Ions) -> Ions:
     return Ions(Compositions(z, amounts), charges)
 
 
-def _enter(site: TypeSite, species: np.ndarray, left: np.ndarray, room: np.ndarray) -> np.ndarray:
-    """How much of each slot's ions that are `left` enters a site which has so much `room`."""
-    order = site.entry_order[species]
-    own = order[:, :, None]
-    others = order[:, None, :]
-    ahead = np.einsum("hab,hb->ha", others < own, left)
-    alongside = np.einsum("hab,hb->ha", others == own, left)
-    share = np.clip((room[:, None] - ahead) / np.maximum(alongside, _TINY), 0, 1)
-    return np.where(np.isnan(order), 0, share * left)
+def _enter(order: np.ndarray, left: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """How much of the ions that are `left` enters a site with so much `room`, coming in this `order`."""
+    entering = left * (order > 0)
+    crowded = np.flatnonzero(np.einsum("ri->r", entering) > room + _TINY)
+    own = order[crowded][:, :, None]
+    others = order[crowded][:, None, :]
+    ahead = np.einsum("rij,rj->ri", others < own, entering[crowded])
+    alongside = np.einsum("rij,rj->ri", others == own, entering[crowded])
+    entering[crowded] *= np.clip((room[crowded, None] - ahead) / np.maximum(alongside, _TINY), 0, 1)
+    return entering
 
 
-def _formula_units(structure_type: StructureType, ions: Ions) -> np.ndarray:
-    """The type's formula units per atom of each host.
+def occupy(ions: Ions, types: np.ndarray, cations_only: bool = False) -> Occupancy:
+    """Deal each host's ions out to the sites of its own entry in `types`, one site after the other.
 
-    They are counted by the sites that have no vacancies: those of the anions, or else of the cations.
+    `cations_only` is for hosts that are known to have the type, though they have vacancies.
     """
-    if all(site.least == site.most for site in structure_type.anion_sites):
-        return ions.anions.sum(axis=1) / sum(site.most for site in structure_type.anion_sites)
-    full = next(site for site in structure_type.cation_sites if site.least == site.most)
-    sharing = [site for site in structure_type.cation_sites if set(site.ions) & set(full.ions)]
-    admitted = np.any([~np.isnan(site.entry_order[ions.species]) for site in sharing], axis=0)
-    return (ions.fractions * admitted).sum(axis=1) / sum(site.most for site in sharing)
+    table = type_table()
+    tolerance = VACANCY_TOLERANCE if cations_only else TOLERANCE
+    least = table.least[types]
+    most = table.most[types]
+    if cations_only:
+        is_for_cations = table.ligands[types] > 0
+        least = least * is_for_cations
+        left = ions.cations
+        units = left.sum(axis=1) / (most * is_for_cations).sum(axis=1)
+    else:
+        left = ions.fractions
+        units = (left * table.counted[types[:, None], ions.species]).sum(axis=1) / table.count[types]
 
-
-def _deal_out(
-    structure_type: StructureType, sites: list[TypeSite], ions: Ions, left: np.ndarray, units: np.ndarray
-) -> Occupancy:
-    """Fill some sites in their order from the ions that are `left`, for so many formula `units`."""
-    amounts = {}
+    amounts = np.zeros((len(ions), most.shape[1], left.shape[1]))
     missing = np.zeros(len(ions))
-    for site in sites:
-        amounts[site] = _enter(site, ions.species, left, site.most * units)
-        left = left - amounts[site]
-        missing += np.maximum(site.least * units - amounts[site].sum(axis=1), 0)
-    return Occupancy(structure_type, ions.species, amounts, np.maximum(missing, left.sum(axis=1)))
-
-
-def occupy(structure_type: StructureType, ions: Ions) -> Occupancy:
-    """Deal each host's ions out to the sites of a type."""
-    units = _formula_units(structure_type, ions)
-    return _deal_out(structure_type, list(structure_type.sites), ions, ions.fractions, units)
-
-
-def occupy_cation_sites(structure_type: StructureType, ions: Ions) -> Occupancy:
-    """Deal out the cations alone, for hosts that are known to have the type though they have vacancies."""
-    sites = structure_type.cation_sites
-    units = ions.cations.sum(axis=1) / sum(site.most for site in sites)
-    return _deal_out(structure_type, sites, ions, ions.cations, units)
-
-
-@cache
-def _admitted() -> np.ndarray:
-    """Whether any site of a type takes an ion: bits for the types, shape (species, bytes)."""
-    admitted = np.zeros((N_SPECIES, len(structure_types())), dtype=bool)
-    for column, structure_type in enumerate(structure_types()):
-        ions = [species_of_ion(ion) for site in structure_type.sites for ion in site.ions]
-        admitted[ions, column] = True
-    return np.packbits(admitted, axis=1)
+    left = left.copy()
+    for site in range(most.shape[1]):
+        # A host that cannot fill one site is not tried on the next.
+        rows = np.flatnonzero((most[:, site] > 0) & (missing <= tolerance))
+        order = table.entry_order[types[rows, None], site, ions.species[rows]]
+        entering = _enter(order, left[rows], most[rows, site] * units[rows])
+        amounts[rows, site] = entering
+        left[rows] -= entering
+        missing[rows] += np.maximum(least[rows, site] * units[rows] - np.einsum("ri->r", entering), 0)
+    return Occupancy(types, ions.species, amounts, np.maximum(missing, left.sum(axis=1)) <= tolerance)
 
 
 @cache
 def _cation_shares() -> tuple[np.ndarray, np.ndarray]:
     """The least and the greatest share of each type's atoms that are cations."""
-    lowest = []
-    highest = []
-    for structure_type in structure_types():
-        few_cations = sum(site.least for site in structure_type.cation_sites)
-        many_cations = sum(site.most for site in structure_type.cation_sites)
-        few_anions = sum(site.least for site in structure_type.anion_sites)
-        many_anions = sum(site.most for site in structure_type.anion_sites)
-        lowest.append(few_cations / (few_cations + many_anions) - TOLERANCE)
-        highest.append(many_cations / (many_cations + few_anions) + TOLERANCE)
-    return np.array(lowest), np.array(highest)
+    table = type_table()
+    is_for_cations = table.ligands > 0
+    few_cations = (table.least * is_for_cations).sum(axis=1)
+    many_cations = (table.most * is_for_cations).sum(axis=1)
+    few_anions = (table.least * ~is_for_cations).sum(axis=1)
+    many_anions = (table.most * ~is_for_cations).sum(axis=1)
+    lowest = few_cations / (few_cations + many_anions)
+    highest = many_cations / (many_cations + few_anions)
+    return lowest - TOLERANCE, highest + TOLERANCE
 
 
-def possible_types(ions: Ions) -> Iterator[tuple[StructureType, np.ndarray]]:
-    """Yield each type with the rows that have its ratio of cations to anions and no ion foreign to it.
+def possible_types(ions: Ions) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pairs of a host and a type that has its ratio of cations to anions and takes all its ions.
 
-    This quick test spares most hosts the dealing out.
+    This quick test spares most pairs the dealing out. They come by host, and then in the types' order.
     """
-    is_trace = ions.fractions <= TOLERANCE
-    bits = np.where(is_trace[:, :, None], np.uint8(255), _admitted()[ions.species])
-    possible = np.unpackbits(np.bitwise_and.reduce(bits, axis=1), axis=1, count=len(structure_types())) > 0
+    table = type_table()
+    bits = np.full((len(ions), table.admitted.shape[1]), 255, dtype=np.uint8)
+    for species, fraction in zip(ions.species.T, ions.fractions.T, strict=True):
+        is_major = fraction > TOLERANCE
+        bits[is_major] &= table.admitted[species[is_major]]
+    hosts, types = np.nonzero(np.unpackbits(bits, axis=1, count=len(table.names)).view(bool))
     lowest, highest = _cation_shares()
-    cation_share = ions.cations.sum(axis=1, keepdims=True)
-    possible &= (cation_share >= lowest) & (cation_share <= highest)
-    for column in np.flatnonzero(possible.any(axis=0)):
-        yield structure_types()[column], np.flatnonzero(possible[:, column])
+    cation_share = ions.cations.sum(axis=1)[hosts]
+    has_ratio = (cation_share >= lowest[types]) & (cation_share <= highest[types])
+    return hosts[has_ratio], types[has_ratio]

@@ -20,9 +20,14 @@ def site_basis(source_name: str) -> str:
     return _BASES[SiteSource(SOURCE_NAMES.tolist().index(source_name))]
 
 
+def site_element(site: str) -> str:
+    """Return the element of a site such as "Ga3+" or "Ga1 (O6)"."""
+    return _ELEMENT.findall(site)[0]
+
+
 def how_to_set(ion: str, site: str) -> str:
-    """Return the notation that puts an ion on a site such as "Ga3+" or "Ga1 (O6)": "Cr3+@Ga"."""
-    return f"{ion}@{_ELEMENT.findall(site)[0]}"
+    """Return the notation that puts an ion on a site: "Cr3+@Ga"."""
+    return f"{ion}@{site_element(site)}"
 
 
 def site_remark(ion: str, site: str, source_name: str, other_site: str) -> str:

@@ -7,7 +7,8 @@ A `[[type]]` there has these fields. A type with several entries has one for eac
 `space_groups`
     The numbers of the groups in which it occurs, with those of its tilted and ordered forms.
 `sites`
-    By label, in the order in which they are filled. `count` is the number of ions per formula unit, or a
+    By label, in the order in which they are filled. A and A' are parts of one kind of site.
+    `count` is the number of ions per formula unit, or a
     range if the site may have vacancies. `ligands` is the coordination number; an anion's site has none.
     `ions` are the usual occupants, from which a screen builds its families, and `rarer` are the others.
     Small ions enter a site first, but those in `mixed` enter together. A symbol with no charge stands for
@@ -28,7 +29,7 @@ from typing import Any
 
 import numpy as np
 
-from lumiscout.chemistry.elements import LANTHANIDES, N_ELEMENTS, NUMBER, ionic_radius
+from lumiscout.chemistry.elements import LANTHANIDES, N_ELEMENTS, NUMBER
 from lumiscout.chemistry.states import N_CHARGES, species_index, usual_charge
 
 Ion = tuple[str, int]
@@ -81,22 +82,8 @@ class TypeSite:
     mixed_ions: tuple[Ion, ...]
 
     @property
-    def kind(self) -> str:
-        """The label without its primes: A and A' are parts of one kind of site."""
-        return self.label.rstrip("'")
-
-    @property
     def ions(self) -> tuple[Ion, ...]:
         return self.usual_ions + self.rarer_ions
-
-    @cached_property
-    def entry_order(self) -> np.ndarray:
-        """By `species_index`: a number that is lower for an ion that enters sooner, and NaN if none can."""
-        order = np.full(N_SPECIES, np.nan)
-        for ion in self.ions:
-            leader = self.mixed_ions[0] if ion in self.mixed_ions else ion
-            order[species_of_ion(ion)] = ionic_radius(*leader)
-        return order
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +105,6 @@ class StructureType:
     @cached_property
     def anion_sites(self) -> list[TypeSite]:
         return [site for site in self.sites if not site.ligands]
-
-    def site(self, label: str) -> TypeSite:
-        return next(site for site in self.sites if site.label == label)
 
 
 def _read_site(label: str, fields: dict[str, Any]) -> TypeSite:

@@ -66,6 +66,14 @@ class Evidence:
         self._hosts = rows.host.to_numpy(object)[order]
         self._entries: dict[tuple[int, str], Entry] = {}
 
+    @cached_property
+    def mode(self) -> str:
+        """The widest of the `MODES` from which it has rows."""
+        kinds = set(self.rows[:, _FIELDS.index("evidence")])
+        if LABELLED in kinds:
+            return "all"
+        return "cited" if CITED in kinds else "none"
+
     def with_rows(self, more: pd.DataFrame, reach: Reach | None = None) -> "Evidence":
         own = pd.DataFrame(self.rows, columns=_FIELDS).assign(key=self.keys, host=self._hosts)
         return Evidence(pd.concat([own, more]), reach or self._reach) if len(more) else self

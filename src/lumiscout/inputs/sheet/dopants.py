@@ -8,6 +8,7 @@ from functools import cache
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, BY_WEIGHT, PER_FORMULA, Dopant
 from lumiscout.chemistry.notation.phosphors import Phosphor
+from lumiscout.inputs.dopant_sites import on_site
 from lumiscout.inputs.sheet.amounts import Amount, agree, read_amounts, unit_of_bare
 from lumiscout.inputs.sheet.dopant_columns import AmountColumn, IonColumn, ions_in
 from lumiscout.io.cells import error_in
@@ -27,6 +28,8 @@ class RowDopants:
     """From the columns of ions. An empty entry says that there is none."""
     amounts: dict[AmountColumn, tuple[Amount, ...]] = field(default_factory=dict)
     headed: Dopants = ()
+    site: str = ""
+    """The element that its first dopant replaces."""
     ion_problem: str = ""
     """Why it cannot be told which dopants the sample has."""
     amount_problem: str = ""
@@ -230,7 +233,7 @@ def doping_of(row: RowDopants, phosphor: Phosphor, default: Dopants = ()) -> Dop
     present = tuple(ion for ion in found.ions if not ion.is_absent)
     says_none = bool(found.ions) or 1 in row.by_rank or _has_only_zeros(row)
     return Doping(
-        dopants=present,
+        dopants=on_site(present, row.site),
         is_undoped=says_none and not present,
         amount_problem=row.amount_problem or found.conflict,
         has_spare_amount=has_spare_amount,

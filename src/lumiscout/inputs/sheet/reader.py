@@ -33,6 +33,7 @@ from lumiscout.inputs.sheet.formulas import (
 )
 from lumiscout.inputs.sheet.headings import headed_dopants
 from lumiscout.inputs.sheet.making import Firings, Setting, read_firings, read_masses
+from lumiscout.inputs.sheet.site_column import read_sites, site_header
 from lumiscout.io.cells import error_in
 from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.files import Upload, read_bytes, source_name
@@ -86,6 +87,10 @@ class SampleSheet:
         return phosphor if usual_imbalance(phosphor.composition) >= NEUTRAL else None
 
     @cached_property
+    def site_header(self) -> str:
+        return site_header(self.table, own_headers(self.table))
+
+    @cached_property
     def _cells(self) -> tuple[dict[int, RowDopants], dict[str, str]]:
         rows, units = read_dopants(
             self.table, self.texts, self.ion_columns, self.amount_columns, self._deficient
@@ -95,6 +100,8 @@ class SampleSheet:
             own = rows.setdefault(row, RowDopants())
             filled = {column.ion.element for column in own.amounts if column.ion}
             own.headed = tuple(ion for ion in ions if ion.element not in has_column - filled)
+        if self.site_header:
+            read_sites(rows, self.table, self.site_header)
         if self.formula_header == "host" and "notation" in self.table.frame:
             for own in rows.values():
                 own.overrules = True
@@ -150,7 +157,8 @@ class SampleSheet:
     def sample_headers(self) -> set[str]:
         """The columns that say what each sample is."""
         ions = [header for column in self.ion_columns for header in (column.header, column.charges) if header]
-        return {*self.uses, *ions, *(column.header for column in self.amount_columns)}
+        amounts = [column.header for column in self.amount_columns]
+        return {*self.uses, *ions, *amounts, *filter(None, [self.site_header])}
 
     @cached_property
     def _free_headers(self) -> list[str]:
@@ -183,7 +191,7 @@ class SampleSheet:
         return self.table.where(row) + (f", sample {name}" if name else "")
 
     def _dopant_uses(self) -> dict[str, str]:
-        uses = {}
+        uses = {self.site_header: "activator's site"} if self.site_header else {}
         for ions in self.ion_columns:
             uses[ions.header] = "activator" if ions.rank == 1 else "co-dopant"
             if ions.charges:

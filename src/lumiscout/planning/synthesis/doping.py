@@ -2,7 +2,6 @@
 
 from math import isclose
 
-from lumiscout.chemistry.crystals.structures import Crystal
 from lumiscout.chemistry.elements import ANION_FORMERS
 from lumiscout.chemistry.lattice.dopant_fit import DopantIon
 from lumiscout.chemistry.lattice.lattices import SOURCE_NAMES, SiteSource
@@ -16,7 +15,7 @@ from lumiscout.errors import InputError
 from lumiscout.planning.synthesis.dopant_charges import emitting_charges, possible_charges
 from lumiscout.planning.synthesis.doped_formula import ROUNDING, VACANCIES, DopedFormula
 from lumiscout.planning.synthesis.families import family_of
-from lumiscout.planning.synthesis.sites import ion_name, undoped_host
+from lumiscout.planning.synthesis.sites import UndopedHost, ion_name, undoped_hosts
 from lumiscout.planning.synthesis.target import TINY, Target
 
 __all__ = ["DEFAULT_PERCENT", "VACANCIES", "make_target"]
@@ -40,9 +39,8 @@ def _check(dopants: tuple[Dopant, ...]) -> None:
             raise InputError(f"{dopant.element} is named twice: give it once, in the charge to fire for")
 
 
-def _start(phosphor: Phosphor, crystal: Crystal | None) -> DopedFormula:
+def _start(phosphor: Phosphor, host: UndopedHost) -> DopedFormula:
     """The formula as it was written, before the dopants behind the colon are put in."""
-    host = undoped_host(phosphor, crystal)
     check_sites(phosphor.activators, host.cations)
     written = {symbol: amount for symbol, amount in (phosphor.written or host.amounts).items() if amount > 0}
     room = dict.fromkeys(host.cations, 0.0)
@@ -213,7 +211,10 @@ def _doubts(formula: DopedFormula, phosphor: Phosphor, anion: str) -> list[str]:
 
 
 def make_target(
-    phosphor: Phosphor, percent: float = DEFAULT_PERCENT, compensate: str = "", crystal: Crystal | None = None
+    phosphor: Phosphor,
+    percent: float = DEFAULT_PERCENT,
+    compensate: str = "",
+    host: UndopedHost | str | None = None,
 ) -> Target:
     """Return the composition to weigh for. Cations stay as written; one anion's amount keeps it neutral.
 
@@ -225,8 +226,8 @@ def make_target(
         Of its site, for a dopant with no amount.
     compensate
         An element, `VACANCIES`, or "" to leave a dopant's extra charge to the anions.
-    crystal
-        The host's structure, if the user gave one.
+    host
+        What `undoped_hosts` gives for the phosphor, if the caller has that from a batch.
 
     Examples
     --------
@@ -235,7 +236,10 @@ def make_target(
     'Mg2.88Cr0.06Li0.06Y2Ge3O12'
     """
     _check(phosphor.activators)
-    formula = _start(phosphor, crystal)
+    host = host or undoped_hosts([phosphor])[0]
+    if isinstance(host, str):
+        raise InputError(host)
+    formula = _start(phosphor, host)
     _settle_charges(formula, phosphor.activators)
     _place_written(formula, phosphor.activators)
     compensation = _add_outside(formula, phosphor.activators, percent)

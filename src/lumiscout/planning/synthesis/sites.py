@@ -1,8 +1,7 @@
 """A host before it is doped, and which of its cations make room for a dopant."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from lumiscout.chemistry.lattice.dopant_fit import DopantIon
 from lumiscout.chemistry.lattice.lattices import SOURCE_NAMES, Lattices
 from lumiscout.chemistry.notation.phosphors import Phosphor
 from lumiscout.chemistry.plausibility import refusals
-from lumiscout.errors import InputError
 from lumiscout.prediction.structures.lattices import find_lattices
 
 _EASILY_REDUCED = "Zn Cd Hg Cu Ag Au Fe Co Ni In Tl Ge Sn Pb As Sb Bi Se Te V Mo W Re Ru Rh Pd Ir Pt"
@@ -109,15 +107,25 @@ class UndopedHost:
         )
 
 
-@lru_cache(maxsize=256)
-def _host(amounts: tuple[tuple[str, float], ...], polymorph: str, crystal: Crystal | None) -> UndopedHost:
-    ions = balance(Compositions.from_dicts([dict(amounts)]))
-    for reason in refusals(ions).values():
-        raise InputError(reason)
-    charges = dict(zip(ions.compositions.as_dict(0), ions.charges[0].tolist(), strict=True))
-    return UndopedHost(dict(amounts), charges, find_lattices(ions, [crystal], [polymorph]))
+def undoped_hosts(
+    phosphors: Sequence[Phosphor], crystals: Sequence[Crystal | None] = ()
+) -> list[UndopedHost | str]:
+    """Return each phosphor's host, or why it is none. A batch costs hardly more than one.
 
-
-def undoped_host(phosphor: Phosphor, crystal: Crystal | None = None) -> UndopedHost:
-    """Return a phosphor's host, which the members of a series share. Raises `InputError` if it is none."""
-    return _host(tuple(phosphor.composition.items()), phosphor.polymorph, crystal)
+    `crystals` has the user's structure of each, or None. It may be empty.
+    """
+    if not phosphors:
+        return []
+    ions = balance(Compositions.from_dicts(phosphor.composition for phosphor in phosphors))
+    refused = refusals(ions)
+    rows = [row for row in range(len(phosphors)) if row not in refused]
+    lattices = find_lattices(
+        ions[np.array(rows, dtype=np.intp)],
+        crystals=[crystals[row] for row in rows] if crystals else (),
+        polymorphs=[phosphors[row].polymorph for row in rows],
+    )
+    hosts: dict[int, UndopedHost | str] = dict(refused)
+    for place, row in enumerate(rows):
+        charges = dict(zip(ions.compositions.as_dict(row), ions.charges[row].tolist(), strict=False))
+        hosts[row] = UndopedHost(phosphors[row].composition, charges, lattices.of_host(place))
+    return [hosts[row] for row in range(len(phosphors))]

@@ -1,7 +1,6 @@
 """Stage 4, verdicts: whether each activator is likely to shine in each host."""
 
 from dataclasses import dataclass
-from functools import cache, partial
 
 from lumiscout.activators.activator import Findings, Verdicts
 from lumiscout.activators.registry import ACTIVATORS
@@ -9,7 +8,7 @@ from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.evidence.known_light import apply_known_emission, apply_neighbours_emission
 from lumiscout.prediction.stages.levels import Placed
 from lumiscout.prediction.stages.question import Question
-from lumiscout.prediction.structures.six_fold import six_fold
+from lumiscout.prediction.structures.host_sites import HostSites
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +19,20 @@ class Judged:
     placed: Placed
     verdicts: dict[str, Verdicts]
     """By activator."""
+    sites: HostSites
+    """The structure types and the activators' sites, on which some verdicts rest."""
 
 
 def judge_activators(placed: Placed) -> Judged:
     """Let each activator judge the hosts by its own rules, and then overrule it by what is known."""
     question = placed.question
     settled = placed.settled
+    sites = HostSites(question.ions, question.given, question.settings.evidence.mode)
     findings = Findings(
         ions=question.ions,
         estimates=settled.estimates,
         energies=placed.scheme.energies,
-        six_fold=cache(partial(six_fold, settled.modelled.features, question.given)),
+        sites=sites.of,
         paper_offsets=question.settings.paper_offsets,
     )
     has_own_edges = question.given.has("cbm_ev", "exciton_ev")
@@ -46,4 +48,4 @@ def judge_activators(placed: Placed) -> Judged:
                 verdict, activator, settled.neighbours, is_unknown, has_own_edges
             )
         verdicts[name] = apply_known_emission(verdict, activator, light, settled.known, has_own_edges)
-    return Judged(question, placed, verdicts)
+    return Judged(question, placed, verdicts, sites)

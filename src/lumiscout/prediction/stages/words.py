@@ -10,6 +10,7 @@ import numpy as np
 
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, default_activators
 from lumiscout.chemistry.descriptors import ANION_FAMILIES
+from lumiscout.chemistry.lattice.lattices import SOURCE_NAMES
 from lumiscout.datasets.on_record import load_evidence
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin, origin_names
 from lumiscout.prediction.detector import detector_columns
@@ -33,7 +34,7 @@ def prediction_columns(judged: Judged) -> Columns:
 
     columns = domain_columns(settled, [name for name in modelled.predicted if not _is_optional(name)])
     columns |= quantity_columns(judged)
-    columns |= structure_columns(modelled)
+    columns |= structure_columns(judged)
     columns |= colour_columns(settled)
     columns["anion_family"] = np.array(ANION_FAMILIES, dtype=object)[modelled.features.family]
     columns |= level_columns(judged.placed)
@@ -74,12 +75,19 @@ def quantity_columns(judged: Judged) -> Columns:
     return columns
 
 
-def structure_columns(modelled: Modelled) -> Columns:
-    """Return what is said of each host's crystal structure."""
-    length = len(modelled.question)
-    if modelled.sites is None:
-        return {"best_site": np.full(length, "", object)}
-    return {"best_site": modelled.sites.best(length)}
+def structure_columns(judged: Judged) -> Columns:
+    """Return each host's structure type with its source, and the likeliest site of the user's structure."""
+    lattices = judged.sites.lattices
+    columns = {
+        "structure_type": lattices.type_names,
+        "structure_type_from": SOURCE_NAMES[lattices.type_sources],
+    }
+    length = len(judged.question)
+    of_structures = judged.placed.settled.modelled.sites
+    columns["best_site"] = (
+        np.full(length, "", object) if of_structures is None else of_structures.best(length)
+    )
+    return columns
 
 
 def colour_columns(settled: Settled) -> Columns:
@@ -109,7 +117,7 @@ def level_columns(placed: Placed) -> Columns:
 
 
 def verdict_columns(judged: Judged) -> Columns:
-    """Return each activator's verdict with its reason and chance, and whether it is known to emit."""
+    """Return each activator's verdict with its reason and chance, its site, and any known light."""
     columns = Columns()
     for name, verdicts in judged.verdicts.items():
         activator = ACTIVATORS[name]
@@ -117,8 +125,10 @@ def verdict_columns(judged: Judged) -> Columns:
         columns[activator.column("verdict")] = verdicts.labels
         columns[activator.column("reason")] = verdicts.reasons()
         columns[activator.column(activator.outlook)] = verdicts.chance(activator.hopeful[0])
-        if verdicts.sites:
-            columns[activator.column("site")] = verdicts.sites()
+        sites = judged.sites.of(activator)
+        columns[activator.column("site")] = sites.names()
+        columns[activator.column("site_from")] = sites.source_names()
+        columns[activator.column("other_site")] = sites.other_names()
         columns[activator.column("emits")] = light.finding
         columns[activator.column("emits_from")] = origin_names(light.origin, light.origin == Origin.MODEL)
     return columns

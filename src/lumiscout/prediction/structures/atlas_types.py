@@ -8,13 +8,19 @@ import pandas as pd
 
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.continuous.solutions import end_members
-from lumiscout.chemistry.ions import Ions
+from lumiscout.chemistry.continuous.tables import roles
+from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.datasets.atlas.choosing import USUAL, of_polymorph
 from lumiscout.datasets.atlas.table import LABELLED, STRUCTURE, atlas_file
 from lumiscout.prediction.structures.known_compositions import NOT_KNOWN, KnownCompositions
 
 _MINOR_MEMBER = 0.01
 """An end member with less than this share of a solid solution does not decide its type."""
+
+
+def _skeleton_keys(ions: Ions) -> np.ndarray:
+    """A number that hosts share if they differ only in ions that replace each other, as Sr and Ba do."""
+    return np.rint(1e6 * (ions.fractions * np.sqrt(roles()[ions.species] + np.pi)).sum(axis=1))
 
 
 class _AtlasTypes:
@@ -26,6 +32,7 @@ class _AtlasTypes:
         self.phases = rows.phase.to_numpy()
         self.types = rows.value.to_numpy()
         self.known = KnownCompositions(compositions)
+        self.skeleton_keys = np.unique(_skeleton_keys(balance(compositions)))
         is_usual = rows.phase.str.endswith(USUAL) | (rows.phase == "")
         # The entry at the end answers for `NOT_KNOWN`.
         self.usual_types = np.append(np.where(is_usual, self.types, ""), "")
@@ -60,11 +67,15 @@ def atlas_types(ions: Ions, polymorphs: Sequence[str] = ()) -> np.ndarray:
 
 def solid_solution_types(ions: Ions) -> np.ndarray:
     """Return the type that the atlas gives to all of a host's end members, or ""."""
-    members = end_members(ions)
-    major = members.weights >= _MINOR_MEMBER
-    host = members.host[major]
-    of_members = _atlas().usual_types[_atlas().known.rows_of(members.ions.compositions[major])]
     types = np.full(len(ions), "", dtype=object)
+    # Only hosts that have the skeleton of one of the atlas's are worth taking apart.
+    rows = np.flatnonzero(np.isin(_skeleton_keys(ions), _atlas().skeleton_keys))
+    if not len(rows):
+        return types
+    members = end_members(ions[rows])
+    major = members.weights >= _MINOR_MEMBER
+    host = rows[members.host[major]]
+    of_members = _atlas().usual_types[_atlas().known.rows_of(members.ions.compositions[major])]
     types[host] = of_members
     types[host[of_members != types[host]]] = ""
     return types

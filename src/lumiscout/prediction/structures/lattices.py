@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from lumiscout.chemistry.crystals.structures import Crystal
 from lumiscout.chemistry.ions import Ions
@@ -27,13 +26,6 @@ def _add_own_structures(lattices: Lattices, crystals: Sequence[Crystal | None]) 
 def _add_fetched_structures(lattices: Lattices, rows: np.ndarray) -> None:
     for place, crystal in fetched_crystals(lattices.ions.compositions[rows]).items():
         lattices.add_structure(int(rows[place]), crystal.sites, crystal.space_group, SiteSource.FETCHED)
-
-
-def _add_atlas_types(lattices: Lattices, rows: np.ndarray, types: np.ndarray) -> None:
-    codes, names = pd.factorize(types)
-    for code, name in enumerate(names):
-        if name:
-            lattices.add_named_type(rows[codes == code], name, SiteSource.ATLAS)
 
 
 def find_lattices(
@@ -78,9 +70,9 @@ def find_lattices(
     if CITED in admitted(evidence):
         _add_fetched_structures(lattices, unnamed_rows())
     if LABELLED in admitted(evidence):
-        _add_atlas_types(lattices, np.arange(len(ions)), atlas_types(ions, polymorphs))
+        lattices.add_named_types(np.arange(len(ions)), atlas_types(ions, polymorphs), SiteSource.ATLAS)
         if len(rows := unnamed_rows()):
-            _add_atlas_types(lattices, rows, solid_solution_types(ions[rows]))
+            lattices.add_named_types(rows, solid_solution_types(ions[rows]), SiteSource.ATLAS)
     if len(rows := unnamed_rows()):
         lattices.add_recognised_types(rows)
     return lattices

@@ -1,6 +1,6 @@
 """The few lines that lead a host's card: colour, width, stability, verdict and how sure it is."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -13,7 +13,7 @@ from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.evidence.known_light import FINDINGS
 from lumiscout.report.words.as_asked import Row, band_of, has_width, is_line, shines
 from lumiscout.report.words.columns import capital, spelt_out
-from lumiscout.report.words.sentences import Statement, amount, outlook, stated
+from lumiscout.report.words.sentences import Statement, amount, dopant_site, outlook, stated
 from lumiscout.report.words.sources import origins
 from lumiscout.screening.step4_describe import percent
 
@@ -33,16 +33,17 @@ class Glance:
     reason: str
     how_sure: Statement
     columns: tuple[str, ...]
+    site: Sequence[Statement] = ()
 
     @property
     def lines(self) -> list[Statement]:
         verdict = Statement("Verdict", f"{spelt_out(self.verdict)}: {self.reason}")
-        return [self.light, *self.qualities, verdict, self.how_sure]
+        return [self.light, *self.qualities, verdict, *self.site, self.how_sure]
 
     @property
     def under_the_headline(self) -> list[Statement]:
         """For a card whose headline has the light and the verdict."""
-        return [*self.qualities, Statement("Reason", self.reason), self.how_sure]
+        return [*self.qualities, Statement("Reason", self.reason), *self.site, self.how_sure]
 
 
 def _filled(row: Row, activator: Activator, *kinds: Quantity) -> Quantity | None:
@@ -113,4 +114,12 @@ def glance(row: Row, activator: Activator) -> Glance:
             shown.append(light_yield)
     verdict, reason = (row[activator.column(kind)] for kind in ("verdict", "reason"))
     columns = tuple(quantity.name for quantity in shown)
-    return Glance(_light(row, activator), qualities, verdict, reason, _how_sure(row, activator), columns)
+    return Glance(
+        light=_light(row, activator),
+        qualities=qualities,
+        verdict=verdict,
+        reason=reason,
+        how_sure=_how_sure(row, activator),
+        columns=columns,
+        site=dopant_site(row, activator),
+    )

@@ -8,6 +8,7 @@ import pandas as pd
 from lumiscout.activators.activator import Activator
 from lumiscout.activators.quantity import LIGHT_YIELD, LINE_CHANCE, WIDTH, Quantity, Scale
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
+from lumiscout.chemistry.lattice.site_words import site_element, site_remark
 from lumiscout.datasets.atlas.table import DARK
 from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.physics.estimate import Origin
@@ -35,6 +36,13 @@ _ROOM = Quantity("5d_below_cbm_ev", "5d below the conduction band", "eV")
 _EXCITON_LEVEL = Quantity("exciton_level_ev", "exciton level", "eV")
 _ATTENUATION = Quantity("attenuation_length_cm", "attenuation length", "cm")
 _LIKELY = 0.7
+_TYPE_BASES = {
+    "structure": "by your structure",
+    "fetched": "by the fetched structure",
+    "model-labelled": "by the atlas (model-labelled)",
+    "formula": "recognised from the formula",
+    "intended": "as its family or prototype has it",
+}
 _WORTH_SAYING = 0.1
 
 
@@ -215,11 +223,28 @@ def in_the_lab(row: Row) -> str:
     return f"hosts like it failed in your lab: a risk of {row[RISK]:.0%}, as a rule of thumb"
 
 
+def structure_type(row: Row) -> list[Statement]:
+    if not row.get("structure_type"):
+        return []
+    basis = _TYPE_BASES[row["structure_type_from"]]
+    return [Statement("Structure type", f"{row['structure_type']}, {basis}")]
+
+
+def dopant_site(row: Row, activator: Activator) -> list[Statement]:
+    """The activator's site with what it rests on, and its alternative. Older results have no such columns."""
+    source = row.get(activator.column("site_from"))
+    if not source:
+        return []
+    site = row[activator.column("site")]
+    remark = site_remark(activator.name, site, source, row[activator.column("other_site")])
+    if site and activator.fits_poorly(site_element(site)):
+        remark += "; it is a poor fit"
+    return [Statement("Site", remark)]
+
+
 def lattice(row: Row) -> list[Statement]:
     """The host by itself, and as a detector."""
-    lines = bands(row)
-    if row["best_site"] and not any(ion.field for ion in shown_activators(row)):  # it is a lanthanide's
-        lines.append(Statement("Likeliest site", row["best_site"]))
+    lines = [*structure_type(row), *bands(row)]
     doping = {quantity.name for activator in ACTIVATORS.values() for quantity in activator.quantities}
     own = [
         name

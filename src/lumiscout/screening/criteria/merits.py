@@ -31,7 +31,7 @@ AWKWARD_WEIGHT = 0.5
 
 
 def _site(trial: Trial, assessment: Assessment) -> CriterionResult:
-    fit = np.maximum(trial.activator.best_site(trial.hosts.ions)[1], NO_SITE_WEIGHT)
+    fit = np.maximum(trial.activator.site_weight(trial.hosts.ions), NO_SITE_WEIGHT)
     predicted = assessment.estimates[trial.activator.emission.name].origin == Origin.MODEL
     return CriterionResult(weight=np.where(predicted, fit, 1))
 
