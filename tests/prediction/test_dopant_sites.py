@@ -95,7 +95,7 @@ def test_a_site_is_set_by_the_notation_the_formula_or_the_option():
 
 
 def test_a_site_that_cannot_be_fails_its_row_alone():
-    for command in (lumiscout.recipe,):
+    for command in (lumiscout.predict, lumiscout.recipe):
         frame = command(["YAG:Cr3+@Ga", "YAG:Cr3+@O", "YAG:Cr3+@Al"]).drop_duplicates("input")
         assert ["this host's cations are Al, Y" in error for error in frame.error] == [True, True, False]
         with pytest.raises(UsageError, match="site is the element"):

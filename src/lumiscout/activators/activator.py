@@ -71,7 +71,6 @@ class Verdicts:
     chances: Mapping[str, np.ndarray]
     reasons: Callable[[], np.ndarray]
     """Words are slow, and a screen needs them for its shortlist only."""
-    sites: None = None
 
     def chance(self, *names: str) -> np.ndarray:
         """The probability of any of these verdicts: `chance("promising", "marginal")`."""

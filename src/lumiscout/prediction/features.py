@@ -38,7 +38,6 @@ SITE_GEOMETRY = (
 Guest = tuple[str, int]
 """The symbol and charge of the ion whose site matters."""
 Precision = type[np.floating]
-_SIX_FOLD = len(SITE_CHEMISTRY) + SITE_GEOMETRY.index("octahedral")
 _AMU_PER_A3 = 1.66053907  # in g/cm³
 _LEAST_SHARE = 1e-4  # of the guest; a site with less is not worth describing
 
@@ -128,15 +127,6 @@ class _OfMembers:
             mean[:, host] += layer
         return mean
 
-    @cached_property
-    def six_fold(self) -> np.ndarray:
-        """By slot, the share of the cations that have six ligands."""
-        host, slot = np.nonzero(self.ions.cations)
-        outputs = self.network.read_out("site", self._site_layer(host, slot)).mean(axis=0)
-        shares = np.zeros(self.ions.z.shape)
-        shares[host, slot] = np.clip(outputs[:, _SIX_FOLD], 0, 1)
-        return shares
-
 
 class Features:
     """The features of some hosts. Each is computed when it is first read.
@@ -171,14 +161,6 @@ class Features:
     @cached_property
     def _of_members(self) -> _OfMembers:
         return _OfMembers(self._members.ions, self.network, self.precision)
-
-    @cached_property
-    def six_fold(self) -> np.ndarray:
-        """The share of each slot's cations that are expected to have six ligands, shape (hosts, slots)."""
-        n_slots = self.ions.z.shape[1]
-        summed = self._members.mixed_by_slot(self._of_members.six_fold, n_slots)
-        present = self._members.mixed_by_slot(self._members.ions.cations > 0, n_slots)
-        return summed / np.maximum(present, 1e-12)
 
     @cached_property
     def bulk(self) -> np.ndarray:

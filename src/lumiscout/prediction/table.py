@@ -10,6 +10,7 @@ from lumiscout.chemistry.continuous.solutions import skeleton_keys
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.chemistry.notation.spelling import case_hint
 from lumiscout.chemistry.plausibility import refusals
+from lumiscout.inputs.dopant_sites import site_errors
 from lumiscout.inputs.given import Given, contradictions
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.texts import join_texts
@@ -39,7 +40,7 @@ def evidence_of(frame: pd.DataFrame) -> str:
 
 def host_errors(hosts: Hosts, ions: Ions) -> dict[int, str]:
     """Return the reason for each row that gets no numbers."""
-    errors = refusals(ions) | hosts.errors
+    errors = site_errors(hosts, ions) | refusals(ions) | hosts.errors
     for row in errors.keys() - hosts.errors.keys():
         if hosts.formulas[row].isupper() and (hint := case_hint(hosts.formulas[row])):
             errors[row] += f"; {hint}"

@@ -34,13 +34,11 @@ class EndMembers:
     """The row in `ions`."""
     weights: np.ndarray
     """The member's share of the host."""
-    slots: np.ndarray
-    """The host's slot that each of the member's slots stands for."""
 
     def take(self, hosts: np.ndarray) -> "EndMembers":
         """Return the mixtures of some of the hosts, of the same members."""
         host, entry = matching_positions(hosts, self.host)
-        return EndMembers(self.ions, host, self.member[entry], self.weights[entry], self.slots[entry])
+        return EndMembers(self.ions, host, self.member[entry], self.weights[entry])
 
     def mixed(self, values: np.ndarray) -> np.ndarray:
         """Return each host's weighted mean of its members' values, from (members, …) to (hosts, …)."""
@@ -52,13 +50,6 @@ class EndMembers:
         for entries in later:
             means[self.host[entries]] += values[self.member[entries]] * weights[entries]
         return means
-
-    def mixed_by_slot(self, values: np.ndarray, n_slots: int) -> np.ndarray:
-        """The same for values that go by slot, from (members, their slots) to (hosts, `n_slots`)."""
-        cells = self.host[:, None] * n_slots + self.slots
-        weighted = values[self.member] * self.weights[:, None]
-        n_hosts = len(self._entries_by_rank[0])
-        return np.bincount(cells.ravel(), weighted.ravel(), n_hosts * n_slots).reshape(n_hosts, n_slots)
 
     @cached_property
     def _entries_by_rank(self) -> list[np.ndarray]:
@@ -109,7 +100,7 @@ def end_members(ions: Ions) -> EndMembers:
         Compositions(ions.z[cells] * present, totals[cells] * present), ions.charges[cells] * present
     )
     first, member = distinct_rows(np.hstack([members.z, members.charges, members.fractions.round(_DECIMALS)]))
-    return EndMembers(as_lattice(members[first]), host=host, member=member, weights=weights, slots=slots)
+    return EndMembers(as_lattice(members[first]), host=host, member=member, weights=weights)
 
 
 def sum_by_role(ions: Ions, values: np.ndarray) -> np.ndarray:

@@ -75,7 +75,9 @@ def solid_solution_types(ions: Ions) -> np.ndarray:
     members = end_members(ions[rows])
     major = members.weights >= _MINOR_MEMBER
     host = rows[members.host[major]]
-    of_members = _atlas().usual_types[_atlas().known.rows_of(members.ions.compositions[major])]
+    of_members = _atlas().usual_types[
+        _atlas().known.rows_of(members.ions.compositions)[members.member[major]]
+    ]
     types[host] = of_members
     types[host[of_members != types[host]]] = ""
     return types
