@@ -30,7 +30,7 @@ def mixtures(count: int) -> pd.DataFrame:
     row, _, _ = used = np.nonzero(amounts)
     formulas = Compositions.from_terms(count, row, hosts.z[pair][used], amounts[used]).formulas()
     peaks = table.hosts.value.to_numpy()[pair].mean(axis=1) + generator.normal(0, 10, count)
-    return pd.DataFrame({"formula": formulas, "emission": peaks})
+    return pd.DataFrame({"formula": formulas, "Eu2+ emission": peaks})
 
 
 def compare(name: str, table: pd.DataFrame | None, count: int) -> None:

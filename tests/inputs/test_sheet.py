@@ -185,7 +185,7 @@ def test_the_rows_dopant_fills_the_deficit_of_its_host(lines):
 
 
 def test_merged_cells_and_ditto_marks_are_filled_down():
-    source = table("Host|Dopant|mol%|Note", "SrS|Eu|1|", "||2|", '""""|〃|3|', "|||mean of the three", "||4|")
+    source = table("Host|Dopant|mol%|Note", "SrS|Eu|1|", "||2|", '""""|〃|3|', "||2|Mean", "||4|")
     assert notations(source) == ["SrS:1%Eu", "SrS:2%Eu", "SrS:3%Eu", *["the formula is empty"] * 2]
 
 

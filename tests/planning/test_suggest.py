@@ -65,7 +65,7 @@ def test_the_batch_is_new_varied_and_ready_to_weigh(result):
 
 def test_the_result_of_a_batch_steers_the_next():
     def next_one(peak):
-        table = pd.DataFrame({"host": ["KYS2"], "emission": [peak]})
+        table = pd.DataFrame({"host": ["KYS2:Eu"], "emission": [peak]})
         return lumiscout.suggest(
             table, candidates=SULFIDES, peak_nm="640-680", evidence="none", batch=1
         ).shortlist
@@ -77,7 +77,7 @@ def test_the_result_of_a_batch_steers_the_next():
 
 def test_nothing_tried_returns_whatever_came_of_it():
     hosts = ["Sr1.98Eu0.02SiO4", "Ba4Si2O8", "CaS", "SrS", "BaS:Ce"]
-    table = pd.DataFrame({"host": hosts, "emission": [570, "", "bright", "impure", 500]})
+    table = pd.DataFrame({"host": hosts, "Eu2+ emission": [570, "", "bright", "impure", 500]})
     candidates = ["Sr2SiO4", "Sr1.98Ba0.02SiO4", "Ba2SiO4", "CaS", "SrS", "BaS"]
     result = lumiscout.suggest(table, candidates=candidates)
     assert result.shortlist.host.tolist() == ["BaS"]
@@ -97,7 +97,7 @@ def test_the_sheet_names_the_activator_its_content_and_every_quantity():
 
 
 def test_a_sheet_of_outcomes_alone_and_no_sheet_at_all():
-    table = pd.DataFrame({"host": ["KYS2"], "outcome": ["dark"], "Anregung": [450]})
+    table = pd.DataFrame({"host": ["KYS2:Eu"], "outcome": ["dark"], "Anregung": [450]})
     warned, first = (lumiscout.suggest(own, candidates=SULFIDES, colour="yellow") for own in (table, None))
     assert "No peak is learned" in warned.notes[0]
     assert warned.shortlist.probability.sum() < 0.9 * first.shortlist.probability.sum()
@@ -117,7 +117,7 @@ def test_a_labs_model_is_a_start_and_its_rows_count_once():
         ({"top": 3}, "no keyword"),
         ({"target": "Fired at (°C)"}, "no shipped model"),
         ({"model": STORED / "lumiscout-peak.lsm"}, "format 1"),
-        ({"table": pd.DataFrame({"host": ["SrS"], "emission": [620], "peak": [610]})}, "several numeric"),
+        ({"table": pd.DataFrame({"host": ["SrS:Eu"], "emission": [620], "peak": [610]})}, "several numeric"),
     ],
 )
 def test_a_wrong_call_names_its_cause(options, cause):
@@ -150,7 +150,12 @@ def test_a_saved_batch_gives_its_own_recipes_again_and_so_do_those(tmp_path):
 @pytest.mark.parametrize("target", ["eu2_emission_nm", "eu2_fwhm_nm"])
 def test_a_models_samples_count_as_tried_with_no_sheet_too(target):
     made = pd.DataFrame(
-        {"host": SULFIDES[:5], "peak": [610, 555, 567, 700, 660], "fwhm": [80, 60, 65, 90, 70]}
+        {
+            "host": SULFIDES[:5],
+            "dopant": "Eu",
+            "peak": [610, 555, 567, 700, 660],
+            "fwhm": [80, 60, 65, 90, 70],
+        }
     )
     model = lumiscout.train(made, target=target).model
     result = lumiscout.suggest(candidates=SULFIDES, model=model, workers=1)

@@ -58,7 +58,7 @@ def test_reading_a_series(notation, options, text, values):
         ("M2-xBaxSiO4 (M = Ca, Sr)", {}, "several series"),
         ("(Ca,Sr)(Mg,Zn)(Si,Ge)2O6", {}, "one variable or two"),
         ("(Y,Gd)3(Al,Ga)5O12", {"x": "0:1:0.005", "y": "0:1:0.005"}, "20,000"),
-        (SILICATE, own(x=[1], colour=["green"]), "no usable value"),
+        (SILICATE, own(x=[1], colour=["green"]), "no column of Eu2. peaks"),
     ],
 )
 def test_refusals_name_the_cause(notation, options, cause):
@@ -140,7 +140,7 @@ def test_a_sheet_as_it_is_kept(tmp_path):
 
 def test_a_row_whose_variable_has_no_value_is_not_taken_for_an_end_member():
     result = lumiscout.sweep(SILICATE, **own(formula=[SILICATE, f"{SILICATE} (x = 1)"], peak=[500, 530]))
-    assert result.marks.x.tolist() == [1] and "x has no value" in result.skipped.error[0]
+    assert result.marks.x.tolist() == [1] and "x must have a value" in result.skipped.error[0]
 
 
 def test_a_map_and_its_figure():
@@ -181,12 +181,12 @@ def test_the_command(cli, tmp_path):
     assert done.returncode == 0 and "540 nm is met at x =" in done.stdout and "Sr1.5Ba0.5SiO4" in done.stdout
     assert b"<svg" in (tmp_path / "tune.svg").read_bytes()
     assert (
-        "corners"
+        "Corners"
         in cli("sweep", "(Y,Gd)3(Al,Ga)5O12", "--x", "0:1:1", "--y", "0:1:1", "--target", 535).stdout
     )
     (tmp_path / "own.csv").write_text("x,peak\n1,530\n2,5o5\n")
     done = cli("sweep", SILICATE, "--x", "0:2:1", "--measured", tmp_path / "own.csv", "--format", "csv")
-    assert done.returncode == 1 and "Line 3" in done.stderr
+    assert done.returncode == 1 and "line 3" in done.stderr
     assert pd.read_csv(io.StringIO(done.stdout)).set_index("x")[PEAK][1] == 530
     assert cli("sweep", "Sr2SiO4").returncode == 2
     assert cli("sweep", SILICATE, "-i", tmp_path / "own.csv", "-o", tmp_path / "own.csv").returncode == 2

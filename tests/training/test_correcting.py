@@ -24,7 +24,7 @@ def peaks(hosts, evidence="none", name=PEAK, **options):
 @pytest.fixture(scope="module")
 def table():
     values = [*(peaks(MADE) + 20).round(), *FAILED.values(), "dark"]
-    return pd.DataFrame({"formula": [*MADE, *FAILED, MADE[0]], "emission": values})
+    return pd.DataFrame({"formula": [*MADE, *FAILED, MADE[0]], "Eu2+ emission": values})
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_five_rows_correct_the_shipped_model_and_say_so(result, model):
 
 
 def test_scatter_does_not_beat_the_shipped_model():
-    scattered = pd.DataFrame({"formula": MADE, "emission": peaks(MADE) + np.array([9, -9, 8, -8, 0])})
+    scattered = pd.DataFrame({"formula": MADE, "Eu2+ emission": peaks(MADE) + np.array([9, -9, 8, -8, 0])})
     assert "does not beat" in " ".join(lumiscout.train(scattered).notes)
 
 
@@ -58,7 +58,7 @@ def test_the_labs_results_come_before_the_literature(table, model):
     assert rows.lab_result.tolist() == [*FAILED.values(), "worked", ""]
     assert rows.notes.str.startswith("your lab found").tolist() == [True, True, True, False, False]
     assert rows.eu2_verdict[:2].tolist() == ["quenched", "eu3_expected"]
-    assert (rows[PEAK][3], rows[f"{PEAK}_from"][3]) == (table.emission[0], "given")
+    assert (rows[PEAK][3], rows[f"{PEAK}_from"][3]) == (table["Eu2+ emission"][0], "given")
     assert rows.lab_failure_risk[:4].tolist() == [1, 1, 1, 0]
 
 
@@ -95,7 +95,7 @@ def test_the_terminal_and_the_report_say_what_the_lab_found(cli, model, tmp_path
 
 def test_a_models_rows_train_it_again():
     table = pd.DataFrame(
-        {"host": [*MADE, "β-Ca2SiO4"], "emission": [470, "~480", "450-460", "dark", 425, 510]}
+        {"host": [*MADE, "β-Ca2SiO4"], "Eu2+ emission": [470, "~480", "450-460", "dark", 425, 510]}
     )
     first = lumiscout.train(table.assign(**{"Eu (%)": [1, 2, 1, 1, 3, 1], "atmosphere": "CO"})).model
     again = lumiscout.train(first.rows).model
@@ -152,14 +152,14 @@ def test_every_activator_is_corrected(ion):
 
 
 def test_failures_alone_make_a_model():
-    result = lumiscout.train(pd.DataFrame({"host": MADE, "emission": "dark"}))
+    result = lumiscout.train(pd.DataFrame({"host": MADE, "Eu2+ emission": "dark"}))
     assert peaks(OTHERS, model=result.model) == pytest.approx(peaks(OTHERS))
     assert "5 hosts that failed" in lumiscout.show(result).html
 
 
-@pytest.mark.parametrize(("method", "more"), [("lumiscout", ""), ("anew", ".*'CaO'.*it is dark")])
+@pytest.mark.parametrize(("method", "more"), [("lumiscout", ""), ("anew", ".*'CaO:Eu'.*it is dark")])
 def test_too_little_data_names_the_rows_left_out(method, more):
-    text = b"formula,emission\nSrS:Eu,620\nXx2O,500\nBaS,bright\nMgS:Ce,520\nCaO,dark\n"
+    text = b"formula,emission\nSrS:Eu,620\nXx2O,500\nBaS,bright\nMgS:Ce,520\nCaO:Eu,dark\n"
     with pytest.raises(InputError, match=f"too little.*line 3 .'Xx2O.*'bright' is not a number.*Ce{more}"):
         lumiscout.train(Upload("t.csv", text), method=method)
 
@@ -167,7 +167,9 @@ def test_too_little_data_names_the_rows_left_out(method, more):
 def test_outliers_are_labelled():
     hosts = [*MADE, *OTHERS]
     result = lumiscout.train(
-        pd.DataFrame({"host": hosts, "emission": peaks(hosts) + np.array([90, 1, -1, 2, -80, 1, -2, 1, 0])})
+        pd.DataFrame(
+            {"host": hosts, "Eu2+ emission": peaks(hosts) + np.array([90, 1, -1, 2, -80, 1, -2, 1, 0])}
+        )
     )
     assert sorted(
         outliers(result.predictions.measured.to_numpy(), result.predictions.predicted.to_numpy())[:2]

@@ -23,7 +23,7 @@ LAB = pd.DataFrame(
         for (cation, shift), (frame, peak) in product(CATIONS.items(), FRAMES.items())
     ],
     columns=["formula", "emission"],
-)
+).assign(activator="Eu2+")
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_fitting_is_reproducible(fitted):
 
 def test_the_command_replaces_a_shipped_target_and_reports_bad_rows(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("lab.csv").write_text(LAB.to_csv(index=False) + "Xx2O,500\nSrO,bright\n")
+    Path("lab.csv").write_text(LAB.to_csv(index=False) + "Xx2O,500,Eu2+\nSrO,bright,Eu2+\n")
     Path("eu2_emission_nm.lsm").write_text("an earlier model")
     result = cli("train", "lab.csv", "--method", "published", "--plot", "parity.png", "--format", "json")
     assert result.returncode == 1
@@ -96,7 +96,7 @@ def test_pooling_with_public_data(public_data):
         (LAB.assign(emission=500), {}, "constant"),
         (LAB, {"public": True}, "data fetch"),
         (LAB, {"target": "width"}, "no column 'width'"),
-        (LAB.set_axis(["formula", "a"], axis=1).assign(b=1.5), {}, "several numeric columns"),
+        (LAB.rename(columns={"emission": "a"}).assign(b=1.5), {}, "several numeric columns"),
     ],
 )
 def test_hopeless_tables_name_the_cause(table, options, cause):
@@ -105,7 +105,7 @@ def test_hopeless_tables_name_the_cause(table, options, cause):
 
 
 def test_wavelengths_and_energies_are_never_confused():
-    for header in ("emission", "Emission (eV)"):
+    for header in ("Eu2+ emission", "Eu2+ emission (eV)"):
         lab = read_lab_table(pd.DataFrame({"formula": ["SrS", "CaS", "BaS"], header: [2.0, 1.9, 580]}))
         assert lab.rows.value.round().tolist() == [620, 653]
         assert "is the unit right" in lab.skipped.error[0]
