@@ -128,7 +128,7 @@ def _rows(plan: Plan | str, bottles: Bottles, n_routes: int) -> list[Row]:
 
 def _of_sample(row: Row, number: int, sample: Sample) -> Row:
     """Return a row with what its sheet says of the sample: where it stands, and the lab's own firing."""
-    row = {"sample": number, "input": sample.input} | row
+    row = {"sample": number, "name": sample.name, "input": sample.input} | row
     if row.get("error"):
         return row | {"error": f"{row['error']} ({sample.place})" if sample.place else row["error"]}
     if firing := str(sample.firing):
@@ -214,8 +214,8 @@ def recipe(
     Examples
     --------
     >>> rows = recipe("Sr1.98Eu0.02SiO4", grams=2)
-    >>> dict(zip(rows.precursor, rows.mass_g.round(4)))
-    {'SrCO3': 2.1764, 'Eu2O3': 0.0262, 'SiO2': 0.4474}
+    >>> rows.precursor.tolist(), rows.mass_g.round(4).tolist()
+    (['SrCO3', 'Eu2O3', 'SiO2'], [2.1764, 0.0262, 0.4474])
     """
     grams = GRAMS.clean(grams)
     doping = DOPING.clean(doping)
@@ -235,7 +235,6 @@ def recipe(
     for number, (sample, plan) in enumerate(zip(samples, plans, strict=True), 1):
         rows += [_of_sample(row, number, sample) for row in _rows(plan, bottles, routes)]
     frame = _as_frame(rows)
-    frame.insert(1, "name", [samples[number - 1].name for number in frame["sample"]])
     if library() is None:
         remarks += (f"For the conditions of published syntheses, run: lumiscout data fetch {SOLID_STATE}",)
     frame.attrs["remarks"] = remarks

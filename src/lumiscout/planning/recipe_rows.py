@@ -21,7 +21,8 @@ from lumiscout.planning.synthesis.weighing import FLUX, Bottles, Portion
 LIST_MARK = " | "
 """Between the items of a cell that holds several."""
 COLUMNS = (
-    *("sample", "input", "formula", "host", "activators", "grams", "route", "precursor", "mass_g", "role"),
+    *("sample", "name", "input", "formula", "host", "activators", "grams"),
+    *("route", "precursor", "mass_g", "role"),
     *("mmol", "molar_mass_g_mol", "purity_percent", "excess_percent", "handling", "state", "gives_off"),
     *("papers", "published_conditions"),
     *("temperature_c", "temperature_c_low", "temperature_c_high", "temperature_c_from"),

@@ -127,8 +127,9 @@ def _sheet(rows: list[Any]) -> Sheet:
     doped = (
         f"{row.host} with {row.activators.replace(',', ', ')}" if row.activators else f"{row.host}, undoped"
     )
+    named = f"{row.name}: " if row.name else ""
     return Sheet(
-        title=f"{row.grams:g} g of {row.formula}" + ("" if is_best else f", route {row.route}"),
+        title=f"{named}{row.grams:g} g of {row.formula}" + ("" if is_best else f", route {row.route}"),
         lead=f"Sample {row.sample}: {doped}",
         precedent=f"{row.published_conditions}. {MINED}" if row.published_conditions and is_best else "",
         warnings=list(map(capital, _items(row.warnings))),
@@ -159,7 +160,7 @@ def failures(frame: pd.DataFrame) -> list[str]:
 def overview(frame: pd.DataFrame) -> pd.DataFrame:
     """One row per sample: which can share a furnace."""
     best = frame[(frame.error == "") & (frame.route == 1)].drop_duplicates("sample")
-    return best[["sample"]].assign(
+    return best[["sample", "name"]].assign(
         product=best.formula,
         temperature=list(map(temperature, best.itertuples())),
         atmosphere=best.atmosphere,
