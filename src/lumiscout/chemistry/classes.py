@@ -29,21 +29,27 @@ def host_classes(ions: Ions) -> np.ndarray:
     """
     z = ions.z
     charges = np.rint(ions.charges)
-    pull = element_property("electronegativity")[z] + 1e-6 * z
-    abundance = ions.fractions.round(6) + 1e-7 * pull
+    electronegativity = element_property("electronegativity")[z] + 1e-6 * z
+    abundance = ions.fractions.round(6) + 1e-7 * electronegativity
 
     def first(slots: np.ndarray, by: np.ndarray = abundance) -> np.ndarray:
         best = np.where(slots, by, -1).argmax(axis=1, keepdims=True)
         return np.take_along_axis(z * slots, best, axis=1)
 
     anion = first(charges < 0)
-    centre = first(_GROUP_FORMERS[z] & (charges >= 3), pull)
+    centre = first(_GROUP_FORMERS[z] & (charges >= 3), electronegativity)
     cations = [first((charges == charge) & (z != centre)) for charge in (3, 2, 1)]
     return np.hstack([anion, first((charges < 0) & (z != anion)), centre, *cations])
 
 
 class HostClasses(Featuriser):
-    """The six class features as codes (atomic numbers), for a model that one-hot encodes them."""
+    """The six class features as codes (atomic numbers), for a model that one-hot encodes them.
+
+    Examples
+    --------
+    >>> HostClasses().transform(["Ca5(PO4)3F"]).tolist()
+    [[8, 9, 15, 0, 20, 0]]
+    """
 
     def transform(self, X: Formulas) -> np.ndarray:
         return host_classes(balance(to_compositions(X)))

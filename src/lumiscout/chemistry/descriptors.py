@@ -57,14 +57,15 @@ def kind_tables() -> dict[str, np.ndarray]:
     z, charge = np.divmod(np.arange(len(radius)), N_CHARGES)
     charge = charge + LOWEST_CHARGE
     network = (charge >= 2) & (radius < _NETWORK_RADIUS)
+    anions = np.column_stack([element_mask(kind)[z] & (charge < 0) for kind in ANION_KINDS.values()])
+    cations = np.column_stack([element_mask(kind)[z] & (charge > 0) for kind in CATION_KINDS.values()])
+    coordination = np.select([element_mask("B C N")[z], radius > 0.59], [3.0, 5.0], 4.0)
+    is_proton = (z == 1) & (charge > 0)
     return {
-        "anion": np.column_stack([element_mask(kind)[z] & (charge < 0) for kind in ANION_KINDS.values()])
-        * 1.0,
-        "cation": np.column_stack([element_mask(kind)[z] & (charge > 0) for kind in CATION_KINDS.values()])
-        * 1.0,
-        "network": network * 1.0,
-        "binds": network * np.select([element_mask("B C N")[z], radius > 0.59], [3.0, 5.0], 4.0)
-        + (z == 1) * (charge > 0),
+        "anion": anions.astype(float),
+        "cation": cations.astype(float),
+        "network": network.astype(float),
+        "binds": network * coordination + is_proton,
     }
 
 

@@ -48,9 +48,10 @@ def element_statistics(compositions: Compositions) -> np.ndarray:
     Means and the standard deviation are weighted by atomic fraction. Shape (hosts, 134).
     """
     table = _property_matrix()
-    p = len(_PROPERTIES)
-    q = len(_POSITIVE)
-    properties = np.ascontiguousarray(table[:, :p])
+    plain = slice(len(_PROPERTIES))
+    logarithms = slice(plain.stop, plain.stop + len(_POSITIVE))
+    inverses = slice(logarithms.stop, None)
+    properties = np.ascontiguousarray(table[:, plain])
     # An unused slot repeats one of the host's elements, so that it changes no minimum or maximum.
     z = np.where(compositions.z > 0, compositions.z, compositions.z.max(axis=1, keepdims=True))
     result = np.empty((len(z), len(STATISTIC_NAMES)))
@@ -60,10 +61,11 @@ def element_statistics(compositions: Compositions) -> np.ndarray:
         values = properties[z[rows].T]
         low = values.min(axis=0)
         high = values.max(axis=0)
-        values -= means[:, :p]
+        values -= means[:, plain]
         spread = np.sqrt(np.einsum("ks,ksp->sp", compositions.fractions[rows].T, values * values))
-        harmonic = 1 / np.maximum(means[:, p + q :], 1e-300)
-        parts = [means[:, :p], spread, low, high, high - low, np.exp(means[:, p : p + q]), harmonic]
+        harmonic = 1 / np.maximum(means[:, inverses], 1e-300)
+        geometric = np.exp(means[:, logarithms])
+        parts = [means[:, plain], spread, low, high, high - low, geometric, harmonic]
         np.concatenate(parts, axis=1, out=result[rows])
     return result
 

@@ -31,7 +31,13 @@ class Featuriser(TransformerMixin, BaseEstimator):
 
 
 class ElementStatistics(Featuriser):
-    """Koyama's 134 features for the europium valence: statistics of element properties."""
+    """Koyama's 134 features for the europium valence: statistics of element properties.
+
+    Examples
+    --------
+    >>> ElementStatistics().transform(["CaS", "Y3Al5O12"]).shape
+    (2, 134)
+    """
 
     def transform(self, X: Formulas) -> np.ndarray:
         return features.element_statistics(to_compositions(X))
@@ -43,8 +49,16 @@ class ElementStatistics(Featuriser):
 class IonAverages(Featuriser):
     """Pilania's features for U and the redshift: element properties averaged over cations and anions.
 
-    `bulk` maps `Compositions` to their PBE gap and density, shape (hosts, 2). With it there are the
-    paper's twenty features, and without it the eighteen that need only the element table.
+    Parameters
+    ----------
+    bulk : callable, optional
+        Maps `Compositions` to their PBE gap and density, shape (hosts, 2). With it there are the paper's
+        twenty features, and without it the eighteen that need only the element table.
+
+    Examples
+    --------
+    >>> IonAverages().transform(["LaBr3"]).shape
+    (1, 18)
     """
 
     def __init__(self, bulk: Callable[[Compositions], np.ndarray] | None = None) -> None:
@@ -63,6 +77,11 @@ class SpeciesFractions(Featuriser):
     """Atomic fractions of the species seen in `fit`; sulfate S6+ and sulfide S2- are different ones.
 
     After `fit`, `species_` holds their indices and `charges_` their charges.
+
+    Examples
+    --------
+    >>> SpeciesFractions().fit(["CaS", "CaSO4"]).get_feature_names_out().tolist()
+    ['O2-', 'S2-', 'S6+', 'Ca2+']
     """
 
     def fit(self, X: Formulas, y: Any = None) -> Self:

@@ -24,7 +24,9 @@ NEUTRAL = 1e-6
 MAX_CHOICES = 1024
 """Choices tried per host. Past that, the remaining elements keep their usual state."""
 _COST_WEIGHT = 0.001
-_NOT_NEUTRAL_COST, _SLIGHT = 5, 0.01  # a slight imbalance costs less, so a trace changes no other ion's state
+_NOT_NEUTRAL_COST = 5
+_SLIGHT = 0.01
+"""An imbalance below this costs less, so that a trace of one ion changes no other ion's state."""
 _BLOCK = 2048
 _DECIMALS = 12  # rounding errors differ with the size of the formula unit, and must not decide a tie
 
@@ -103,15 +105,17 @@ class _Choices:
     charge: np.ndarray
     cost: np.ndarray
     count: np.ndarray
-    pull: np.ndarray
+    electronegativity: np.ndarray
+    """It is 0 for an element that is never an anion."""
     mixed: np.ndarray
+    """The lowest and highest mean state of an element with mixed valence."""
 
 
 @cache
 def _choices() -> _Choices:
     charge, cost = np.zeros((2, 2 * N_ELEMENTS, 4))
     count = np.ones(2 * N_ELEMENTS, dtype=np.intp)
-    pull = np.zeros(N_ELEMENTS)
+    electronegativity = np.zeros(N_ELEMENTS)
     mixed = np.zeros((N_ELEMENTS, 2))
     for symbol, states in ORDINARY_STATES.items():
         z = NUMBER[symbol]
@@ -120,9 +124,9 @@ def _choices() -> _Choices:
         count[z] = len(states)
         if min(states) < 0:
             charge[N_ELEMENTS + z, 0] = min(states)
-            pull[z] = element_property("electronegativity")[z]
+            electronegativity[z] = element_property("electronegativity")[z]
         mixed[z] = MIXED_VALENCE.get(symbol, (0, 0))
-    return _Choices(charge, cost, count, pull, mixed)
+    return _Choices(charge, cost, count, electronegativity, mixed)
 
 
 def balance(compositions: Compositions) -> Ions:
@@ -134,8 +138,9 @@ def balance(compositions: Compositions) -> Ions:
     choices = _choices()
     z = compositions.z
     amounts = compositions.amounts
-    pull = choices.pull[z]
-    kind = z + N_ELEMENTS * ((pull > 0) & (pull == pull.max(axis=1, keepdims=True)))
+    electronegativity = choices.electronegativity[z]
+    is_anion = (electronegativity > 0) & (electronegativity == electronegativity.max(axis=1, keepdims=True))
+    kind = z + N_ELEMENTS * is_anion
     charges = choices.charge[kind, 0]
     unsettled = (Ions(compositions, charges).imbalance > NEUTRAL) & (choices.count[kind] > 1).any(axis=1)
     rows = np.flatnonzero(unsettled)

@@ -11,8 +11,9 @@ from lumiscout.io.cells import fold
 from lumiscout.io.headers import header_key
 from lumiscout.io.tables import Table
 
-IMPURE, ONLY = "impure", " only"
-"""A finding is `DARK`, `IMPURE`, or an ion and `ONLY`."""
+# A finding is `DARK`, `IMPURE`, or an ion followed by `ONLY`.
+IMPURE = "impure"
+ONLY = " only"
 
 _LIGHT = r"(?:emission|(?:photo)?luminescence|pl|light|signal|peak|glow|fluorescence)"
 _ION = r"(?P<symbol>[a-z]{2}) ?(?P<charge>[1-6] ?\+|iii|ii|iv)"

@@ -164,7 +164,7 @@ def table_of(hosts: Any, table: TableSource | None) -> TableSource | None:
 
 
 @dataclass(eq=False)
-class Listing:
+class HostList:
     """Formulas and structure files that were given one by one. Each file or notation has one label."""
 
     labels: list[str] = field(default_factory=list)
@@ -180,26 +180,26 @@ def _as_text(item: Any) -> str:
     return "" if pd.isna(item) is True else str(item)
 
 
-def read_listing(hosts: Any) -> Listing:
+def read_host_list(hosts: Any) -> HostList:
     """From one host or several: formulas, structure files, folders of them, or pymatgen objects."""
     is_single = isinstance(hosts, str) or is_structure(hosts) or hasattr(hosts, "formula")
     items = [hosts] if is_single or not isinstance(hosts, Iterable) else list(hosts)
     if set(map(type, items)) == {str} and not any(map(is_structure, items)):
-        return Listing(items, items)
-    listing = Listing()
+        return HostList(items, items)
+    listed = HostList()
     for item in items:
         if not is_structure(item):
-            listing.labels.append(_as_text(item))
-            listing.texts.append(listing.labels[-1])
+            listed.labels.append(_as_text(item))
+            listed.texts.append(listed.labels[-1])
             continue
         for name, crystal in read_crystals(item):
             if isinstance(crystal, Crystal):
-                listing.crystals[len(listing.labels)] = crystal
+                listed.crystals[len(listed.labels)] = crystal
             else:
-                listing.problems[len(listing.labels)] = str(crystal)
-            listing.labels.append(name)
-            listing.texts.append(crystal.formula if isinstance(crystal, Crystal) else "")
-    return listing
+                listed.problems[len(listed.labels)] = str(crystal)
+            listed.labels.append(name)
+            listed.texts.append(crystal.formula if isinstance(crystal, Crystal) else "")
+    return listed
 
 
 def read_inputs(
@@ -208,10 +208,10 @@ def read_inputs(
     column: str | None = None,
     activators: tuple[str, ...] = (),
 ) -> Inputs:
-    """From the hosts that `read_listing` takes, or a table. `activators` are for those that name none."""
+    """From the hosts that `read_host_list` takes, or a table. `activators` are for those that name none."""
     if (table := table_of(hosts, table)) is not None:
         return from_sheet(read_sheet(table, column, default=as_dopants(activators)))
-    listing = read_listing(hosts)
-    batch = doped(parse_samples(listing.texts), activators).failing(listing.problems)
-    values = _from_crystals(len(listing.labels), listing.crystals) if listing.crystals else None
-    return Inputs(listing.labels, batch, listing.crystals, values=values)
+    listed = read_host_list(hosts)
+    batch = doped(parse_samples(listed.texts), activators).failing(listed.problems)
+    values = _from_crystals(len(listed.labels), listed.crystals) if listed.crystals else None
+    return Inputs(listed.labels, batch, listed.crystals, values=values)

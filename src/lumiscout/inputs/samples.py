@@ -9,7 +9,7 @@ import numpy as np
 
 from lumiscout.chemistry.sample import Sample, members, open_variables, with_dopants, without_value
 from lumiscout.errors import InputError, UsageError
-from lumiscout.inputs.hosts import read_listing, table_of
+from lumiscout.inputs.hosts import read_host_list, table_of
 from lumiscout.inputs.sheet.dopants import Dopants, RowDopants, doping_of
 from lumiscout.inputs.sheet.reader import SampleSheet, read_sheet
 from lumiscout.io.tables import TableSource
@@ -61,11 +61,11 @@ def _from_sheet(sheet: SampleSheet) -> Iterator[Sample]:
         yield from _members(sample, sheet.texts[row], sheet.row_dopants.get(row, RowDopants()), sheet.default)
 
 
-def _from_listing(hosts: Any, default: Dopants) -> Iterator[Sample]:
-    listing = read_listing(hosts)
-    for index, (label, text) in enumerate(zip(listing.labels, listing.texts, strict=True)):
+def _from_list(hosts: Any, default: Dopants) -> Iterator[Sample]:
+    listed = read_host_list(hosts)
+    for index, (label, text) in enumerate(zip(listed.labels, listed.texts, strict=True)):
         sample = Sample(
-            input=label, structure=listing.crystals.get(index), error=listing.problems.get(index, "")
+            input=label, structure=listed.crystals.get(index), error=listed.problems.get(index, "")
         )
         yield from _members(sample, text, RowDopants(), default)
 
@@ -76,7 +76,7 @@ def read_samples(
     """The samples to make, and how their table was read. `default` is for hosts that name no activator."""
     remarks: tuple[str, ...] = ()
     if (table := table_of(notations, table)) is None:
-        found = _from_listing(notations, default)
+        found = _from_list(notations, default)
     else:
         sheet = read_sheet(table, column, limit, default)
         found = _from_sheet(sheet)

@@ -186,7 +186,9 @@ def _is_blank(cell: str) -> bool:
 
 def _unit_in(cell: str) -> str | None:
     match = _IN_BRACKETS.fullmatch(cell)
-    return match[1] if match else cell if _USUAL_UNIT.fullmatch(cell) else None
+    if match:
+        return match[1]
+    return cell if _USUAL_UNIT.fullmatch(cell) else None
 
 
 def continues(names: list[str], below: list[str], landmarks: Landmarks) -> bool:

@@ -11,7 +11,7 @@ from lumiscout.errors import InputError
 from lumiscout.io.cells import fold, is_number
 from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.headers import Header, Landmarks, Row, continues, find_header, header_key
-from lumiscout.io.sheets import Sheet
+from lumiscout.io.sheets import Worksheet
 
 MAX_COLUMNS = 1000
 _NAMED_HEADINGS = 20
@@ -20,7 +20,7 @@ Key = tuple[str, str, int]
 """A column's name and group as they are on every sheet, and how many like it stand before it."""
 
 
-class Line(NamedTuple):
+class BodyRow(NamedTuple):
     number: int
     cells: list[str]
     headings: tuple[str, ...]
@@ -36,7 +36,7 @@ def _plain(text: str) -> str:
 class Part:
     """A sheet whose header has been found."""
 
-    sheet: Sheet
+    sheet: Worksheet
     head: list[Row]
     header: Header
     landmarks: Landmarks
@@ -73,7 +73,7 @@ class Part:
             for line, cells in rows
         ]
 
-    def body(self) -> Iterator[Line]:
+    def body(self) -> Iterator[BodyRow]:
         """The rows, with as many cells as the header has."""
         names = self.header.names
         landmarks = self.landmarks
@@ -97,7 +97,7 @@ class Part:
                 headings = (*above, next(filter(None, cells)))
                 continue
             problem = "" if len(cells) == len(names) else self._fit(line, cells)
-            yield Line(line, cells, headings, other_header or problem)
+            yield BodyRow(line, cells, headings, other_header or problem)
 
     def _is_header(self, cells: list[str]) -> bool:
         filled = [cell for cell in cells if cell]
@@ -117,7 +117,7 @@ class Part:
         cells[:] = (cells + [""] * width)[:width]
         return problem
 
-    def body_in(self, keys: list[Key]) -> Iterator[Line]:
+    def body_in(self, keys: list[Key]) -> Iterator[BodyRow]:
         """The rows, with their cells in the order of these columns."""
         if keys == list(self.columns):
             return self.body()
@@ -133,7 +133,7 @@ def _promise(part: Part) -> tuple[bool, bool]:
     return has_data, any(map(part.landmarks.is_header, part.header.names))
 
 
-def find_parts(sheets: list[Sheet], name: str, landmarks: Landmarks) -> tuple[list[Part], list[str]]:
+def find_parts(sheets: list[Worksheet], name: str, landmarks: Landmarks) -> tuple[list[Part], list[str]]:
     """The sheets that make up the table, and why each other one is left out.
 
     Those are the first with data under a wanted header, and any with that header that shares more columns.

@@ -17,14 +17,16 @@ MAX_FILE_MB = 500
 MAX_WORKBOOK_MB = 1000
 """Limit on a workbook's size once unpacked."""
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-FULL_SHEET, SHORT_SHEET = "lumiscout", "summary"
-"""In a workbook that lumiscout wrote: every column, and the main ones for a reader."""
+FULL_SHEET = "lumiscout"
+"""In a workbook that lumiscout wrote, the sheet with every column."""
+SHORT_SHEET = "summary"
+"""The sheet with the main columns, for a reader."""
 RECIPES_SHEET = "recipes"
 LEFT_OUT_SHEET = "left out"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     """`rows` are the filled ones. `length` counts the blank ones too, and is known before any is read."""
 
     rows: Iterator[Row]
@@ -34,7 +36,7 @@ class Sheet:
     hidden: bool = False
 
 
-def read_sheets(source: Source, landmarks: Landmarks) -> list[Sheet]:
+def read_sheets(source: Source, landmarks: Landmarks) -> list[Worksheet]:
     """A workbook's sheets, or the one sheet of any other table file."""
     name = source_name(source)
     data = read_bytes(source, MAX_FILE_MB)
@@ -45,7 +47,7 @@ def read_sheets(source: Source, landmarks: Landmarks) -> list[Sheet]:
     if reader is None:
         text = decode(data)
         rows, separator = read_delimited(text, name, landmarks)
-        return [Sheet(rows, max(text.count("\n"), text.count("\r")), separator=separator)]
+        return [Worksheet(rows, max(text.count("\n"), text.count("\r")), separator=separator)]
     try:
         return reader(data)
     except Exception as error:  # each library has its own errors for a damaged file
@@ -57,7 +59,7 @@ def source_header(header: str) -> str:
     return f"{header.partition(' (')[0]} source"
 
 
-def without_companions(sheets: list[Sheet]) -> tuple[list[Sheet], Sheet | None, list[str]]:
+def without_companions(sheets: list[Worksheet]) -> tuple[list[Worksheet], Worksheet | None, list[str]]:
     """Set apart the sheets that lumiscout wrote beside a result.
 
     Returns the other sheets, the short one if there is one, and a remark on any that is not read.
@@ -72,9 +74,11 @@ def without_companions(sheets: list[Sheet]) -> tuple[list[Sheet], Sheet | None, 
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return "" if cell != cell else str(int(cell)) if cell.is_integer() else repr(cell)
-    return "" if cell is None else str(cell)
+    if cell is None or cell != cell:  # NaN
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell)
 
 
 def _filled(rows: Iterable[Iterable[object]]) -> Iterator[Row]:
@@ -92,7 +96,7 @@ def _unmerge(rows: list[list], merged: Iterable[tuple[tuple[int, int], tuple[int
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
 
 
-def _workbook(data: bytes) -> list[Sheet]:
+def _workbook(data: bytes) -> list[Worksheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     from lumiscout.io.formats import read_showings, show
@@ -107,29 +111,29 @@ def _workbook(data: bytes) -> list[Sheet]:
     sheets = []
     for entry in book.sheets_metadata:
         if entry.visible != SheetVisibleEnum.Visible:
-            sheets.append(Sheet(iter([]), 0, entry.name, hidden=True))
+            sheets.append(Worksheet(iter([]), 0, entry.name, hidden=True))
         elif entry.typ == SheetTypeEnum.WorkSheet:
             sheet = book.get_sheet_by_name(entry.name)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             show(rows, showings.get(entry.name, {}))
             _unmerge(rows, () if is_ods else sheet.merged_cell_ranges or ())
-            sheets.append(Sheet(_filled(rows), len(rows), entry.name))
+            sheets.append(Worksheet(_filled(rows), len(rows), entry.name))
     return sheets
 
 
-def _parquet(data: bytes) -> list[Sheet]:
+def _parquet(data: bytes) -> list[Worksheet]:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(io.BytesIO(data))
     batches = (zip(*batch.to_pydict().values(), strict=True) for batch in file.iter_batches())
     rows = chain([file.schema_arrow.names], chain.from_iterable(batches))
-    return [Sheet(_filled(rows), file.metadata.num_rows)]
+    return [Worksheet(_filled(rows), file.metadata.num_rows)]
 
 
-def _json(data: bytes) -> list[Sheet]:
+def _json(data: bytes) -> list[Worksheet]:
     records = json.loads(decode(data))
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise ValueError("it must be a list of row objects")
     names = list(dict.fromkeys(name for record in records for name in record))
     rows = chain([names], ([record.get(name) for name in names] for record in records))
-    return [Sheet(_filled(rows), len(records))]
+    return [Worksheet(_filled(rows), len(records))]

@@ -15,8 +15,8 @@ from lumiscout.io.cells import decimal_mark, read_number, typed_column
 from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.files import Source, source_name
 from lumiscout.io.headers import Landmarks, header_key, stacked_name
-from lumiscout.io.parts import Line, find_parts
-from lumiscout.io.sheets import Sheet, read_sheets, without_companions
+from lumiscout.io.parts import BodyRow, find_parts
+from lumiscout.io.sheets import Worksheet, read_sheets, without_companions
 
 MAX_ROWS = 2_000_000
 """Limit for a table read whole; `read_chunks` has none."""
@@ -150,7 +150,7 @@ def read_chunks(
         chunk = list(islice(body, size))
 
 
-def _summary(sheet: Sheet, name: str, landmarks: Landmarks) -> Table | None:
+def _summary(sheet: Worksheet, name: str, landmarks: Landmarks) -> Table | None:
     try:
         ((part,), _) = find_parts([sheet], name, landmarks)
     except InputError:  # it has been emptied
@@ -182,7 +182,7 @@ def _distinct(names: list[str]) -> list[str]:
     return result
 
 
-def _table(rows: list[Line], columns: list[tuple[str, str]], separator: str) -> Table:
+def _table(rows: list[BodyRow], columns: list[tuple[str, str]], separator: str) -> Table:
     """`columns` are each one's name and group."""
     lines, body, headings, reasons = zip(*rows, strict=True)
     mark = decimal_mark(chain.from_iterable(body[:_MARK_EVIDENCE_ROWS]), separator)

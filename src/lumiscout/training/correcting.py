@@ -27,7 +27,8 @@ from lumiscout.training.examples import Examples
 from lumiscout.training.fitting import bare_model, with_like_lanthanides
 
 SYSTEM = "chemical system"
-_UNHEARD = 1e3  # the doubt of a value that is to count for nothing
+_IGNORED = 1e3
+"""The standard deviation of a value that is to count for nothing."""
 
 
 def is_shipped(target: Quantity) -> bool:
@@ -56,7 +57,7 @@ def _learned_rows(notebook: Notebook) -> np.ndarray:
     return np.sort(np.lexsort((notebook.samples.key, ~repeated, notebook.has_value))[:MAX_SAMPLES])
 
 
-def _taught(start: Model, notebook: Notebook, corrects: bool) -> LabModel:
+def _with_correction(start: Model, notebook: Notebook, corrects: bool) -> LabModel:
     model = with_lab(start, notebook, corrects)
     rows = _learned_rows(notebook)
     samples = notebook.samples.iloc[rows]
@@ -77,7 +78,7 @@ def _taught(start: Model, notebook: Notebook, corrects: bool) -> LabModel:
     doubt = np.abs(high - low) / 2 / Z90 / unit
     if not corrects:  # with no model of the hosts, only one that was made in several ways shows an effect
         ways = pd.Series(map(tuple, new.conditions)).where(worked).groupby(samples.key.to_numpy())
-        doubt = np.where(ways.transform("nunique") > 1, doubt, _UNHEARD)
+        doubt = np.where(ways.transform("nunique") > 1, doubt, _IGNORED)
     arrays = {
         "rows": rows,
         "features": new.places.features.astype(np.float32),
@@ -101,12 +102,12 @@ def corrected(start: Model, target: str, notebook: Notebook) -> LabModel:
         series: series_keys(ions.compositions),
     }
     arrays = start.arrays | {name: np.union1d(start.arrays[name], more) for name, more in seen.items()}
-    return _taught(replace(start, targets=targets, arrays=arrays, info={}), notebook, corrects=True)
+    return _with_correction(replace(start, targets=targets, arrays=arrays, info={}), notebook, corrects=True)
 
 
 def with_samples(fitted: Model, notebook: Notebook) -> LabModel:
     """A model that was fitted on the samples' values, with their failures and their conditions' effects."""
-    return _taught(fitted, notebook, corrects=False)
+    return _with_correction(fitted, notebook, corrects=False)
 
 
 def at_usual_conditions(lab: LabTable, examples: Examples) -> LabTable:
@@ -132,7 +133,9 @@ def held_out_groups(rows: pd.DataFrame) -> tuple[str, np.ndarray]:
     """What is left out in turn: the largest thing of which the table has several."""
     if rows.system.nunique() > 1:
         return SYSTEM, rows.system.to_numpy(object)
-    return ("host", rows.key.to_numpy()) if rows.key.nunique() > 1 else ("sample", np.arange(len(rows)))
+    if rows.key.nunique() > 1:
+        return "host", rows.key.to_numpy()
+    return "sample", np.arange(len(rows))
 
 
 def held_out_values(model: LabModel, groups: np.ndarray) -> pd.DataFrame:
@@ -141,7 +144,9 @@ def held_out_values(model: LabModel, groups: np.ndarray) -> pd.DataFrame:
     target = model.target
     rows = model.notebook.samples[model.notebook.has_value]
     measured = rows.value.to_numpy(float)
-    start, errors, mean = target.scale.apply(measured) - model.unit * whole.errors, *np.zeros((2, len(rows)))
+    start = target.scale.apply(measured) - model.unit * whole.errors
+    errors = np.zeros(len(rows))
+    mean = np.zeros(len(rows))
     for train, test in group_folds(groups) if len(rows) > 1 else ():
         known = whole.samples[train], whole.errors[train], whole.doubt[train]
         errors[test] = Correction(*known, tuned_sizes(*known)).predict(whole.samples[test])[0]

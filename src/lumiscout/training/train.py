@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,20 @@ def _on_the_lab(fit: Fit, lab: LabTable) -> list[str]:
     return [*notes, *on_conditions(fit.model), *on_failures(lab)]
 
 
+def _provenance(fit: Fit, quantity: Quantity, method: str, public: bool) -> dict[str, Any]:
+    """What a model file records of its making."""
+    hashes = data_hashes(quantity.name) if public else {}
+    if isinstance(fit.model, LabModel):
+        hashes["table"] = hashlib.sha256(fit.model.rows.to_csv().encode()).hexdigest()
+    return {
+        "lumiscout": __version__,
+        "method": published_name(quantity.name) if method == "published" else method,
+        "public": public,
+        "data": hashes,
+        "scores": fit.scores.fillna(0).to_dict("records"),
+    }
+
+
 def train(
     table: TableSource | None = None,
     *,
@@ -100,11 +115,41 @@ def train(
 ) -> Training:
     """Fit a model with intervals, and score it in ten folds grouped by chemical system.
 
-    `table` has formulas and measurements, or is a count table from `mine`. `target` is its column, one of
-    lumiscout's quantities, or "COLUMN=QUANTITY". `literature` adds the values that `mine` found.
-    With `public`, or with neither, the fetched public data is used. `method` is "lumiscout", which corrects
-    the shipped model if there is one; "anew", which never does; or "published".
-    `test` is a table to predict blind: its chemical systems are removed from every source before the fit.
+    Parameters
+    ----------
+    table : path or DataFrame, optional
+        A lab's sheet, or a count table from `mine`. With none, the fetched public data is used.
+    target : str, optional
+        What to learn: a column, one of lumiscout's quantities, or "COLUMN=QUANTITY". It is needed if several
+        columns could be meant, or if nothing in the table names the activator.
+    column : str, optional
+        The header of the formulas, if that cannot be told.
+    public : bool
+        Whether to pool the table with the fetched public data.
+    literature : path, DataFrame or a result of `mine`, optional
+        Mined values, whose hosts are added.
+    method : {"lumiscout", "anew", "published"}
+        "lumiscout" corrects the shipped model if there is one, "anew" never does, and "published" is the
+        published method for the target.
+    test : path or DataFrame, optional
+        A table to predict blind. Its chemical systems are removed from every source before the fit.
+    workers : int, optional
+        Processes for the folds. By default there is one for each core.
+    progress : callable, optional
+        Called with the steps done and their total.
+
+    Returns
+    -------
+    Training
+        The `model`, its `scores`, the held-out `predictions`, and the rows that were `skipped`.
+
+    Examples
+    --------
+    >>> import lumiscout, pandas
+    >>> peaks = {"CaS": 650, "SrS": 615, "BaS": 570, "MgS": 590, "SrSe": 565}
+    >>> sheet = pandas.DataFrame({"formula": list(peaks), "Eu2+ emission (nm)": list(peaks.values())})
+    >>> lumiscout.train(sheet).target.name
+    'eu2_emission_nm'
     """
     if method not in METHODS:
         raise UsageError(f"there is no method {method!r}: choose from {', '.join(METHODS)}")
@@ -130,19 +175,18 @@ def train(
     else:
         fit = fit_anew(lab, blind, quantity, public, method, workers, progress)
 
-    hashes = data_hashes(quantity.name) if public else {}
-    if isinstance(fit.model, LabModel):
-        hashes["table"] = hashlib.sha256(fit.model.rows.to_csv().encode()).hexdigest()
-    info = {
-        "lumiscout": __version__,
-        "method": published_name(quantity.name) if method == "published" else method,
-        "public": public,
-        "data": hashes,
-        "scores": fit.scores.fillna(0).to_dict("records"),
-    }
-    fit = fit._replace(model=replace(fit.model, info=info))
+    model = replace(fit.model, info=_provenance(fit, quantity, method, public))
     skipped = pd.concat([own.skipped for own in read] or [skipped_rows(None, {})], ignore_index=True)
     remarks = tuple(remark for own in read for remark in own.remarks)
     notes = (*remarks, *fit.notes, *(_on_the_lab(fit, lab) if lab else ()))
     shown = fit.predictions[list(TEST_COLUMNS)] if blind else fit.predictions
-    return Training(fit.model, quantity, fit.scores, shown, skipped, notes, mined, fit.held_out)
+    return Training(
+        model=model,
+        target=quantity,
+        scores=fit.scores,
+        predictions=shown,
+        skipped=skipped,
+        notes=notes,
+        literature=mined,
+        held_out=fit.held_out,
+    )

@@ -8,30 +8,34 @@ from lumiscout.chemistry.notation.ratios import lowest_size, lowest_unit
 from lumiscout.chemistry.notation.substitution import (
     SIMPLE_FRAMEWORK,
     Amounts,
-    Reading,
-    Way,
+    Mechanism,
+    Substitution,
     cations_of,
     compensated,
+    complexity,
+    cost_function,
     decimal_unit,
     framework_size,
-    gain,
     imbalances,
     misfit,
     one_for_one,
-    roughness,
+    simplification,
     sites,
     skeleton,
     total,
-    unlikeliness,
     usual_imbalance,
 )
 
-MIN_DEFICIT, MAX_DEFICIT = 0.0005, 0.2501
-"""The share of a site that a dopant of unknown amount may have taken. Less is rounding, as in La9.33."""
+MIN_DEFICIT = 0.0005
+"""A smaller share of a site is missing only by rounding, as in La9.33."""
+MAX_DEFICIT = 0.2501
+"""The largest share of a site that a dopant of unknown amount may have taken."""
 _A_LITTLE = 0.101
 _WORST_MISFIT = 0.5  # Å
-_SIMPLER, _MUCH_SIMPLER = log(1.9), log(4.9)
-"""The `roughness` that is lost at least when a half, and when a fifth, becomes whole."""
+_SIMPLER = log(1.9)
+"""The `complexity` that a formula loses at least when a half becomes whole."""
+_MUCH_SIMPLER = log(4.9)
+"""The same when a fifth becomes whole."""
 
 
 def fill_stated(host: Amounts, dopants: list[tuple[str, float]]) -> tuple[Amounts, list[tuple[str, ...]]]:
@@ -50,7 +54,7 @@ def fill_stated(host: Amounts, dopants: list[tuple[str, float]]) -> tuple[Amount
     if len(dopants) > 1:
         together = _filling(host, dopants[0][0], sum(amount for _, amount in dopants))
         unit = decimal_unit(host)
-        if together and roughness(together.host, unit) <= roughness(apart, unit):
+        if together and complexity(together.host, unit) <= complexity(apart, unit):
             return together.host, [together.replaced] * len(dopants)
     return apart, places
 
@@ -60,7 +64,7 @@ def _can_take(site: tuple[str, ...], element: str, share: float) -> bool:
     return share < _A_LITTLE or all(misfit(element, cation) < _WORST_MISFIT for cation in site)
 
 
-def _filling(host: Amounts, element: str, amount: float) -> Reading | None:
+def _filling(host: Amounts, element: str, amount: float) -> Substitution | None:
     """Ion for ion if that plainly completes a site. The deficit may also keep the charge (Sr1.97:0.02Ce),
     or the amount may be a share of the site (Sr1.96:2%Eu); those must give a neutral host."""
     possible = [
@@ -68,15 +72,17 @@ def _filling(host: Amounts, element: str, amount: float) -> Reading | None:
     ]
     if not possible:
         return None
-    plain = min((one_for_one(host, site, amount) for site in possible), key=unlikeliness(element, host))
+    plain = min((one_for_one(host, site, amount) for site in possible), key=cost_function(element, host))
     others = []
     for site in possible:
-        others += [r for r in compensated(host, site, element, amount) if r.way is Way.WITH_VACANCIES]
+        others += [
+            r for r in compensated(host, site, element, amount) if r.mechanism is Mechanism.WITH_VACANCIES
+        ]
         if amount < 1:
             others.append(one_for_one(host, site, total(host, site) * amount / (1 - amount)))
     others = [r for r in others if framework_size(r.host) <= framework_size(plain.host)]
-    others = [reading for reading in others if gain(host, reading) > _SIMPLER]
-    simpler = gain(host, plain)
+    others = [reading for reading in others if simplification(host, reading) > _SIMPLER]
+    simpler = simplification(host, plain)
     fuller = framework_size(plain.host) < framework_size(host)
     if not (others or fuller or simpler > _SIMPLER):
         return None
@@ -84,10 +90,10 @@ def _filling(host: Amounts, element: str, amount: float) -> Reading | None:
     ways = [reading for reading, off in zip(others, offs, strict=True) if off < NEUTRAL <= min(before, after)]
     if (after < before + NEUTRAL and (fuller or simpler > _SIMPLER)) or (fuller and simpler > _MUCH_SIMPLER):
         ways.insert(0, plain)
-    return min(ways, key=unlikeliness(element, host), default=None)
+    return min(ways, key=cost_function(element, host), default=None)
 
 
-def fill_unstated(host: Amounts, element: str) -> Reading | None:
+def fill_unstated(host: Amounts, element: str) -> Substitution | None:
     """The neutral host with full sites that filling a small deficit gives, if there is one."""
     if usual_imbalance(host) < NEUTRAL:
         return None
@@ -105,5 +111,5 @@ def fill_unstated(host: Amounts, element: str) -> Reading | None:
         if MIN_DEFICIT < share < MAX_DEFICIT and _can_take(site, element, share):
             ways.append(one_for_one(host, site, total(host, site) * missing / charge))
     full = [reading for reading in ways if lowest_size(skeleton(reading.host)) <= SIMPLE_FRAMEWORK]
-    simpler = [reading for reading in full if gain(host, reading) > _SIMPLER]
-    return min(simpler, key=unlikeliness(element, host), default=None)
+    simpler = [reading for reading in full if simplification(host, reading) > _SIMPLER]
+    return min(simpler, key=cost_function(element, host), default=None)

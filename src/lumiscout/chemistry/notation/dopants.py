@@ -54,7 +54,8 @@ def read_dopant(
         unit = "" if parser.unset else defined_unit or _unit(percent)
     charges = _charges(match["charges"])
     if charges == [None] and match["after"] in ("2", "3") and not percent:
-        charges, amount, unit = [int(match["after"])], 0, ""  # Eu3 has lost its plus sign
+        # Eu3 has lost its plus sign.
+        return [Dopant(match["symbol"], int(match["after"]), site=match["site"] or "")]
     share = amount / len(charges) or None
     return [Dopant(match["symbol"], charge, share, unit, site=match["site"] or "") for charge in charges]
 

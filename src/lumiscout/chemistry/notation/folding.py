@@ -18,25 +18,25 @@ from lumiscout.chemistry.notation.ratios import denominator, lowest_size, lowest
 from lumiscout.chemistry.notation.substitution import (
     MARGIN,
     Amounts,
-    Reading,
-    Way,
+    Mechanism,
+    Substitution,
     alike,
     anion_slots,
     anions_of,
     cations_of,
     compensated,
+    cost_function,
     framework_size,
-    gain,
     imbalances,
     is_large,
     is_monovalent,
     misfit,
     on_two_sites,
     one_for_one,
+    simplification,
     sites,
     skeleton,
     total,
-    unlikeliness,
 )
 from lumiscout.chemistry.plausibility import TYPO_ABOVE
 
@@ -46,8 +46,10 @@ ACTIVATOR_ELEMENTS = frozenset(
 """Elements that count as activators when they are written into the formula."""
 MAX_SHARE = 0.3
 """Past this share of a site, only a lanthanide in place of a like ion is a dopant."""
-DILUTE, TRACE = 0.125, 0.019
-"""Up to these shares, a lanthanide and any other activator may be a dopant on any site."""
+DILUTE = 0.125
+"""Up to this share, a lanthanide may be a dopant on any site."""
+TRACE = 0.019
+"""The same for any other activator."""
 COMPOUND_ANIONS = 64
 """A compound has a whole number of each ion for at most so many anions: Ca19Ce(PO4)14 has 56."""
 SAME_SITE = 0.4  # Å
@@ -144,15 +146,15 @@ def _fold_written(host: Amounts, homes: dict[str, tuple[str, ...]]) -> Amounts:
     return host
 
 
-def _as_dopant(element: str, formula: Amounts) -> Reading | None:
+def _as_dopant(element: str, formula: Amounts) -> Substitution | None:
     """The likeliest reading of an element as a dopant; None if it is a constituent."""
     amount = formula[element]
     rest = {symbol: n for symbol, n in formula.items() if symbol != element}
     roomy = [site for site in sites(rest) if max(map(rest.__getitem__, site)) > amount * MARGIN]
     if not roomy:
         return None
-    score = unlikeliness(element, formula)
-    on_top = Reading(Way.ON_TOP, (), rest)
+    score = cost_function(element, formula)
+    on_top = Substitution(Mechanism.ON_TOP, (), rest)
     swaps = [one_for_one(rest, site, amount) for site in roomy]
     swaps += on_two_sites(rest, [site[0] for site in roomy if len(site) == 1], amount)
     plain = next((r for r in sorted(swaps, key=score) if _had_room(element, formula, rest, r)), on_top)
@@ -175,7 +177,7 @@ def _as_dopant(element: str, formula: Amounts) -> Reading | None:
     return plain if _is_dopant(element, formula, plain, balanced) else None
 
 
-def _is_end_members_ion(element: str, formula: Amounts, reading: Reading, worse: float) -> bool:
+def _is_end_members_ion(element: str, formula: Amounts, reading: Substitution, worse: float) -> bool:
     """Whether an ion whose charge the host needs came in with a second compound, not with a compensator.
 
     Bi in 0.99BaTiO3-0.01BiFeO3 has its Fe on the other site, and Ca0.9Ti0.9Al0.1O3 without its Nd would
@@ -189,14 +191,14 @@ def _is_end_members_ion(element: str, formula: Amounts, reading: Reading, worse:
     return any(formula[cation] < 2 * amount * MARGIN for cation in elsewhere)
 
 
-def _had_room(element: str, formula: Amounts, rest: Amounts, reading: Reading) -> bool:
+def _had_room(element: str, formula: Amounts, rest: Amounts, reading: Substitution) -> bool:
     """Whether the site shows a deficit, which the Fe of Mn0.5Zn0.5Fe2O4 does not.
 
     A co-dopant may hide the deficit, so one cation that suits a lanthanide or a trace needs to show none.
     """
-    if reading.way is Way.WITH_ANIONS:
+    if reading.mechanism is Mechanism.WITH_ANIONS:
         return 2 * lowest_size(reading.host.values()) <= lowest_size(formula.values())
-    if reading.way is Way.ON_TOP or gain(rest, reading) > 0:
+    if reading.mechanism is Mechanism.ON_TOP or simplification(rest, reading) > 0:
         return True
     suits = len(reading.replaced) == 1 and misfit(element, reading.replaced[0]) < SAME_SITE
     trace = formula[element] < TRACE * total(reading.host, reading.replaced)
@@ -214,7 +216,7 @@ def _solubility(element: str, cation: str) -> float:
     return MAX_SHARE if is_large(cation) and not is_monovalent(cation) else DILUTE
 
 
-def _is_dopant(element: str, formula: Amounts, reading: Reading, balanced: bool) -> bool:
+def _is_dopant(element: str, formula: Amounts, reading: Substitution, balanced: bool) -> bool:
     """Whether a reading is that of a doped host, and not of a compound or a solid solution.
 
     `balanced` says that its host is no further from neutral than the formula was.
@@ -225,7 +227,11 @@ def _is_dopant(element: str, formula: Amounts, reading: Reading, balanced: bool)
     site = [c for c in cations if c in replaced or _share_a_site(c, replaced[0])]
     share = amount / (amount + total(formula, site)) / MARGIN
     lanthanide = element in LANTHANIDES
-    like = balanced and reading.way is Way.ONE_FOR_ONE and all(alike(element, cation) for cation in replaced)
+    like = (
+        balanced
+        and reading.mechanism is Mechanism.ONE_FOR_ONE
+        and all(alike(element, cation) for cation in replaced)
+    )
     if like:
         limit = 1 if lanthanide else MAX_SHARE
     else:

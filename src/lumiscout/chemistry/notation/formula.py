@@ -54,9 +54,8 @@ def composition(terms: list[Term], scale: float = 1.0) -> dict[str, float]:
     total: dict[str, float] = {}
     for term in terms:
         amount = term.amount * scale
-        for symbol, n in (
-            composition(term.options[0], amount) if term.options else {term.symbol: amount}
-        ).items():
+        inside = composition(term.options[0], amount) if term.options else {term.symbol: amount}
+        for symbol, n in inside.items():
             total[symbol] = total.get(symbol, 0) + n
     return total
 
@@ -118,7 +117,9 @@ class FormulaParser(AmountParser):
             self._refuse_run_together(members[0], shares[0].position)
         for share, terms in zip(shares, members, strict=True):
             if share.amount is None and len(terms) == 1 and terms[0].options and terms[0].amount != 1:
-                share.amount, terms[0].amount = terms[0].amount, 1  # (BaTiO3)0.9-(BiFeO3)0.1
+                # In (BaTiO3)0.9-(BiFeO3)0.1 the share stands behind its member.
+                share.amount = terms[0].amount
+                terms[0].amount = 1
         if bare := unknown_share(shares):
             raise self.error("give each member's amount, as in 0.9A-0.1B; one is missing", bare.position)
         amounts = molar_amounts(shares)

@@ -119,10 +119,25 @@ def _plain_characters(text: str) -> str:
 def parse(text: str) -> list[Phosphor]:
     """Read a notation. Lists and definitions give one `Phosphor` per member.
 
+    Parameters
+    ----------
+    text : str
+        A phosphor as chemists write it, such as "Sr1.98Eu0.02SiO4" or "YAG:2%Ce".
+
+    Returns
+    -------
+    list of Phosphor
+        Each has its `host`, `composition`, `activators` and `notes`, and its whole `notation`.
+
+    Raises
+    ------
+    NotationError
+        If the text cannot be read. The message points at the place.
+
+    Examples
+    --------
     >>> [str(phosphor) for phosphor in parse("M2Si5N8:Eu2+ (M = Ca, Sr)")]
     ['Ca2Si5N8:Eu2+', 'Sr2Si5N8:Eu2+']
-
-    Raises `NotationError`, which points at the place.
     """
     if len(text) > MAX_LENGTH:
         raise NotationError(f"a notation may have {MAX_LENGTH} characters, not {len(text):,}")

@@ -23,7 +23,8 @@ SIMPLE_FRAMEWORK = 50
 """The most atoms that cations and anions add up to, in lowest terms, in a host with full sites."""
 MARGIN = 1 + 1e-4
 """One amount exceeds another if it does so by this factor, which rounding does not reach."""
-_MISFIT_WEIGHT, _CHARGE_WEIGHT = 4, 1.5  # per Å and per unit of charge, against `roughness`
+_MISFIT_WEIGHT = 4  # per Å, against a formula's `complexity`
+_CHARGE_WEIGHT = 1.5  # per unit of charge
 _GROWTH_WEIGHT = 2  # a trace of an ion is seldom what is left of a whole site
 _COMMON_COST = 1
 _FORMERS = frozenset(ANION_FORMERS)
@@ -32,17 +33,19 @@ _USUAL = {symbol: usual_charge(symbol) for symbol in NUMBER}
 _VARIABLE = frozenset(symbol for symbol, states in ORDINARY_STATES.items() if len(states) > 1)
 
 
-class Way(Enum):
+class Mechanism(Enum):
+    """How a host makes room for a dopant. Each value is an example."""
+
     ONE_FOR_ONE = "Sr0.98Eu0.02S"
     WITH_VACANCIES = "Sr0.97Ce0.02S"
     WITH_ANIONS = "Sr0.98Ce0.02F2.02"
     ON_TOP = "SrEu0.02S"
 
 
-class Reading(NamedTuple):
+class Substitution(NamedTuple):
     """The host if a dopant entered it in one way. `replaced` are the cations that made room."""
 
-    way: Way
+    mechanism: Mechanism
     replaced: tuple[str, ...]
     host: Amounts
 
@@ -153,7 +156,7 @@ def decimal_unit(formula: Amounts) -> int:
     return lcm(*(n // decimal_part(n) for n in _denominators(formula)))
 
 
-def roughness(host: Amounts, unit: int) -> float:
+def complexity(host: Amounts, unit: int) -> float:
     """About the digits that a host takes to write. `unit` is the `decimal_unit` of the formula behind it."""
     denominators = _denominators(host)
     decimals = list(map(decimal_part, denominators))
@@ -161,10 +164,10 @@ def roughness(host: Amounts, unit: int) -> float:
     return round(sum(log(unit * decimal) for decimal in [*decimals, lcm(*decimals)]), 6)
 
 
-def gain(host: Amounts, reading: Reading) -> float:
-    """The `roughness` that a host loses when a dopant's share is put back into it."""
+def simplification(host: Amounts, reading: Substitution) -> float:
+    """The `complexity` that a host loses when a dopant's share is put back into it."""
     unit = decimal_unit(host)
-    return roughness(host, unit) - roughness(reading.host, unit)
+    return complexity(host, unit) - complexity(reading.host, unit)
 
 
 @cache
@@ -173,12 +176,12 @@ def _strain(dopant: str, cation: str) -> float:
     return _MISFIT_WEIGHT * misfit(dopant, cation) + _CHARGE_WEIGHT * charge
 
 
-def unlikeliness(dopant: str, formula: Amounts) -> Callable[[Reading], float]:
-    """A score for the readings of a formula: less for a simpler host and a site that suits the dopant."""
+def cost_function(dopant: str, formula: Amounts) -> Callable[[Substitution], float]:
+    """A cost for each way to explain a formula: less for a simpler host and a site that suits the dopant."""
     unit = decimal_unit(formula)
 
-    def score(reading: Reading) -> float:
-        cost = roughness(reading.host, unit) + log(lowest_size(skeleton(reading.host)))
+    def score(reading: Substitution) -> float:
+        cost = complexity(reading.host, unit) + log(lowest_size(skeleton(reading.host)))
         if reading.replaced:
             growth = total(reading.host, reading.replaced) / total(formula, reading.replaced)
             cost += _GROWTH_WEIGHT * log(growth) + max(_strain(dopant, cation) for cation in reading.replaced)
@@ -206,20 +209,20 @@ def filled(host: Amounts, site: tuple[str, ...], amount: float) -> Amounts:
     return host | {cation: host[cation] * growth for cation in site}
 
 
-def one_for_one(host: Amounts, site: tuple[str, ...], amount: float) -> Reading:
-    return Reading(Way.ONE_FOR_ONE, site, filled(host, site, amount))
+def one_for_one(host: Amounts, site: tuple[str, ...], amount: float) -> Substitution:
+    return Substitution(Mechanism.ONE_FOR_ONE, site, filled(host, site, amount))
 
 
-def on_two_sites(host: Amounts, cations: list[str], amount: float) -> Iterator[Reading]:
+def on_two_sites(host: Amounts, cations: list[str], amount: float) -> Iterator[Substitution]:
     """A dopant may balance its own charge, with half on each of two sites: Ca1.9Eu0.2Sn0.9O4."""
     for pair in combinations(cations, 2):
         if abs(cation_charges(pair[0])[0] - cation_charges(pair[1])[0]) == 2:
-            yield Reading(
-                Way.ONE_FOR_ONE, pair, host | {cation: host[cation] + amount / 2 for cation in pair}
+            yield Substitution(
+                Mechanism.ONE_FOR_ONE, pair, host | {cation: host[cation] + amount / 2 for cation in pair}
             )
 
 
-def compensated(host: Amounts, site: tuple[str, ...], dopant: str, amount: float) -> Iterator[Reading]:
+def compensated(host: Amounts, site: tuple[str, ...], dopant: str, amount: float) -> Iterator[Substitution]:
     """The ways in which so much of a dopant of another charge may have left `host` behind, from one site."""
     swapped = filled(host, site, amount)
     anion = max(sorted(anions_of(host)), key=host.__getitem__)
@@ -229,6 +232,6 @@ def compensated(host: Amounts, site: tuple[str, ...], dopant: str, amount: float
                 continue
             left = host[anion] + amount * (own - replaced) / min(ORDINARY_STATES[anion])
             if left > 0:
-                yield Reading(Way.WITH_ANIONS, site, swapped | {anion: left})
+                yield Substitution(Mechanism.WITH_ANIONS, site, swapped | {anion: left})
             if (vacated := amount * own / replaced) < total(host, site) * MARGIN:
-                yield Reading(Way.WITH_VACANCIES, site, filled(host, site, vacated))
+                yield Substitution(Mechanism.WITH_VACANCIES, site, filled(host, site, vacated))
