@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from lumiscout.activators.registry import QUANTITIES
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.ions import balance
-from lumiscout.cli.common import progress_bar, say
+from lumiscout.cli.messages import progress_bar, say
 from lumiscout.datasets.atlas.table import atlas_bytes
 from lumiscout.datasets.registry import entry
 from lumiscout.datasets.spectra import load_ce_5d1, load_ce_5d1_paper

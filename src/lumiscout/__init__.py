@@ -32,10 +32,16 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'lumiscout' has no attribute {name!r}")
-    return getattr(import_module(f"lumiscout.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"lumiscout.{_HOMES[name]}"), name)
+    from lumiscout.declarations.registry import COMMANDS, command_named
+
+    if name in COMMANDS:  # the function of a command needs no line above
+        return command_named(name).python_function
+    raise AttributeError(f"module 'lumiscout' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    from lumiscout.declarations.registry import COMMANDS
+
+    return sorted({*_HOMES, *COMMANDS})

@@ -12,26 +12,14 @@ from typing import Annotated
 import typer
 
 from lumiscout import __version__
-from lumiscout.cli.common import say
-from lumiscout.cli.overwriting import guarded
+from lumiscout.cli.building import typer_function
+from lumiscout.cli.messages import say
+from lumiscout.declarations.registry import COMMANDS, command_named
 from lumiscout.errors import LumiscoutError, UsageError
 
 _OBJECTS_PER_COLLECTION = 50_000
-COMMANDS = (
-    "predict",
-    "known",
-    "levels",
-    "sweep",
-    "screen",
-    "recipe",
-    "train",
-    "suggest",
-    "dft",
-    "explain",
-    "mine",
-    "serve",
-    "data",
-)
+_WRITTEN_BY_HAND = ("serve", "data")
+"""These have no result to show, or are a group. Each is in the module of its name."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -48,25 +36,38 @@ def lumiscout(
     """Predict, explain and screen phosphors and scintillators from a formula."""
 
 
+def _add_command(app: typer.Typer, name: str) -> None:
+    if name in COMMANDS:
+        app.command(name)(typer_function(command_named(name)))
+        return
+    command = getattr(import_module(f"lumiscout.cli.{name}"), name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command()(command)
+
+
 def application(first_argument: str) -> typer.Typer:
-    """With only the command that is called for, since the options of some take NumPy to build."""
+    """The app with only the command that is called for, since the options of some take NumPy to build."""
     app = typer.Typer(
         callback=lumiscout, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
-    called = [name for name in COMMANDS if name == first_argument]
-    for name in called or ([] if first_argument == "--version" else COMMANDS):
-        command = getattr(import_module(f"lumiscout.cli.{name}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command()(guarded(command))
+    if first_argument == "--version":
+        return app
+    names = [*COMMANDS, *_WRITTEN_BY_HAND]
+    for name in [first_argument] if first_argument in names else names:
+        _add_command(app, name)
     return app
 
 
 def windows_arguments(arguments: list[str]) -> list[str]:
     """What a Unix shell would have expanded: `~/` and wildcards. Typer would also take `~Sr` for a user."""
-    paths = [os.path.expanduser(text) if text.startswith(("~/", "~\\")) else text for text in arguments]
-    return [match for text in paths for match in sorted(glob(text.replace("[", "[[]"))) or [text]]
+    expanded = []
+    for argument in arguments:
+        text = os.path.expanduser(argument) if argument.startswith(("~/", "~\\")) else argument
+        matches = sorted(glob(text.replace("[", "[[]")))
+        expanded += matches or [text]
+    return expanded
 
 
 def main() -> None:

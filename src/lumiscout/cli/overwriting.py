@@ -2,15 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Sequence
 from itertools import combinations, product
-from typing import Any
 
+from lumiscout.declarations.command import Values
+from lumiscout.declarations.option import NewFile, Option
 from lumiscout.errors import UsageError
-
-OUTPUTS = ("output", "plot", "diagram", "save", "checkpoint")
-"""The options that name a file to write. Any other text that names a file counts as an input."""
 
 
 def _place(path: str) -> str:
@@ -25,24 +22,19 @@ def same_file(one: str, other: str) -> bool:
     return _place(one) == _place(other)
 
 
-def guarded(command: Callable[..., None]) -> Callable[..., None]:
-    """The command, refused before any work if it would lose a file."""
+def _texts_in(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str)]
 
-    @wraps(command)
-    def run(**options: Any) -> None:
-        outputs = [(name, os.fspath(options[name])) for name in OUTPUTS if options.get(name)]
-        values = [
-            value if isinstance(value, list) else [value]
-            for name, value in options.items()
-            if name not in OUTPUTS
-        ]
-        inputs = [item for items in values for item in items if isinstance(item, str | os.PathLike)]
-        for (name, path), (other_name, other) in combinations(outputs, 2):
-            if same_file(path, other):
-                raise UsageError(f"--{name} and --{other_name} are the same file, {path}: name another")
-        for (name, path), source in product(outputs, inputs):
-            if os.path.isfile(source) and same_file(path, os.fspath(source)):
-                raise UsageError(f"--{name} {path} is one of the inputs: write to another file")
-        command(**options)
 
-    return run
+def check_no_file_is_lost(options: Sequence[Option], values: Values) -> None:
+    """Refuse a command before any work if it would lose a file. Any text that names a file is an input."""
+    given = [option for option in options if option.name in values]
+    outputs = [(option.name, os.fspath(values[option.name])) for option in given if option.kind is NewFile]
+    inputs = [text for option in given for text in _texts_in(values[option.name])]
+    for (name, path), (other_name, other) in combinations(outputs, 2):
+        if same_file(path, other):
+            raise UsageError(f"--{name} and --{other_name} are the same file, {path}: name another")
+    for (name, path), source in product(outputs, inputs):
+        if os.path.isfile(source) and same_file(path, source):
+            raise UsageError(f"--{name} {path} is one of the inputs: write to another file")

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from lumiscout.cli.common import ModelOption, say
+from lumiscout.cli.messages import say
+from lumiscout.declarations.common import MODEL
 from lumiscout.web.server import PORT
 
 
@@ -14,7 +15,7 @@ def serve(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback lets others in.")
     ] = "127.0.0.1",
-    model: ModelOption = None,
+    model: Annotated[list[str] | None, typer.Option(metavar="PATH", help=MODEL.help)] = None,
     browser: Annotated[bool, typer.Option(help="Open the page, if this is a terminal.")] = True,
 ) -> None:
     """Open the web page: predict, compare, screen, explain and mine without a terminal."""

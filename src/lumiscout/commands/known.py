@@ -1,11 +1,19 @@
 """`lumiscout known`."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lumiscout.declarations import common
-from lumiscout.declarations.command import Command
+from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.numbers import MAX_FWHM, PEAK
 from lumiscout.declarations.option import Front, Option, choice
+from lumiscout.declarations.output import Output, output_of_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
 _LEAST_ROWS = 20
 """The page's list of activators leaves out those with fewer values on record."""
@@ -66,12 +74,24 @@ OPTIONS = (
     common.PLOT,
 )
 
+
+def _output(table: pd.DataFrame, values: Values) -> Output:
+    def chart() -> Figure:
+        from lumiscout.report.figures.known_chart import known_chart
+
+        return known_chart(table)
+
+    remarks = ["Nothing on record fits that."] if table.empty else []
+    return output_of_rows(table, remarks=remarks, figures={"plot": chart})
+
+
 COMMAND = Command(
     "known",
     "Look up what is on record for a host, or browse by activator, colour, width and elements.",
     OPTIONS,
     function="lumiscout.prediction.known:known",
     view="lumiscout.report.views.known:known_view",
+    output=_output,
     question="Look up a host, or browse what is on record",
     button="Look up",
     answers_empty_form=True,

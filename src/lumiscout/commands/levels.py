@@ -6,13 +6,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lumiscout.commands.given import GIVEN
+from lumiscout.commands.outputs import check_has_levels
 from lumiscout.declarations import common
 from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.option import Front, Option
-from lumiscout.declarations.output import Output, failure_messages
+from lumiscout.declarations.output import Output, output_of_rows
 from lumiscout.io.progress import Progress
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from lumiscout.prediction.levels import Levels
 
 
@@ -59,8 +62,20 @@ def _levels(progress: Progress, ion: str | None = None, **values: Any) -> Levels
 
 
 def _output(result: Levels, values: Values) -> Output:
-    failures = failure_messages(result.hosts)
-    return Output(result.main_table, messages=failures, has_failed=bool(failures))
+    from lumiscout.inputs.literature import literature_of
+
+    def diagram() -> Figure:
+        from lumiscout.report.level_diagram import levels_figure
+
+        check_has_levels(result.hosts)
+        return levels_figure(result, values.get("ion"))
+
+    return output_of_rows(
+        result.hosts,
+        table=result.main_table,
+        literature=literature_of(result.hosts),
+        figures={"plot": diagram},
+    )
 
 
 COMMAND = Command(

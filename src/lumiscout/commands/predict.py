@@ -6,15 +6,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lumiscout.commands.given import GIVEN, take_given
+from lumiscout.commands.outputs import check_has_levels
 from lumiscout.declarations import common
 from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.numbers import ENERGY
 from lumiscout.declarations.option import Front, Option
+from lumiscout.declarations.output import Output, output_of_rows
 from lumiscout.errors import UsageError
 from lumiscout.io.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 OPTIONS = (
     common.HOSTS,
@@ -45,12 +48,29 @@ def _predict(progress: Progress, **values: Any) -> pd.DataFrame:
     return predict(**values, given=given, progress=progress)
 
 
+def _output(table: pd.DataFrame, values: Values) -> Output:
+    from lumiscout.inputs.literature import literature_of
+
+    def diagram() -> Figure:
+        from lumiscout.report.level_diagram import prediction_figure
+
+        check_has_levels(table)
+        return prediction_figure(table, values.get("model", ()), values.get("hosts"))
+
+    # The stopping power at an energy is among the details.
+    has_own_energy = values.get("energy", ENERGY.default) != ENERGY.default
+    return output_of_rows(
+        table, literature=literature_of(table), has_details=has_own_energy, figures={"plot": diagram}
+    )
+
+
 COMMAND = Command(
     "predict",
     "What an activator does in each host: colour, width, stability, verdict, and how sure each is.",
     OPTIONS,
     function=_predict,
     view="lumiscout.report.views.predict:predictions_view",
+    output=_output,
     check=_check,
     doing="Predicting",
 )

@@ -6,6 +6,7 @@ from lumiscout.declarations import common
 from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.numbers import DOPING, GRAMS, ROUTES
 from lumiscout.declarations.option import Option
+from lumiscout.declarations.output import output_of_rows
 from lumiscout.errors import UsageError
 
 
@@ -65,6 +66,7 @@ COMMAND = Command(
     OPTIONS,
     function="lumiscout.planning.recipe:recipe",
     view="lumiscout.report.views.recipe:recipe_view",
+    output=lambda table, values: output_of_rows(table),
     check=_check,
     question="What to weigh, and how to fire it",
     button="Work out",

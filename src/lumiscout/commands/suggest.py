@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from lumiscout.commands import searching
 from lumiscout.commands.columns import join_target, target_options
+from lumiscout.commands.outputs import skipped_messages
 from lumiscout.declarations import common
-from lumiscout.declarations.command import Command
+from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.numbers import BATCH, DOPING_OF_BATCH, GRAMS
 from lumiscout.declarations.option import File, Front, Option
+from lumiscout.declarations.output import Output
 from lumiscout.io.progress import Progress
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from lumiscout.planning.suggest import Suggestions
 
 OPTIONS = (
@@ -54,12 +58,37 @@ def _suggest(progress: Progress, **values: Any) -> Suggestions:
     return suggest(**values, progress=progress)
 
 
+def _output(result: Suggestions, values: Values) -> Output:
+    from lumiscout.inputs.literature import literature_of
+    from lumiscout.io.sheets import RECIPES_SHEET
+    from lumiscout.report.words.screening import funnel_text
+
+    def figure() -> Figure:
+        from lumiscout.report.figures.suggesting import batch_figure
+
+        return batch_figure(result)
+
+    messages = skipped_messages(result.skipped, "Not learned from")
+    if result.n_failed:
+        messages.append(f"{result.n_failed:,} of the candidates failed; each has its reason in 'error'.")
+    return Output(
+        result.table,
+        remarks=[*result.remarks, *result.notes, funnel_text(result)],
+        literature=literature_of(result.shortlist),
+        sheets={RECIPES_SHEET: result.recipes},
+        figures={"plot": figure},
+        messages=messages,
+        has_failed=bool(result.skipped.failed.any()) or result.n_failed > 0,
+    )
+
+
 COMMAND = Command(
     "suggest",
     "Say which samples to make next, from your results so far and a wish.",
     OPTIONS,
     function=_suggest,
     view="lumiscout.report.views.suggest:suggestions_view",
+    output=_output,
     check=searching.check_wish,
     doing="Choosing",
     question="What have you made so far?",

@@ -1,11 +1,21 @@
 """`lumiscout sweep`."""
 
-from dataclasses import replace
+from __future__ import annotations
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from lumiscout.commands.outputs import skipped_messages
 from lumiscout.declarations import common
-from lumiscout.declarations.command import Command
+from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.numbers import TARGET
 from lumiscout.declarations.option import File, Option
+from lumiscout.declarations.output import Output, failure_messages
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from lumiscout.planning.sweep import Sweep
 
 MAX_POINTS_ON_THE_WEB = 3000
 
@@ -46,12 +56,39 @@ OPTIONS = (
     common.PLOT,
 )
 
+
+def _output(result: Sweep, values: Values) -> Output:
+    from lumiscout.inputs.literature import literature_of
+    from lumiscout.report.words.columns import capital
+    from lumiscout.report.words.sweep import answer, cautions
+
+    def figure() -> Figure:
+        from lumiscout.report.sweep.figure import sweep_figure
+
+        return sweep_figure(result)
+
+    remarks = [*result.table.attrs["remarks"]]
+    remarks += [f"{capital(caution)}." for caution in cautions(result)]
+    remarks += skipped_messages(result.skipped, "Not wholly used:")
+    failures = failure_messages(result.table)
+    return Output(
+        result.table,
+        remarks=remarks,
+        literature=literature_of(result.table),
+        answer=answer(result),
+        figures={"plot": figure},
+        messages=failures,
+        has_failed=bool(failures) or bool(result.skipped.failed.any()),
+    )
+
+
 COMMAND = Command(
     "sweep",
     "Peak, width, colour and thermal margin along a solid solution, and where it meets a target.",
     OPTIONS,
     function="lumiscout.planning.sweep:sweep",
     view="lumiscout.report.views.sweep:sweep_view",
+    output=_output,
     doing="Sweeping",
     question="Tune a solid solution",
     tables=("matches", "marks", "skipped"),

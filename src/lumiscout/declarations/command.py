@@ -74,9 +74,13 @@ class Command:
     def has_option(self, name: str) -> bool:
         return any(option.name == name for option in self.options)
 
+    @property
+    def python_function(self) -> Callable[..., Any]:
+        return _found(self.function)
+
     def run(self, values: Values, progress: Progress = silent) -> Any:
         """Call the function."""
-        function = _found(self.function)
+        function = self.python_function
         for_output = {option.name for option in self.options if option.for_output}
         keywords = {name: value for name, value in values.items() if name not in for_output}
         if "progress" in signature(function).parameters:

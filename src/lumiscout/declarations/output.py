@@ -22,10 +22,20 @@ class Output:
     table: pd.DataFrame
     """What --format, --output and the API give."""
     _: KW_ONLY
+    remarks: Sequence[str] | None = None
+    """Lines for standard error, before the result. By default they are the view's remarks and warnings."""
+    literature: Any = None
+    """The mined values that went into the result. Their disagreements are said if the view is not printed."""
+    printed_view: Callable[[], Any] | None = None
+    """What the terminal shows, if an option has chosen something other than the command's view."""
+    has_details: bool = False
+    """Whether the terminal shows the details even without --details."""
+    answer: Sequence[str] = ()
+    """What the view would say of the result. It goes to standard error if the view is not printed."""
     sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """More sheets for a workbook, by their names."""
     figures: Mapping[str, Callable[[], Figure]] = field(default_factory=dict)
-    """What draws each figure, by the name of the option that asks for it."""
+    """What draws each figure, by the option that asks for it. By default --plot draws the view's first."""
     messages: Sequence[str] = ()
     """Lines for standard error, after the result."""
     has_failed: bool = False
@@ -40,14 +50,19 @@ def failure_messages(table: pd.DataFrame) -> list[str]:
     return [f"{failed:,} of {len(table):,} rows failed; each has its reason in 'error'."]
 
 
-def output_of_rows(table: pd.DataFrame, **figures: Callable[[], Figure]) -> Output:
-    """The output of a table in which a row that failed has its reason in `error`."""
-    failures = failure_messages(table)
-    return Output(table, figures=figures, messages=failures, has_failed=bool(failures))
+def output_of_rows(rows: pd.DataFrame, **parts: Any) -> Output:
+    """The output of a table that carries its remarks, and has the reason for a failed row in `error`.
+
+    `parts` are further fields of `Output`, or take the place of these.
+    """
+    failures = failure_messages(rows)
+    usual = {"table": rows, "remarks": rows.attrs.get("remarks", ())}
+    return Output(**usual | {"messages": failures, "has_failed": bool(failures)} | parts)
 
 
 def usual_output(result: Any, values: Mapping[str, Any]) -> Output:
     """The output of a result that is a DataFrame, or that has one as its `table`."""
     import pandas as pd
 
-    return output_of_rows(result if isinstance(result, pd.DataFrame) else result.table)
+    table = result if isinstance(result, pd.DataFrame) else result.table
+    return Output(table, has_failed=bool(failure_messages(table)))

@@ -12,6 +12,8 @@ COMMANDS = {
     "screen": "lumiscout.commands.screen",
     "suggest": "lumiscout.commands.suggest",
     "recipe": "lumiscout.commands.recipe",
+    "train": "lumiscout.commands.train",
+    "dft": "lumiscout.commands.dft",
     "explain": "lumiscout.commands.explain",
     "mine": "lumiscout.commands.mine",
 }
