@@ -6,9 +6,10 @@ from pymatgen.core import Composition
 
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.ions import balance
+from lumiscout.prediction.structures.atlas_types import atlas_types
 from lumiscout.screening.candidates.analogues import atlas_prototypes, crystal_prototypes
 from lumiscout.screening.candidates.substitution import substitutions
-from lumiscout.screening.structure_types import shape_keys, structure_types
+from lumiscout.screening.structure_types import shape_keys
 
 
 def results_of(prototype):
@@ -53,4 +54,4 @@ def test_shapes_and_structure_types():
     hosts = to_compositions(["Y3Al5O12", "Ca3Sc2Si3O12", "SrLiAl3N4", "RbNa(Li3SiO4)2", "Sr9SiO11"])
     shapes = shape_keys(balance(hosts))
     assert shapes[0] == shapes[1] and shapes[2] == shapes[3] and len(set(shapes)) == 3
-    assert structure_types(hosts.keys()[[0, 3, 4]]).tolist() == ["garnet", "UCr4C4", ""]
+    assert atlas_types(hosts[[0, 3, 4]]).tolist() == ["garnet", "UCr4C4", ""]

@@ -16,13 +16,14 @@ from lumiscout.io.output import to_json
 from lumiscout.learning.ties import for_ranking
 from lumiscout.prediction.asked import unmodelled_rows
 from lumiscout.prediction.assessment import Assessment, Settings, assess
+from lumiscout.prediction.structures.atlas_types import atlas_types
 from lumiscout.prediction.table import BLOCK, host_errors
 from lumiscout.screening.candidates.batch import Batch, Task
 from lumiscout.screening.criteria.criterion import CandidateFacts, CriterionResult, Trial
 from lumiscout.screening.criteria.safeguards import EXTRAPOLATED, IN_DOMAIN
 from lumiscout.screening.reported import Reported
 from lumiscout.screening.step2_tally import Tally, best
-from lumiscout.screening.structure_types import shape_keys, structure_types
+from lumiscout.screening.structure_types import shape_keys
 from lumiscout.screening.wish import Wish
 
 READABLE = "a readable row"
@@ -211,7 +212,7 @@ def _with_likeness_keys(pool: pd.DataFrame, batch: Batch, facts: CandidateFacts)
         "pattern": pattern_keys(ions.compositions),
         "shape": shape_keys(ions),
     }
-    structure = np.where(intended == "", structure_types(ions.compositions.keys()), intended)
+    structure = np.where(intended == "", atlas_types(ions.compositions), intended)
     signed = {name: key.view(np.int64) for name, key in keys.items()}
     return pool.assign(
         **signed, structure=[name.lower() for name in structure], hypothetical=~facts.made[rows]

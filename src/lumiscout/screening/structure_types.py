@@ -1,14 +1,10 @@
-"""Which hosts have one structure type, as far as the atlas or the formula says."""
-
-from functools import cache
+"""The rough shape of a host, which stands in for its structure type where that is not known."""
 
 import numpy as np
-import pandas as pd
 
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.features import weighted_mean
 from lumiscout.chemistry.ions import Ions
-from lumiscout.datasets.atlas.table import STRUCTURE, load_atlas
 
 LARGE = 0.6
 """Of the anions' radius. A smaller cation sits in a tetrahedron or an octahedron."""
@@ -27,16 +23,3 @@ def shape_keys(ions: Ions) -> np.ndarray:
     return Compositions.from_terms(
         len(ions), host, role[host, slot], ions.compositions.amounts[host, slot]
     ).keys()
-
-
-@cache
-def atlas_structures() -> pd.Series:
-    """By key, the structure type of each host's usual form. These are model-labelled."""
-    rows = load_atlas()
-    usual = (rows.phase == "") | rows.phase.str.contains("usual")
-    return rows[(rows.kind == STRUCTURE) & usual].drop_duplicates("key").set_index("key").finding
-
-
-def structure_types(keys: np.ndarray) -> np.ndarray:
-    """The atlas's structure type of each composition, or ""."""
-    return atlas_structures().reindex(keys, fill_value="").to_numpy(object)

@@ -23,7 +23,7 @@ NO_SLOT = -1
 MIN_SITE_SHARE = 0.03
 """Of the cations. A rarer one is a dopant, not a site."""
 LEAST_OCTAHEDRAL_SCORE = 0.15
-_LIKELY_SIX_FOLD = 0.3
+_LIKELY_SIX_FOLD = 0.7
 """From this probability on, a cation that is guessed to be six-fold counts fully."""
 _RIVAL_SHARE = 0.25
 """A cation is a rival for the dopant if it has this share of the best one's score."""

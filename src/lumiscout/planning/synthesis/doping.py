@@ -170,8 +170,8 @@ def _balancing_anion(formula: DopedFormula) -> str:
 
 def _site_remarks(formula: DopedFormula) -> tuple[list[str], list[str]]:
     """The notes on what each dopant's site rests on, and the warnings where it may well be wrong."""
-    notes = []
-    warnings = []
+    notes: list[str] = []
+    warnings: list[str] = []
     for element, placement in formula.placements.items():
         ion = formula.name(element)
         charge = round(formula.charges[element])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.batch import to_compositions
+from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.continuous.solutions import end_members
 from lumiscout.chemistry.continuous.tables import roles
 from lumiscout.chemistry.ions import Ions, balance
@@ -54,10 +55,10 @@ def _atlas() -> _AtlasTypes:
     return _AtlasTypes(rows.iloc[np.argsort(rank, kind="stable")])
 
 
-def atlas_types(ions: Ions, polymorphs: Sequence[str] = ()) -> np.ndarray:
+def atlas_types(hosts: Compositions, polymorphs: Sequence[str] = ()) -> np.ndarray:
     """Return the atlas's type of each host or its named polymorph, or ""."""
     atlas = _atlas()
-    known_rows = atlas.known.rows_of(ions.compositions)
+    known_rows = atlas.known.rows_of(hosts)
     types = atlas.usual_types[known_rows]
     for row, polymorph in enumerate(polymorphs):
         if polymorph:

@@ -70,7 +70,9 @@ def find_lattices(
     if CITED in admitted(evidence):
         _add_fetched_structures(lattices, unnamed_rows())
     if LABELLED in admitted(evidence):
-        lattices.add_named_types(np.arange(len(ions)), atlas_types(ions, polymorphs), SiteSource.ATLAS)
+        lattices.add_named_types(
+            np.arange(len(ions)), atlas_types(ions.compositions, polymorphs), SiteSource.ATLAS
+        )
         if len(rows := unnamed_rows()):
             lattices.add_named_types(rows, solid_solution_types(ions[rows]), SiteSource.ATLAS)
     if len(rows := unnamed_rows()):

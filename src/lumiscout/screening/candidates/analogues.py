@@ -13,9 +13,9 @@ from lumiscout.chemistry.ions import NEUTRAL, Ions, balance
 from lumiscout.chemistry.species import readable
 from lumiscout.datasets.atlas.table import load_atlas
 from lumiscout.datasets.crystals import known_crystals
+from lumiscout.prediction.structures.atlas_types import atlas_types
 from lumiscout.screening.candidates.batch import with_groups
 from lumiscout.screening.candidates.substitution import HOST_IONS, of_host_ions, substitutions
-from lumiscout.screening.structure_types import structure_types
 
 ATLAS = "atlas"
 CRYSTAL = "known crystal"
@@ -78,7 +78,7 @@ def prototypes(hosts: pd.Series, source: str) -> Analogues:
     ordinary = (ions.are(HOST_IONS) | (ions.get("open_4f") > 0) | (ions.z == 0)).all(axis=1)
     rows = np.flatnonzero(is_line_compound(ions) & ordinary)
     compositions = in_lowest_terms(ions.compositions[rows])
-    structure = structure_types(compositions.keys())
+    structure = atlas_types(compositions)
     about = pd.DataFrame(
         {"prototype": hosts.to_numpy(object)[rows], "source": source, "structure": structure, "steps": 0},
         dtype=object,
