@@ -29,8 +29,8 @@ def test_a_bare_formula_keeps_its_columns_and_the_option_chooses_others():
 
 
 def test_a_card_is_about_the_ion_that_was_asked_for(cli):
-    fluoride, oxide = cli("predict", "K2SiF6:Mn4+", "Ga2O3:Cr3+").stdout.split("Ga2O3  from")
-    assert "With Mn4+" in fluoride.splitlines()[1] and "With Cr3+" in oxide.splitlines()[1]
+    fluoride, oxide = cli("predict", "K2SiF6:Mn4+", "Ga2O3:Cr3+").stdout.split("2. Ga2O3")
+    assert "With Mn4+" in fluoride and "With Cr3+" in oxide
     assert "Eu2+" not in fluoride + oxide and "Cr3+" not in fluoride
 
 

@@ -55,7 +55,8 @@ def test_values_come_after_the_disagreements_and_go_into_predict_and_levels(cli,
     (table := tmp_path / "values.csv").write_text(done.stdout, "utf-8")
     (row,) = json.loads(cli("predict", "Ba3Lu2B6O15", "--literature", table, "--format", "json").stdout)
     assert (row["eu2_emission_nm"], row["eu2_emission_nm_from"]) == (560, "cited")
-    assert cli("levels", "Ba3Y2B6O15", "--literature", table).stdout.startswith("Check these first")
+    _, first, *_ = filter(None, cli("levels", "Ba3Y2B6O15", "--literature", table).stdout.splitlines())
+    assert first.startswith("Check these first")
 
 
 def test_any_activator_is_counted_and_traced(cli):

@@ -82,8 +82,9 @@ def test_the_diagram_marks_the_trap_the_exciton_and_what_is_unchecked():
 
 def test_the_command(cli, tmp_path):
     assert "Dy3+ as a trap" in cli("levels", "SrAl2O4:Eu2+,Dy3+").stdout
-    assert "Dy3+ *" in cli("levels", "SrAl2O4:Eu2+,Dy3+", "--traps").stdout
-    assert "Trap depth (eV)" in cli("levels", *["CaS"] * 13, "--traps").stdout
+    lines = cli("levels", "SrAl2O4:Eu2+,Dy3+", "--traps").stdout.splitlines()
+    assert {line.split()[0] for line in lines if line.strip().endswith("yes")} == {"Eu2+", "Dy3+"}
+    assert "Co-dopants as traps" in cli("levels", *["CaS"] * 13, "--traps").stdout
     done = cli("levels", "CaS", "Qq", "--traps", "--format", "json")
     rows = json.loads(done.stdout)
     assert done.returncode == 1 and rows[-1]["error"] and rows[1]["carrier"] == "hole"

@@ -120,7 +120,8 @@ def test_a_table_keeps_its_columns_and_its_bad_rows(cli, tmp_path):
 
 def test_the_card_does_not_lead_with_a_colour_where_eu3_is_expected(cli):
     lines = cli("predict", "YVO4:Eu").stdout.splitlines()
-    assert "no Eu2+ band expected" in lines[2] and "Eu3+ expected" in lines[3]
+    card = lines[lines.index("With Eu2+") + 1 :]
+    assert "no Eu2+ band expected" in card[0] and "Eu3+ expected" in card[1]
     assert not any(" nm" in line for line in lines)
     assert "red" in cli("predict", "Sr2Si5N8:Eu2+").stdout
 

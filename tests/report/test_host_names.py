@@ -5,7 +5,7 @@ import pytest
 from lxml import etree
 
 import lumiscout
-from lumiscout.report.figures.sketch import Label, Line, Sketch
+from lumiscout.report.figures.sketch import Sketch, SketchLabel, SketchLine
 from lumiscout.report.figures.stacked_diagram import stacked_diagram
 from lumiscout.report.html.sketches import sketch_svg
 from lumiscout.report.words.host_names import told_apart
@@ -32,8 +32,8 @@ def test_long_formulas_differ_and_keep_their_amounts_whole():
 
 
 def test_a_sketch_as_svg_keeps_proportions_gaps_and_text():
-    line = Line([0, 1, 2, 3, 4], [0, 10, float("nan"), 5, 5], "#123456")
-    sketch = Sketch("<b>", (0, 4), (0, 10), "y", "", [line, Label(1, 1, "a & b")], [])
+    line = SketchLine([0, 1, 2, 3, 4], [0, 10, float("nan"), 5, 5], "#123456")
+    sketch = Sketch("<b>", (0, 4), (0, 10), "y", "", [line, SketchLabel(1, 1, "a & b")], [])
     svg = etree.fromstring(sketch_svg(sketch, "a").encode())
     (path,) = svg.xpath("//*[@stroke='#123456']/@d")
     x0, y0, x1, y1, x3, y3, _, _ = map(float, re.findall(r"[\d.]+", path))

@@ -37,10 +37,11 @@ def test_the_columns_of_an_earlier_screen_are_not_taken_for_this_ones():
 
 
 def test_a_host_is_one_line_and_its_cautions_stay(cli):
-    lines = cli("screen", "LaBr3", "Lu2SiO5", "--scintillator").stdout.splitlines()
+    printed = cli("screen", "LaBr3", "Lu2SiO5", "--scintillator").stdout
+    lines = [line.strip() for line in printed.splitlines()]
     (line,) = (line for line in lines if line.startswith("1 "))
     assert "LaBr3" in line and "358†" in line and ";" not in line
-    assert "Likely hygroscopic: LaBr3." in lines
+    assert "Warning: Likely hygroscopic: LaBr3." in lines
 
 
 def test_the_funnel_names_what_was_removed_even_from_a_stored_run(cli, tmp_path):

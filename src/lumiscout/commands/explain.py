@@ -182,7 +182,8 @@ def _output(result: Explanation | ExplainedHost, values: Values) -> Output:
     table = _chosen_table(shown, analysis, parts)
 
     def figure() -> Figure:
-        from lumiscout.report.figures.ecc import ecc_figure, host_figure
+        from lumiscout.report.figures.ecc import ecc_figure
+        from lumiscout.report.figures.host_parts import host_figure
 
         return host_figure(parts) if parts else ecc_figure(analysis, values.get("figure", "all"))
 

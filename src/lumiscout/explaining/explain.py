@@ -17,6 +17,7 @@ from lumiscout.learning.validation import N_FOLDS, regression_scores
 
 FEW_HOSTS = 5
 """A species in fewer hosts than this is marked as not to be trusted."""
+_QUANTILES = {"median": 0.5, "q25": 0.25, "q75": 0.75, "q05": 0.05, "q95": 0.95}
 _TESTS = {
     "fit to all hosts": "fitted",
     "cross-validation by host": "held_out",
@@ -43,39 +44,37 @@ class Explanation:
         """One row per species, cations first and by falling ECC."""
         model = self.model
         spread = pd.DataFrame(self.resamples, columns=model.names_)
-        levels = {"median": 0.5, "q25": 0.25, "q75": 0.75, "q05": 0.05, "q95": 0.95}
-        frame = pd.DataFrame(
-            {
-                "species": model.names_,
-                "hosts": model.hosts_,
-                "ecc": model.ecc_,
-                **dict(zip(levels, spread.quantile(list(levels.values())).to_numpy(), strict=True)),
-                "resamples": spread.count().to_numpy(),
-                "charge": model.charges_,
-                "few_hosts": model.hosts_ < FEW_HOSTS,
-                "note": self._notes(),
-            }
-        )
-        return frame.iloc[np.lexsort((-model.ecc_, model.charges_ < 0))].reset_index(drop=True)
+        frame = pd.DataFrame({"species": model.names_, "hosts": model.hosts_, "ecc": model.ecc_})
+        for name, level in _QUANTILES.items():
+            frame[name] = spread.quantile(level).to_numpy()
+        frame["resamples"] = spread.count().to_numpy()
+        frame["charge"] = model.charges_
+        frame["few_hosts"] = model.hosts_ < FEW_HOSTS
+        frame["note"] = self._notes()
+        is_anion = model.charges_ < 0
+        return frame.iloc[np.lexsort((-model.ecc_, is_anion))].reset_index(drop=True)
 
     def _repr_html_(self) -> str | None:
         return self.frame._repr_html_()
 
     def _notes(self) -> list[str]:
+        """For each species, why its ECC should not be taken at face value."""
         model = self.model
-        present = (model.fractions(self.table.ions) > 0).astype(float)
-        shared = present.T @ present
+        is_present = (model.fractions(self.table.ions) > 0).astype(float)
+        hosts_with_both = is_present.T @ is_present
         notes = []
         for index, (hosts, charge) in enumerate(zip(model.hosts_, model.charges_, strict=True)):
-            twins = (shared[index] == hosts) & (model.hosts_ == hosts) & (hosts < len(present))
-            twins[index] = False
-            kind = "cation" if charge > 0 else "anion"
-            remarks = {
-                "too few hosts to trust": hosts < FEW_HOSTS,
-                f"always found with {', '.join(model.names_[twins])}": twins.any(),
-                f"the only {kind}, so its ECC is 0 by definition": (model.charges_ * charge > 0).sum() == 1,
-            }
-            notes.append("; ".join(remark for remark, applies in remarks.items() if applies))
+            reasons = []
+            if hosts < FEW_HOSTS:
+                reasons.append("too few hosts to trust")
+            in_the_same_hosts = (hosts_with_both[index] == hosts) & (model.hosts_ == hosts)
+            in_the_same_hosts[index] = False
+            if in_the_same_hosts.any() and hosts < len(is_present):
+                reasons.append(f"always found with {', '.join(model.names_[in_the_same_hosts])}")
+            if (model.charges_ * charge > 0).sum() == 1:
+                kind = "cation" if charge > 0 else "anion"
+                reasons.append(f"the only {kind}, so its ECC is 0 by definition")
+            notes.append("; ".join(reasons))
         return notes
 
     @cached_property
@@ -92,7 +91,9 @@ class Explanation:
         seed = model.random_state
         keys = hosts.key.to_numpy()
         systems = hosts.system.to_numpy()
-        by_host, by_system, mean = np.full((3, len(y)), np.nan)
+        by_host = np.full(len(y), np.nan)
+        by_system = np.full(len(y), np.nan)
+        mean = np.full(len(y), np.nan)
         for test in inner_folds(len(y), keys, N_FOLDS, seed):
             train = np.delete(np.arange(len(y)), test)
             by_host[test] = FoldRidge([model.alpha_], 2).fit(X[train], y[train]).predict(X[test])
@@ -179,11 +180,43 @@ def explain(
     end_members: bool = False,
     progress: Progress = silent,
 ) -> Explanation:
-    """Which species raise or lower a measured quantity, and how stable that finding is.
+    """Find which species raise or lower a measured quantity, and how stable that finding is.
 
-    `table` is a path, an `Upload`, a DataFrame or the name of a data set; by default it is the shipped
-    Eu2+ emission peaks. `bootstrap` is the number of resamples (0 for none). Without `alpha`, the
-    ridge penalty is chosen by cross-validation, anew in each resample. `Reading` describes the rest.
+    A ridge regression on the atomic fractions gives each species an elemental contribution coefficient
+    (ECC). Resamples of the hosts show how much that depends on which hosts are in the table.
+
+    Parameters
+    ----------
+    table : path, Upload, DataFrame or str, optional
+        Formulas with values, or the name of a data set. By default it is the shipped Eu2+ emission peaks.
+    target : str, optional
+        The column of values, or a quantity such as "eu2_t50_k".
+    column : str, optional
+        The column of formulas, if its header does not tell.
+    bootstrap : int
+        The number of resamples; 0 for none.
+    alpha : float, optional
+        The ridge penalty. By default it is chosen by cross-validation, anew in each resample.
+    seed : int
+        The seed of the folds and of the resamples.
+    each_row : bool
+        Keep the repeats of a formula apart, where they would otherwise enter once.
+    end_members : bool
+        Leave out solid solutions.
+    progress : callable, optional
+        It is called with the resamples that are done and their total.
+
+    Returns
+    -------
+    Explanation
+        `frame` has each species' ECC. `scores`, `pairs` and `hosts` are the other tables.
+
+    Examples
+    --------
+    >>> import lumiscout
+    >>> result = lumiscout.explain(bootstrap=100)
+    >>> result.frame.columns[:3].tolist()
+    ['species', 'hosts', 'ecc']
     """
     bootstrap = BOOTSTRAP.clean(bootstrap)
     alpha = ALPHA.clean(alpha)
@@ -192,7 +225,7 @@ def explain(
     alphas = ALPHAS if alpha is None else (alpha,)
     y = data.hosts.value.to_numpy()
     model = ECCRegressor(alphas, random_state=seed).fit(data.ions, y, data.hosts.key)
-    resamples = bootstrap_ecc(
+    resamples, resample_alphas = bootstrap_ecc(
         model.fractions(data.ions), y, model.charges_, bootstrap, alphas=alphas, seed=seed, progress=progress
     )
-    return Explanation(data, model, *resamples)
+    return Explanation(table=data, model=model, resamples=resamples, resample_alphas=resample_alphas)

@@ -20,6 +20,9 @@ from lumiscout.explaining.swaps import ion_swaps
 from lumiscout.learning.ecc import ECCRegressor, neutralised, whole_ions
 from lumiscout.prediction.asked import Asked, asked
 
+UNSEEN = "unseen"
+"""The note on a species that no host of the table has."""
+
 
 @dataclass(frozen=True, eq=False)
 class HostExplanation:
@@ -59,13 +62,22 @@ def default_target(host: str) -> str:
     return ACTIVATORS[wanted.modelled[0] if wanted.modelled else usual].emission.name
 
 
+def _species_note(hosts: int) -> str:
+    if hosts == 0:
+        return UNSEEN
+    return "too few hosts to trust" if hosts < FEW_HOSTS else ""
+
+
 def _parts(ions: Ions, model: ECCRegressor) -> pd.DataFrame:
     """The baseline, each species and the charge term. An unseen species counts as an average ion."""
-    known = dict(zip(model.names_, zip(model.hosts_, model.ecc_, strict=True), strict=True))
+    hosts_by_species = dict(zip(model.names_, model.hosts_, strict=True))
+    ecc_by_species = dict(zip(model.names_, model.ecc_, strict=True))
     rows: list[dict[str, object]] = [{"part": "baseline", "contribution": model.baseline_}]
     names = ions.names(0)
-    for slot in np.argsort(ions.charges[0] < 0, kind="stable"):
-        hosts, ecc = known.get(names[slot], (0, np.nan))
+    cations_first = np.argsort(ions.charges[0] < 0, kind="stable")
+    for slot in cations_first:
+        hosts = hosts_by_species.get(names[slot], 0)
+        ecc = ecc_by_species.get(names[slot], np.nan)
         fraction = ions.fractions[0, slot]
         charge = ions.charges[0, slot]
         rows.append(
@@ -76,7 +88,7 @@ def _parts(ions: Ions, model: ECCRegressor) -> pd.DataFrame:
                 "fraction": fraction,
                 "ecc": ecc,
                 "contribution": fraction * abs(charge) * ecc if hosts else 0.0,
-                "note": "" if hosts >= FEW_HOSTS else "too few hosts to trust" if hosts else "unseen",
+                "note": _species_note(hosts),
             }
         )
     per_atom = float((ions.cations * ions.charges).sum())
@@ -98,7 +110,9 @@ def _analysis(target: str, fetched: tuple[str, ...]) -> Explanation:
             f"there is no data to tell what shifts the {quantity.label}: explain a table of yours"
         )
     data_sets = [None, quantity.sources[0]] if any(fetched) else [None]
-    for data_set in data_sets if ACTIVATORS[quantity.activator].by_default else data_sets[::-1]:
+    if not ACTIVATORS[quantity.activator].by_default:
+        data_sets.reverse()
+    for data_set in data_sets:
         analysis = explain(data_set, target=target, bootstrap=0)
         if analysis.beats_the_mean(analysis.strictest):
             return analysis
@@ -113,14 +127,44 @@ def default_analysis(host: str) -> Explanation:
     return _analysis(target, data_state(QUANTITIES[target].sources[:1]))
 
 
+def _species_warnings(parts: pd.DataFrame, table_name: str) -> list[str]:
+    warnings = []
+    species = parts[parts.part == "species"]
+    for name, hosts in zip(species.species, species.hosts, strict=True):
+        if hosts == 0:
+            effect = "its effect is unknown, and it counts as an average ion"
+            warnings.append(f"{name} is in no host of {table_name}: {effect}")
+        elif hosts < FEW_HOSTS:
+            warnings.append(f"{name} is in only {hosts} of the hosts of {table_name}: too few to trust")
+    return warnings
+
+
 def explain_host(
     host: str, analysis: Explanation | None = None, swaps: Sequence[str] = ()
 ) -> HostExplanation:
     """Split one host's predicted value into baseline, species and charge, and try swapping its ions.
 
-    `analysis` is a result of `explain`. By default it is that of the shipped facts for the
-    host's `default_target`, or of fetched data if those are too few.
-    `swaps` such as "Sr:Ba" replace the automatic list.
+    Parameters
+    ----------
+    host : str
+        A formula, with its activator or without: "Sr2SiO4" or "YAG:Ce3+".
+    analysis : Explanation, optional
+        A result of `explain`. By default it is that of the emission peak of the host's activator, from the
+        shipped values or, if those are too few, from fetched data.
+    swaps : list of str, optional
+        The swaps to try, such as "Sr:Ba". By default they are those between ions of like size and charge.
+
+    Returns
+    -------
+    HostExplanation
+        `frame` has the parts, which add up to `prediction`. `swaps` has the shift from each swap.
+
+    Examples
+    --------
+    >>> import lumiscout
+    >>> why = lumiscout.explain_host("Sr2SiO4", swaps=["Sr:Ba"])
+    >>> why.swaps.host.tolist()
+    ['Ba2SiO4']
     """
     written, phosphor, wanted = _read(host)
     analysis = analysis or default_analysis(host)
@@ -131,13 +175,7 @@ def explain_host(
     parts = _parts(ions, model)
     prediction = float(parts.contribution.sum())
 
-    warnings = [
-        f"{row.species} is in no host of {table.name}: its effect is unknown, and it counts as an average ion"
-        if row.hosts == 0
-        else f"{row.species} is in only {row.hosts} of the hosts of {table.name}: too few to trust"
-        for row in parts[parts.part == "species"].itertuples()
-        if row.hosts < FEW_HOSTS
-    ]
+    warnings = _species_warnings(parts, table.name)
     if whole.imbalance[0] > NEUTRAL:
         warnings.append(
             f"{100 * whole.imbalance[0]:.2g}% off charge balance: its anions were scaled to neutral"

@@ -20,7 +20,7 @@ from lumiscout.planning.series.measured import read_measured
 from lumiscout.planning.series.members import folding_warning, members_of, predicted_at, with_activator
 from lumiscout.planning.series.notation import MAX_POINTS, Series, Values, read_series
 from lumiscout.planning.series.reach import reach_along
-from lumiscout.planning.series.target import Target, matches_of, read_target
+from lumiscout.planning.series.target import PeakTarget, matches_of, read_target
 from lumiscout.prediction.assessment import Settings
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
@@ -33,7 +33,7 @@ _CURVE_STEPS = 100
 class Sweep:
     series: Series
     activator: Activator
-    target: Target | None
+    target: PeakTarget | None
     table: pd.DataFrame
     """One row per composition: its variables, and the columns of `predict`."""
     path: pd.DataFrame
@@ -60,7 +60,8 @@ def _path(series: Series, table: pd.DataFrame, marks: pd.DataFrame, settings: Se
     if len(series.axes) == 1:
         steps = table.loc[table.error == "", series.axes[0]]
         fine = np.linspace(steps.min(), steps.max(), _CURVE_STEPS + 1).round(6)
-        if len(between := np.setdiff1d([*fine, *marks[series.axes[0]]], table[series.axes])):
+        between = np.setdiff1d([*fine, *marks[series.axes[0]]], table[series.axes])
+        if len(between):
             table = pd.concat([table, predicted_at(series, between[:, None], settings)])
     return table[table.error == ""].sort_values(series.axes, ignore_index=True)
 
@@ -81,12 +82,40 @@ def sweep(
     max_points: int = MAX_POINTS,
     progress: Progress = silent,
 ) -> Sweep:
-    """Predict every member of a series such as "Sr2-xBaxSiO4:Eu2+" or "(Y,Gd)3(Al,Ga)5O12:Ce3+".
+    """Predict every member of a solid-solution series, and find where its peak meets a target.
 
-    `x`, `y` and `z` are numbers, or ranges such as "0:2:0.1"; one or two may vary. A variable with no values
-    takes all that the formula allows. `target` is a peak in nm, or a window. `measured` is a table of your
-    own values, by formula (in `column`) or by the variables: they count as given, and draw the compositions
-    near them as known values do. `model`, `evidence` and `literature` are as in `predict`.
+    Parameters
+    ----------
+    notation : str
+        A series, such as "Sr2-xBaxSiO4:Eu2+" or "(Y,Gd)3(Al,Ga)5O12:Ce3+".
+    x, y, z : number, list of numbers or str, optional
+        The values of each variable, or a range such as "0:2:0.1". One or two may vary. A variable with no
+        values takes all that the formula allows.
+    target : number, str or pair of numbers, optional
+        The peak to find, in nm, or a window such as "530-550".
+    activator : str, optional
+        For a series that names none.
+    measured : path or DataFrame, optional
+        Your own values, by formula or by the variables. They count as given, and they correct the
+        compositions near them as known values do.
+    column : str, optional
+        The column of formulas in `measured`, if its header does not tell.
+    model, evidence, literature, progress
+        As in `predict`.
+    max_points : int
+        The most compositions that the grid may have.
+
+    Returns
+    -------
+    Sweep
+        `table` has a row for each composition, and `matches` those that meet the target.
+
+    Examples
+    --------
+    >>> import lumiscout
+    >>> result = lumiscout.sweep("Sr2-xBaxSiO4:Eu2+", x="0:2:0.5", target=540)
+    >>> result.table.x.tolist()
+    [0.0, 0.5, 1.0, 1.5, 2.0]
     """
     members = members_of(read_series(notation, {"x": x, "y": y, "z": z}, max_points))
     wish = None if target is None else read_target(target)
@@ -113,4 +142,15 @@ def sweep(
     table.attrs["remarks"] = tuple(remarks)
     warnings = tuple(filter(None, [structure_warning(places), folding_warning(members)]))
     table = papers.note_on(noting(evidence, table))
-    return Sweep(series, ion, wish, table, path, matches, marks, own.skipped, warnings, settings)
+    return Sweep(
+        series=series,
+        activator=ion,
+        target=wish,
+        table=table,
+        path=path,
+        matches=matches,
+        marks=marks,
+        skipped=own.skipped,
+        warnings=warnings,
+        settings=settings,
+    )

@@ -8,8 +8,27 @@ from lumiscout.report.figures.style import BLUE, INK, RED, literal, new_figure
 
 
 def importance_figure(coefficients: pd.Series, top: int = 20) -> Figure:
-    """Bars for the largest standardised coefficients, as `ValenceClassifier.importance` gives them."""
-    shown = coefficients.iloc[coefficients.abs().argsort(kind="stable").to_numpy()[-top:]]
+    """Draw the largest standardised coefficients of the valence classifier as bars.
+
+    Parameters
+    ----------
+    coefficients : pandas.Series
+        One for each feature, by its name, as `ValenceClassifier.importance` gives them.
+    top : int
+        How many to draw.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> figure = importance_figure(pd.Series({"mean_radius": 0.8, "oxygen_share": -1.1}))
+    >>> figure.savefig("importance.pdf")  # doctest: +SKIP
+    """
+    smallest_first = coefficients.abs().argsort(kind="stable").to_numpy()
+    shown = coefficients.iloc[smallest_first[-top:]]
     figure, axes = new_figure(6.0, 1.2 + 0.22 * len(shown))
     labels = [literal(str(name).replace("_", " ")) for name in shown.index]
     axes.barh(range(len(shown)), shown, color=[BLUE if value > 0 else RED for value in shown], height=0.7)

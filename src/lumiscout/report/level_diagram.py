@@ -17,7 +17,16 @@ from lumiscout.prediction.asked import asked, unmodelled_in
 from lumiscout.prediction.levels import Levels, levels
 from lumiscout.prediction.table import evidence_of
 from lumiscout.report.figures.named_ions import named_marks
-from lumiscout.report.figures.sketch import DASHED, DOTTED, Area, Label, Line, Mark, Sketch, as_figure
+from lumiscout.report.figures.sketch import (
+    DASHED,
+    DOTTED,
+    Mark,
+    Sketch,
+    SketchArea,
+    SketchLabel,
+    SketchLine,
+    as_figure,
+)
 from lumiscout.report.figures.stacked_diagram import (
     CONDUCTION,
     ENERGY_LABEL,
@@ -48,35 +57,42 @@ _RANGE_AT = 14.6
 _MARGIN_EV = 0.9
 _HALF_BAR = 0.33
 _KEYS_OF_5D = (
-    Line(width=2, label="lowest 5d"),
-    Line(width=0.7, marker="x", size=4, label="5d, recalled"),
-    Line(dashes=DOTTED, label="spin-allowed 5d, recalled"),
+    SketchLine(width=2, label="lowest 5d"),
+    SketchLine(width=0.7, marker="x", size=4, label="5d, recalled"),
+    SketchLine(dashes=DOTTED, label="spin-allowed 5d, recalled"),
 )
 
 
-def _range(x: float, value: float, high: float, colour: str, cap: float) -> list[Mark]:
-    return [Line([x, x], [2 * value - high, high], colour, 0.9, marker="_", size=cap)] if high > value else []
+def _error_bar(x: float, value: float, high: float, colour: str, cap: float) -> list[Mark]:
+    """A bar from `high` to as far below the value, if the value has a range."""
+    return (
+        [SketchLine([x, x], [2 * value - high, high], colour, 0.9, marker="_", size=cap)]
+        if high > value
+        else []
+    )
 
 
 def _band(host: Row, name: str, far: float) -> list[Mark]:
-    (words, (fill, edge)) = _BANDS[name]
+    """A band, filled from its edge to the energy `far` at the border of the diagram."""
+    words, colours = _BANDS[name]
+    fill, edge = colours
     value = host[name]
     if far < value:
-        title = Label(_LEFT, far, words, edge, up="bottom", offset=(4, 4))
+        title = SketchLabel(_LEFT, far, words, edge, up="bottom", offset=(4, 4))
     else:
-        title = Label(_RIGHT, far, words, edge, across="right", up="top", offset=(-4, -4))
+        title = SketchLabel(_RIGHT, far, words, edge, across="right", up="top", offset=(-4, -4))
     return [
-        Area([_LEFT, _RIGHT], [value] * 2, [far] * 2, fill),
-        Line([_LEFT, _RIGHT], [value] * 2, edge, 1.2, () if is_measured(host, name).all() else (4, 2)),
-        *_range(_RANGE_AT, value, host[f"{name}_high"], edge, 6),
-        Label(_RIGHT, value, f"{value:.2f}".replace("-", "−"), edge, offset=(4, 0)),
+        SketchArea([_LEFT, _RIGHT], [value] * 2, [far] * 2, fill),
+        SketchLine([_LEFT, _RIGHT], [value] * 2, edge, 1.2, () if is_measured(host, name).all() else (4, 2)),
+        *_error_bar(_RANGE_AT, value, host[f"{name}_high"], edge, 6),
+        SketchLabel(_RIGHT, value, f"{value:.2f}".replace("-", "−"), edge, offset=(4, 0)),
         title,
     ]
 
 
-def _curves(ions: Row, charge: str) -> tuple[Line, list[Mark]]:
+def _curves(ions: Row, charge: str) -> tuple[SketchLine, list[Mark]]:
     """The 4f curve of one charge, and all else of that charge. `ions` has an array for each column."""
-    (colour, marker) = _CURVES[charge]
+    colour, marker = _CURVES[charge]
     own = np.char.endswith(ions["ion"].astype(str), charge)
     ions = {name: values[own] for name, values in ions.items()}
     x = np.array([IONS[ion][0] for ion in ions["ion"]])
@@ -84,35 +100,38 @@ def _curves(ions: Row, charge: str) -> tuple[Line, list[Mark]]:
     excited = ions["level_5d_ev"]
     name = typeset(f"Ln{charge}")
     recalled = np.isin(ions["ion"], list(RECALLED_5D))
-    curve = Line(x, ground, colour, 1.2, marker=marker, label=f"{name} 4f")
+    curve = SketchLine(x, ground, colour, 1.2, marker=marker, label=f"{name} 4f")
     if not is_measured(ions, "level_4f_ev").all():
         curve = replace(curve, dashes=(4, 1.5), fill="white")
     marks: list[Mark] = [
-        Area(x, ions["level_4f_ev_low"], ions["level_4f_ev_high"], colour, 0.18),
-        Line(x, excited, colour, 0.7, label=f"{name} 5d"),
-        Line(x[recalled], excited[recalled], colour, 0, marker="x", size=4),
-        Line(x, excited + ions["spin_splitting_ev"], colour, dashes=DOTTED),
+        SketchArea(x, ions["level_4f_ev_low"], ions["level_4f_ev_high"], colour, 0.18),
+        SketchLine(x, excited, colour, 0.7, label=f"{name} 5d"),
+        SketchLine(x[recalled], excited[recalled], colour, 0, marker="x", size=4),
+        SketchLine(x, excited + ions["spin_splitting_ev"], colour, dashes=DOTTED),
     ]
     exact = is_measured(ions, "level_5d_ev")
     for ion in np.flatnonzero(~recalled):
         at = x[ion]
         level = excited[ion]
         marks += [
-            Line([at - _HALF_BAR, at + _HALF_BAR], [level] * 2, colour, 2, () if exact[ion] else DASHED),
-            Line([at, at], [ground[ion], level], colour, 0.6, DOTTED),
-            *_range(at, level, ions["level_5d_ev_high"][ion], colour, 4),
+            SketchLine(
+                [at - _HALF_BAR, at + _HALF_BAR], [level] * 2, colour, 2, () if exact[ion] else DASHED
+            ),
+            SketchLine([at, at], [ground[ion], level], colour, 0.6, DOTTED),
+            *_error_bar(at, level, ions["level_5d_ev_high"][ion], colour, 4),
         ]
     return curve, marks
 
 
 def _caption(host: Row) -> str:
     def phrase(name: str) -> str:
-        source = source_of(host, name)[0]
+        source, _ = source_of(host, name)
         half = host[f"{name}_high"] - host[name]
         spread = f" ± {half:.2f}" if origins(host, name) == Origin.MODEL and round(half, 2) else ""
         return f"{_SYMBOLS[name]} = {host[name]:.2f}{spread} eV ({source})"
 
-    first, second = (",  ".join(map(phrase, names)) for names in (PARAMETERS[:2], PARAMETERS[2:]))
+    first = ",  ".join(map(phrase, PARAMETERS[:2]))
+    second = ",  ".join(map(phrase, PARAMETERS[2:]))
     edges = textwrap.shorten(host["edges_from"], _CAPTION_LENGTH, placeholder="…")
     return f"{first}\n{second}\nBand edges: {edges}\n{_UNCHECKED}"
 
@@ -124,18 +143,25 @@ def _title(host: Row, named: list[str]) -> str:
     return typeset(":".join(filter(None, [formula, ",".join(named)])))
 
 
+def _ions_of(result: Levels, row: int, host: Row) -> dict[str, np.ndarray]:
+    """One host's rows of `result.table`, as an array for each column that the diagram needs."""
+    rows_per_host = np.where(result.hosts.error == "", len(IONS), 1)
+    start = int(rows_per_host[:row].sum())
+    sources = [name for name in host if name.endswith("_from")]
+    ions = {}
+    for name in ["ion", "named", *_NUMBERS, *sources]:
+        if name in result.table:
+            ions[name] = np.asarray(result.table[name].array[start : start + len(IONS)])
+    return ions
+
+
 def level_sketch(result: Levels, row: int = 0) -> Sketch:
     """The diagram of the host in that row of `result.hosts`, which must have no error."""
     host = result.hosts.iloc[row].to_dict()
-    start = int(np.where(result.hosts.error == "", len(IONS), 1)[:row].sum())
-    columns = ["ion", "named", *_NUMBERS, *(name for name in host if name.endswith("_from"))]
-    table = result.table
-    ions = {
-        name: np.asarray(table[name].array[start : start + len(IONS)]) for name in columns if name in table
-    }
+    ions = _ions_of(result, row, host)
     bottom = np.nanmin([*ions["level_4f_ev_low"], host["vbm_ev_low"]]) - _MARGIN_EV
     top = np.nanmax([*ions["level_4f_ev_high"], *ions["level_5d_ev_high"], host["cbm_ev_high"]]) + _MARGIN_EV
-    exciton = Line(
+    exciton = SketchLine(
         [_LEFT, _RIGHT], [host["exciton_level_ev"]] * 2, GREEN, 1, (6, 1.5, 1, 1.5), label="exciton"
     )
     marks = [*_band(host, "vbm_ev", bottom), *_band(host, "cbm_ev", top), exciton]
@@ -144,12 +170,19 @@ def level_sketch(result: Levels, row: int = 0) -> Sketch:
         curve, others = _curves(ions, charge)
         marks += [*others, curve]
         keys.append(curve)
-    drawn = [*(origins(host, edge) for edge in _BANDS), origins(ions, "level_4f_ev")]
-    keys += [*_KEYS_OF_5D, exciton, *source_keys(np.concatenate([*drawn, origins(ions, "level_5d_ev")]))]
+    drawn = [origins(host, edge) for edge in _BANDS]
+    drawn += [origins(ions, "level_4f_ev"), origins(ions, "level_5d_ev")]
+    keys += [*_KEYS_OF_5D, exciton, *source_keys(np.concatenate(drawn))]
     marks += named_marks(result, row, host, ions)
-    title = _title(host, result.named(row))
     return Sketch(
-        title, (_LEFT, _RIGHT), (bottom, top), ENERGY_LABEL, _caption(host), marks, keys, LANTHANIDES
+        title=_title(host, result.named(row)),
+        x_limits=(_LEFT, _RIGHT),
+        y_limits=(bottom, top),
+        y_label=ENERGY_LABEL,
+        caption=_caption(host),
+        marks=marks,
+        keys=keys,
+        x_names=LANTHANIDES,
     )
 
 
@@ -158,13 +191,31 @@ def level_diagram(result: Levels, row: int = 0) -> Figure:
 
 
 def levels_figure(result: Levels, ion: str | None = None) -> Figure:
-    """The full diagram of one host, or the stacked one for several hosts or for a named ion.
+    """Draw the result of `levels`, as `--plot` does.
 
-    A d³ ion has its Tanabe–Sugano diagram.
+    One host gets its full diagram. Several hosts, or a named ion, get the stacked diagram of their bands.
+    Cr3+ and Mn4+ get their Tanabe–Sugano diagram.
+
+    Parameters
+    ----------
+    result : Levels
+        What `lumiscout.levels` returned.
+    ion : str, optional
+        The activator whose levels the stacked diagram shows, such as "Eu2+". By default it is Ce3+.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import lumiscout
+    >>> figure = levels_figure(lumiscout.levels("Y3Al5O12"))
+    >>> figure.savefig("yag.pdf")  # doctest: +SKIP
     """
-    small = named_activator(ion) if ion else result.field_ion()
-    if small and small.field and small.field.ratio in result.hosts:
-        return tanabe_sugano_diagram(result.hosts, small)
+    activator = named_activator(ion) if ion else result.field_ion()
+    if activator and activator.field and activator.field.ratio in result.hosts:
+        return tanabe_sugano_diagram(result.hosts, activator)
     if len(result.hosts) == 1 and ion is None and not result.hosts.error.iloc[0]:
         return level_diagram(result)
     if ion is None:

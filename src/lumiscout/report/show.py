@@ -18,7 +18,7 @@ _FRAME = Markup(
 
 
 @dataclass(frozen=True)
-class Report:
+class HtmlReport:
     """A result as one HTML document. A notebook shows it in a frame of its own."""
 
     html: str = field(repr=False)
@@ -31,7 +31,7 @@ class Report:
         return str(_FRAME.format(self.html))
 
 
-def show(result: Any, *, model: Models = (), hosts: Any = None) -> Report:
+def show(result: Any, *, model: Models = (), hosts: Any = None) -> HtmlReport:
     """Lay out any result as an HTML report, with its figures and its tables.
 
     Parameters
@@ -47,7 +47,7 @@ def show(result: Any, *, model: Models = (), hosts: Any = None) -> Report:
 
     Returns
     -------
-    Report
+    HtmlReport
         `.html` is the document, `.save(path)` writes it, and a notebook displays it.
 
     Examples
@@ -57,4 +57,4 @@ def show(result: Any, *, model: Models = (), hosts: Any = None) -> Report:
     >>> report.html.startswith("<!doctype html>")
     True
     """
-    return Report(standalone(view_of(result, model=model, hosts=hosts)))
+    return HtmlReport(standalone(view_of(result, model=model, hosts=hosts)))

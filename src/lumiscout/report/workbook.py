@@ -51,8 +51,10 @@ def _numbers(cells: pd.Series, name: str, unit: str) -> pd.Series:
 
 
 def _in_words(cells: pd.Series, name: str) -> pd.Series:
-    say = spelt_out if name.endswith("verdict") else worded if name == "warnings" else None
-    return cells.map({text: say(text) for text in cells.dropna().unique()}) if say else cells
+    if not name.endswith("verdict") and name != "warnings":
+        return cells
+    reword = worded if name == "warnings" else spelt_out
+    return cells.map({text: reword(text) for text in cells.dropna().unique()})
 
 
 def _sources(frame: pd.DataFrame, name: str) -> pd.Series:
@@ -84,8 +86,12 @@ def _sheet(
     """The user's `own` columns as they are, and then the others unless they are empty."""
     sheet = [frame[name] for name in own]
     for name in dict.fromkeys(columns):
-        if name in frame and (frame.empty or (frame[name].notna() & frame[name].ne("")).any()):
-            sheet += _columns(frame, name, *(headings.get(name) or heading(name)))
+        if name not in frame:
+            continue
+        has_values = (frame[name].notna() & frame[name].ne("")).any()
+        if has_values or frame.empty:
+            label, unit = headings.get(name) or heading(name)
+            sheet += _columns(frame, name, label, unit)
     return pd.concat(sheet, axis=1) if sheet else pd.DataFrame()
 
 
@@ -97,41 +103,45 @@ def _quantities_in_words(frame: pd.DataFrame) -> list[str]:
     return [words[pair] for pair in pairs]
 
 
-def _summary(frame: pd.DataFrame) -> pd.DataFrame:
+def _shortlist_summary(frame: pd.DataFrame) -> pd.DataFrame:
+    listed = shortlist_of(frame)
+    columns = ["rank", "host", "activator", *listed.columns, "caution", "role", "recipe", "left_out", "error"]
+    host_or_input = frame.host.mask(frame.host.fillna("") == "", frame.input)
+    sheet = _sheet(listed.frame.assign(host=host_or_input), columns, listed.headings)
+    for_the_lab = [name for name in _FOR_THE_LAB if name in frame]
+    return pd.concat([sheet, frame[for_the_lab]], axis=1)
+
+
+def _predictions_summary(frame: pd.DataFrame) -> pd.DataFrame:
     names = list(map(str, frame))
-    if {"rank", "input", "wish", "reasons"} <= set(names):
-        listed = shortlist_of(frame)
-        columns = [
-            "rank",
-            "host",
-            "activator",
-            *listed.columns,
-            "caution",
-            "role",
-            "recipe",
-            "left_out",
-            "error",
-        ]
-        shown = listed.frame.assign(host=frame.host.mask(frame.host.fillna("") == "", frame.input))
-        for_the_lab = [name for name in _FOR_THE_LAB if name in frame]
-        return pd.concat([_sheet(shown, columns, listed.headings), frame[for_the_lab]], axis=1)
-    if {"input", "site_weight", "warnings"} <= set(names):
-        return _sheet(as_asked(frame), ["host", *site_columns(frame)], {})
-    if {"input", "in_domain", "warnings"} <= set(names) and activators_in(names):
-        own = names[: names.index("input")][:_OWN_SHOWN]
-        return _sheet(
-            as_asked(frame),
-            [*naming_columns(frame), "activators", *host_columns(frame), "notes", "warnings", "error"],
-            {},
-            own,
-        )
-    for main in _MAIN:
-        if set(main) <= set(names):
-            return _sheet(frame, [*main, "warnings", "error"], {})
+    own = names[: names.index("input")][:_OWN_SHOWN]
+    columns = [*naming_columns(frame), "activators", *host_columns(frame), "notes", "warnings", "error"]
+    return _sheet(as_asked(frame), columns, {}, own)
+
+
+def _plain_summary(frame: pd.DataFrame) -> pd.DataFrame:
+    """Every column, with the range and the source of a value beside that value."""
+    names = list(map(str, frame))
     if {"quantity", "value"} <= set(names):
         frame = frame.assign(quantity=_quantities_in_words(frame))
-    with_a_value = {name + end for name in names for end in ENDS[1:] if frame[name].dtype == float}
-    return _sheet(frame, [name for name in names if name not in with_a_value], {})
+    values = [name for name in names if frame[name].dtype == float]
+    beside_a_value = {name + end for name in values for end in ENDS if end}
+    return _sheet(frame, [name for name in names if name not in beside_a_value], {})
+
+
+def _summary(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table is known by its columns."""
+    names = set(map(str, frame))
+    if {"rank", "input", "wish", "reasons"} <= names:
+        return _shortlist_summary(frame)
+    if {"input", "site_weight", "warnings"} <= names:
+        return _sheet(as_asked(frame), ["host", *site_columns(frame)], {})
+    if {"input", "in_domain", "warnings"} <= names and activators_in(names):
+        return _predictions_summary(frame)
+    for main in _MAIN:
+        if set(main) <= names:
+            return _sheet(frame, [*main, "warnings", "error"], {})
+    return _plain_summary(frame)
 
 
 def with_summary(frame: pd.DataFrame, kind: str, more: Sheets | None = None) -> Sheets:

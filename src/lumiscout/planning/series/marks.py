@@ -34,11 +34,19 @@ def _closer(series: Series, points: np.ndarray, here: np.ndarray, wanted: np.nda
     low, high = series.limits
     slopes = []
     for axis, probe in enumerate(np.diag(_PROBE * (high - low))):
-        step = np.where(points[:, [axis]] - probe[axis] >= low[axis], -1, 1)  # down is never past an amount
-        there = _fractions(series, points + step * probe)
-        slopes.append(there.any(axis=1, keepdims=True) * (there - here) / (step * probe[axis]))
-    moves = np.linalg.pinv(np.stack(slopes, axis=2), rcond=1e-4) @ (wanted - here)[:, :, None]
+        # Probe downward where there is room, as a step up may turn an amount negative.
+        direction = np.where(points[:, [axis]] - probe[axis] >= low[axis], -1, 1)
+        there = _fractions(series, points + direction * probe)
+        is_formula = there.any(axis=1, keepdims=True)
+        slopes.append(is_formula * (there - here) / (direction * probe[axis]))
+    jacobian = np.stack(slopes, axis=2)
+    moves = np.linalg.pinv(jacobian, rcond=1e-4) @ (wanted - here)[:, :, None]
     return np.clip(points + moves[:, :, 0], low, high).round(_DECIMALS)
+
+
+def _nearest(candidates: np.ndarray, wanted: np.ndarray) -> list[int]:
+    """For each row of `wanted`, the nearest row of `candidates`."""
+    return [int(np.square(candidates - row).sum(axis=1).argmin()) for row in wanted]
 
 
 def locate(members: Members, compositions: Compositions) -> np.ndarray:
@@ -46,13 +54,13 @@ def locate(members: Members, compositions: Compositions) -> np.ndarray:
     series = members.series
     nodes = members.hosts.compositions.dense()
     result = np.full((len(compositions), len(series.axes)), np.nan)
+    # The elements that no member has. Column 0 stands for no element.
     foreign = ~nodes.any(axis=0) & (np.arange(nodes.shape[1]) > 0)
     rows = np.flatnonzero(~compositions.contains(foreign))
     if not len(rows):
         return result
     wanted = compositions[rows].dense()
-    present = nodes[:, ~foreign]
-    points = members.points[[np.square(present - own).sum(axis=1).argmin() for own in wanted[:, ~foreign]]]
+    points = members.points[_nearest(nodes[:, ~foreign], wanted[:, ~foreign])]
     best = np.full(len(rows), SAME_SHARE)
     for _ in range(_ITERATIONS):
         here = _fractions(series, points)
@@ -64,6 +72,7 @@ def locate(members: Members, compositions: Compositions) -> np.ndarray:
 
 
 def known_members(members: Members, evidence: Evidence) -> Places:
+    """Find the hosts on record that belong to the series."""
     if not len(evidence.keys):
         return {}
     neighbourhood, keys = evidence.neighbourhood
@@ -71,21 +80,25 @@ def known_members(members: Members, evidence: Evidence) -> Places:
     return {int(keys[row]): points[row] for row in np.flatnonzero(~np.isnan(points[:, 0]))}
 
 
-def _known(members: Members, activator: Activator, places: Places, evidence: Evidence) -> Iterator[tuple]:
+def _known_marks(
+    members: Members, activator: Activator, places: Places, evidence: Evidence
+) -> Iterator[tuple]:
     for key, point in places.items():
         values = evidence.entry(key, members.polymorph).values
         host = members.series.hosts(point[None]).formulas[0]
         for quantity in activator.quantities:
             if quantity.name in values and not quantity.derive:
-                (value, low, high, citation, _), origin = values[quantity.name]
+                chosen, origin = values[quantity.name]
+                value, low, high, citation, _ = chosen
                 yield *point, host, quantity.kind, value, low, high, "", ORIGIN_NAMES[origin], citation
 
 
-def _own(members: Members, rows: pd.DataFrame) -> Iterator[tuple]:
+def _own_marks(members: Members, rows: pd.DataFrame) -> Iterator[tuple]:
     if rows.empty:
         return
     codes, hosts = pd.factorize(rows.host)
-    for point, row in zip(locate(members, to_compositions(hosts))[codes], rows.itertuples(), strict=True):
+    points = locate(members, to_compositions(hosts))[codes]
+    for point, row in zip(points, rows.itertuples(), strict=True):
         yield *point, row.host, row.kind, row.value, row.low, row.high, row.finding, GIVEN, row.citation
 
 
@@ -97,11 +110,12 @@ def marks_of(
     It also tells how many of the user's hosts are no members.
     """
     axes = members.series.axes
-    values = [*_known(members, activator, places, evidence), *_own(members, own)]
+    values = [*_known_marks(members, activator, places, evidence), *_own_marks(members, own)]
     marks = pd.DataFrame(values, columns=[*axes, *MARK_COLUMNS])
     marks = marks.astype(dict.fromkeys([*axes, "value", "low", "high"], float))
-    outside = marks[axes[0]].isna()
-    return marks[~outside].sort_values(axes, kind="stable", ignore_index=True), marks.host[outside].nunique()
+    is_outside = marks[axes[0]].isna()
+    inside = marks[~is_outside].sort_values(axes, kind="stable", ignore_index=True)
+    return inside, marks.host[is_outside].nunique()
 
 
 def structure_warning(places: Places) -> str:

@@ -32,7 +32,15 @@ class Members:
         return self.hosts.phosphors[0].polymorph
 
 
+def _is_constant_along(axis: int, points: np.ndarray, keys: pd.Series) -> bool:
+    """Whether the host stays the same on every line of the grid that runs along this axis."""
+    other_variable = np.delete(points, axis, axis=1).sum(axis=1)
+    lines = keys.groupby(other_variable)
+    return lines.size().max() > 1 and lines.nunique().max() == 1
+
+
 def members_of(series: Series) -> Members:
+    """Read the series at every point of its grid. Each of its axes must change the host."""
     grid = series.grid()
     hosts = series.hosts(grid)
     rows = np.setdiff1d(np.arange(len(grid)), list(hosts.errors))
@@ -40,8 +48,7 @@ def members_of(series: Series) -> Members:
         raise InputError(hosts.errors[0])
     keys = pd.Series(hosts.compositions.keys()[rows])
     for axis, name in enumerate(series.axes):
-        lines = keys.groupby(np.delete(grid[rows], axis, axis=1).sum(axis=1))
-        if lines.size().max() > 1 and lines.nunique().max() == 1:
+        if _is_constant_along(axis, grid[rows], keys):
             raise UsageError(f"{name} does not change the host, and no model knows the doping level")
     return Members(series, grid[rows], hosts[rows])
 
@@ -66,7 +73,8 @@ def values_at(series: Series, name: str, settings: Settings, points: np.ndarray)
     return predict_hosts(inputs.hosts, settings, given=inputs.given, describe=describe)[name].to_numpy()
 
 
-def _likeliest(members: Members, settings: Settings) -> Activator:
+def _first_likely_activator(members: Members, settings: Settings) -> Activator:
+    """The first of the usual activators whose valence is likely, on average over a few members."""
     some = members.points[:: max(len(members.points) // _SAMPLES, 1)]
     for activator in (ACTIVATORS[name] for name in default_activators()):
         valence = activator.valence
@@ -76,14 +84,17 @@ def _likeliest(members: Members, settings: Settings) -> Activator:
 
 
 def with_activator(members: Members, option: str | None, settings: Settings) -> tuple[Series, Activator]:
-    """The one that is named, or else the first that is likely to form, and a series that names it."""
+    """The activator to sweep, and the series with that activator in its notation.
+
+    It is the `option`, or else the one that the notation names, or else the first that is likely to form.
+    """
     series = members.series
     wanted = named_activator(option) if option else None
     ions = dict.fromkeys(str(ion) for member in members.hosts.phosphors.values() for ion in member.activators)
     together = asked(",".join(ions)).modelled
     modelled = [ion for name in ions for ion in asked(name).modelled if ion in together]
     if not modelled and ":" not in series.text:
-        wanted = wanted or _likeliest(members, settings)
+        wanted = wanted or _first_likely_activator(members, settings)
         return series.doped_with(wanted.name), wanted
     if wanted and wanted.name not in modelled:
         raise UsageError(f"{series.text} names its dopants, and {wanted.name} is not among them")
@@ -93,7 +104,7 @@ def with_activator(members: Members, option: str | None, settings: Settings) -> 
 
 
 def folding_warning(members: Members) -> str:
-    """An activator's element in the host is a dopant at first, and until then has no effect."""
+    """A warning if several members have one host, as a little of an activator's element is a dopant."""
     keys = pd.Series(members.hosts.compositions.keys())
     if keys.is_unique:
         return ""

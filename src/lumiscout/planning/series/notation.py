@@ -58,11 +58,14 @@ class Series:
 
     def written(self, values: Mapping[str, float], text: str = "") -> str:
         """The notation, or another `text`, with these values. Other variables take their first."""
-        every = {name: own[0] for name, own in self.values.items()} | dict(values)
-        definitions = [*(f"{name} = {value:z.9g}" for name, value in every.items()), *self.meanings]
-        return f"{text or self.text} ({', '.join(definitions)})" if definitions else text or self.text
+        text = text or self.text
+        first_values = {name: own[0] for name, own in self.values.items()}
+        definitions = [f"{name} = {value:z.9g}" for name, value in (first_values | dict(values)).items()]
+        definitions += self.meanings
+        return f"{text} ({', '.join(definitions)})" if definitions else text
 
     def texts(self, points: np.ndarray) -> list[str]:
+        """The notation of the member at each point."""
         return [self.written(dict(zip(self.axes, point, strict=True))) for point in points.tolist()]
 
     def hosts(self, points: np.ndarray) -> Hosts:
@@ -72,6 +75,7 @@ class Series:
         return hosts
 
     def member(self, **values: float) -> Phosphor | None:
+        """The member with these values, or None if the notation is no formula there."""
         try:
             return parse(self.written(values))[0]
         except NotationError:
@@ -82,19 +86,33 @@ class Series:
 
 
 def _stepped(first: float, last: float) -> list[float]:
+    """From the first to the last value, in the usual number of steps."""
     return np.linspace(first, last, USUAL_STEPS + 1).round(_DECIMALS).tolist()
 
 
-def _read(name: str, given: Values) -> list[float]:
+def _is_list(text: str) -> bool:
+    """Whether two typed numbers are a list, as in "0.1, 0.5", and not the ends of a range."""
+    return bool(re.search(r"[,;] |;|\.\d+,|,\d+\.|and", text) or re.fullmatch(r"\d+,\d+", text))
+
+
+def _typed_values(text: str) -> list[float]:
     """A range with no step gets the usual number of steps."""
+    text = normalise(text[:MAX_LENGTH])
+    values = read_values(text, 0, len(text))
+    has_step = text.count(":") >= 2
+    if len(values) == 2 and not has_step and not _is_list(text):
+        return _stepped(*values)
+    return values
+
+
+def _read_variable(name: str, given: Values) -> list[float]:
     try:
-        if not isinstance(given, str):
-            values = list(map(float, given)) if isinstance(given, Iterable) else [float(given or 0)]
+        if isinstance(given, str):
+            values = _typed_values(given)
+        elif isinstance(given, Iterable):
+            values = list(map(float, given))
         else:
-            text = normalise(given[:MAX_LENGTH])
-            values = read_values(text, 0, len(text))
-            is_list = re.search(r"[,;] |;|\.\d+,|,\d+\.|and", text) or re.fullmatch(r"\d+,\d+", text)
-            values = _stepped(*values) if len(values) == 2 and not is_list and text.count(":") < 2 else values
+            values = [float(given or 0)]
     except (NotationError, TypeError, ValueError) as error:
         raise UsageError(f"{name}: {error}") from None
     if not 0 < len(values) <= MAX_VALUES or not np.isfinite(values).all():
@@ -103,14 +121,15 @@ def _read(name: str, given: Values) -> list[float]:
 
 
 def _variables_in(text: str) -> list[str]:
-    return [name for name in VARIABLES if name in re.sub("Dy|hexagonal", "", text)]
+    text = re.sub("Dy|hexagonal", "", text)  # their x and y are no variables
+    return [name for name in VARIABLES if name in text]
 
 
 def _with_shares(text: str) -> str:
     """(Y,Gd)3(Al,Ga)5O12 as (Y1-xGdx)3(Al1-yGay)5O12. A list of dopants stays."""
     free = [name for name in VARIABLES if name not in _variables_in(text)]
 
-    def spelt(match: re.Match[str]) -> str:
+    def with_variables(match: re.Match[str]) -> str:
         members = [member.strip() for member in match[0].split(",")]
         if ACTIVATOR_ELEMENTS.issuperset(members) or {"Eu", "Ce"} & set(members):
             return match[0]
@@ -118,25 +137,33 @@ def _with_shares(text: str) -> str:
             raise UsageError(f"{text} has too many lists to sweep: give the amounts of some")
         first, *others = (member if member in NUMBER else f"({member})" for member in members)
         names = [free.pop(0) for _ in others]
-        return f"{first}1-{'-'.join(names)}" + "".join(map("".join, zip(others, names, strict=True)))
+        shares = [f"{member}{name}" for member, name in zip(others, names, strict=True)]
+        return f"{first}1-{'-'.join(names)}{''.join(shares)}"
 
-    return _LIST.sub(spelt, text)
+    return _LIST.sub(with_variables, text)
 
 
 def _changes_host(series: Series, name: str) -> bool:
-    without, some = (series.member(**{name: value}) for value in (0, _TRIAL))
-    return (without and without.composition) != (some and some.composition)
+    """Whether a variable changes the host, and not only a dopant's amount."""
+    compositions = []
+    for value in (0, _TRIAL):
+        member = series.member(**{name: value})
+        compositions.append(member.composition if member else None)
+    return compositions[0] != compositions[1]
 
 
 def _whole_range(series: Series, name: str) -> list[float]:
-    """From 0 to where an amount would turn negative."""
+    """From 0 to where an amount would turn negative, which is found by bisection."""
     low = 0.0
     high = _WIDEST
     if series.member(**{name: high}) or not series.member(**{name: _TRIAL}):
         raise UsageError(f"give the values of {name}, as in --{name} 0:1:0.1")
     while high - low > 0.1 ** (_DECIMALS + 2):
         middle = (low + high) / 2
-        low, high = (middle, high) if series.member(**{name: middle}) else (low, middle)
+        if series.member(**{name: middle}):
+            low = middle
+        else:
+            high = middle
     return _stepped(0, floor(high * 10**_DECIMALS) / 10**_DECIMALS)
 
 
@@ -144,7 +171,7 @@ def _checked(series: Series, given: Sequence[str], limit: int) -> Series:
     if unused := [name for name in given if name not in _variables_in(series.text)]:
         raise UsageError(f"{series.text} has no variable {unused[0]}")
     if not series.axes:
-        parse(series.written({}))
+        parse(series.written({}))  # if the notation is at fault, that is the better message
         if doping := [name for name in _variables_in(series.text) if name not in series.values]:
             raise UsageError(
                 f"{doping[0]} is a dopant's amount, and no model knows the doping level; "
@@ -165,8 +192,10 @@ def read_series(notation: str, given: Mapping[str, Values], limit: int = MAX_POI
     if len(notation) > MAX_LENGTH:
         raise NotationError(f"a notation may have {MAX_LENGTH} characters, not {len(notation):,}")
     text, definitions = take_definitions(normalise(notation))
-    options = {name: _read(name, values) for name, values in given.items() if values is not None}
-    own = {name: _stepped(*v) if len(v) == 2 else v for name, v in definitions.variables.items()}
+    options = {name: _read_variable(name, values) for name, values in given.items() if values is not None}
+    own = {}
+    for name, numbers in definitions.variables.items():
+        own[name] = _stepped(*numbers) if len(numbers) == 2 else numbers
     meanings = tuple(f"{name} = {', '.join(ions)}" for name, ions in definitions.ions.items())
     values = {name: np.unique(numbers) for name, numbers in (own | options).items()}
     series = Series(_with_shares(" ".join(text.split())), values, meanings)

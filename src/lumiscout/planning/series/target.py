@@ -22,7 +22,7 @@ Peaks = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Target:
+class PeakTarget:
     """A wavelength in nm, and how far from it a peak may lie."""
 
     nm: float
@@ -43,15 +43,15 @@ class Target:
         return is_long_enough & is_short_enough
 
 
-def read_target(target: float | str | tuple[float, float]) -> Target:
+def read_target(target: float | str | tuple[float, float]) -> PeakTarget:
     """One wavelength; a window, whose middle is aimed at; or a limit, which is aimed at itself."""
     window = TARGET.clean(target)
     low, high = window.limits
     if high is None:
-        return Target(window.low, bound=Bound.LOWER)
+        return PeakTarget(window.low, bound=Bound.LOWER)
     if low is None:
-        return Target(high, bound=Bound.UPPER)
-    return Target((low + high) / 2, max((high - low) / 2, TOLERANCE_NM))
+        return PeakTarget(high, bound=Bound.UPPER)
+    return PeakTarget((low + high) / 2, max((high - low) / 2, TOLERANCE_NM))
 
 
 def neighbouring(points: np.ndarray) -> np.ndarray:
@@ -65,36 +65,51 @@ def neighbouring(points: np.ndarray) -> np.ndarray:
     return np.vstack(pairs)
 
 
-def crossings(series: Series, points: np.ndarray, peaks: np.ndarray, at: Peaks, target: Target) -> np.ndarray:
-    """The points between these at which the peak is the target's, to the digits that a balance can weigh."""
-    pairs = neighbouring(points)
-    pairs = pairs[np.prod(peaks[pairs] - target.nm, axis=1) <= 0]
-    if not len(pairs):
-        return points[:0]
-    ends = points[pairs]
-    misses = peaks[pairs] - target.nm
-    rows = np.arange(len(pairs))
+def _bisected(ends: np.ndarray, misses: np.ndarray, peaks_at: Peaks, nm: float) -> np.ndarray:
+    """The point at which the peak is `nm`, between each two `ends`, which have the shape (pairs, 2, axes).
+
+    `misses` has the peak less `nm` at each end. A few halvings are followed by a linear interpolation.
+    A pair that meets a point with no peak is left out.
+    """
+    ends = ends.copy()
+    misses = misses.copy()
+    rows = np.arange(len(ends))
     for _ in range(_HALVINGS):
         middle = ends.mean(axis=1)
-        miss = at(middle) - target.nm
-        side = (miss * misses[:, 0] <= 0).astype(int)
-        ends[rows, side] = middle
-        misses[rows, side] = miss
-    share = np.abs(misses[:, :1]) / np.maximum(np.abs(misses).sum(axis=1, keepdims=True), 1e-9)
-    found = (ends[:, 0] + share * (ends[:, 1] - ends[:, 0]))[np.isfinite(share[:, 0])]
+        miss = peaks_at(middle) - nm
+        replaced_end = (miss * misses[:, 0] <= 0).astype(int)
+        ends[rows, replaced_end] = middle
+        misses[rows, replaced_end] = miss
+    share = np.abs(misses[:, 0]) / np.maximum(np.abs(misses).sum(axis=1), 1e-9)
+    found = ends[:, 0] + share[:, None] * (ends[:, 1] - ends[:, 0])
+    return found[np.isfinite(share)]
+
+
+def crossings(
+    series: Series, points: np.ndarray, peaks: np.ndarray, peaks_at: Peaks, target: PeakTarget
+) -> np.ndarray:
+    """The points between these at which the peak is the target's, to the digits that a balance can weigh."""
+    pairs = neighbouring(points)
+    misses = peaks[pairs] - target.nm
+    is_crossed = np.prod(misses, axis=1) <= 0
+    if not is_crossed.any():
+        return points[:0]
+    found = _bisected(points[pairs[is_crossed]], misses[is_crossed], peaks_at, target.nm)
     low, high = series.limits
     decimals = 2 - floor(log10((high - low).min()))
-    short, long = (np.clip(found.round(digits), low, high) for digits in (decimals, decimals + 2))
-    short_will_do = np.abs(at(short) - target.nm) <= TOLERANCE_NM / 2
-    return np.unique(np.where(short_will_do[:, None], short, long), axis=0)
+    coarse = np.clip(found.round(decimals), low, high)
+    fine = np.clip(found.round(decimals + 2), low, high)
+    coarse_will_do = np.abs(peaks_at(coarse) - target.nm) <= TOLERANCE_NM / 2
+    return np.unique(np.where(coarse_will_do[:, None], coarse, fine), axis=0)
 
 
 def plausible_range(curve: np.ndarray, match: float, nm: float) -> tuple[float, float]:
     """How far to each side of a match the interval still holds the target. `curve` has x, low and high."""
     x, low, high = curve.T
-    room = np.minimum(nm - low, high - nm)
+    room = np.minimum(nm - low, high - nm)  # negative where the target is outside the interval
 
     def end(outward: np.ndarray) -> float:
+        """Where the room runs out along these rows, by linear interpolation."""
         last = match
         last_room = max(float(np.interp(match, x, room)), 0)
         for row in outward:
@@ -109,16 +124,15 @@ def plausible_range(curve: np.ndarray, match: float, nm: float) -> tuple[float, 
 
 def _best_first(matches: pd.DataFrame, activator: Activator) -> pd.DataFrame:
     """By the chance of the best verdict, and then by the room against thermal quenching."""
-    merits = [activator.column(f"{activator.hopeful[0]}_probability"), activator.column("5d_below_cbm_ev")]
-    ranking = matches[[merit for merit in merits if merit in matches]].round(
-        dict(zip(merits, (1, 2), strict=True))
-    )
+    chance = activator.column(f"{activator.hopeful[0]}_probability")
+    decimals = {chance: 1, activator.column("5d_below_cbm_ev"): 2}  # smaller differences count as ties
+    ranking = matches[[name for name in decimals if name in matches]].round(decimals)
     order = ranking.sort_values(list(ranking), ascending=False, kind="stable").index
     return matches.loc[order].reset_index(drop=True)
 
 
 def matches_of(
-    series: Series, path: pd.DataFrame, activator: Activator, target: Target, settings: Settings
+    series: Series, path: pd.DataFrame, activator: Activator, target: PeakTarget, settings: Settings
 ) -> pd.DataFrame:
     """The compositions that meet the target, or else the nearest. One variable gets `_low` and `_high`."""
     name = activator.emission.name
@@ -126,11 +140,13 @@ def matches_of(
     def misses(rows: pd.DataFrame) -> pd.Series:
         return (rows[name] - target.nm).abs()
 
-    at = partial(values_at, series, name, settings)
-    found = crossings(series, path[series.axes].to_numpy(), path[name].to_numpy(), at, target)
+    peaks_at = partial(values_at, series, name, settings)
+    found = crossings(series, path[series.axes].to_numpy(), path[name].to_numpy(), peaks_at, target)
     matches = predicted_at(series, found, settings) if len(found) else path[:0]
     matches = matches[misses(matches) <= target.tolerance]  # a step in the curve is no crossing
-    matches = (matches if len(matches) else path.loc[[misses(path).idxmin()]]).reset_index(drop=True)
+    if matches.empty:
+        matches = path.loc[[misses(path).idxmin()]]
+    matches = matches.reset_index(drop=True)
     front = matches[series.axes].assign(meets_target=target.is_met_by(matches[name]))
     if len(series.axes) == 1:
         (axis,) = series.axes

@@ -128,8 +128,13 @@ def _column(table: ResultTable, rows: pd.DataFrame, name: Any) -> ShownColumn:
     is_number = is_numeric_dtype(cells) and not is_bool_dtype(cells)
     ranges = [""] * len(rows)
     if is_number:
-        is_users_column = label == name and cells.dtype == float
-        write = "{:.10g}".format if is_users_column else _number_format(str(name), _numbers(cells), unit)
+        write: Callable[[float], str]
+        if name in table.decimals:
+            write = f"{{:z.{table.decimals[name]}f}}".format
+        elif label == name and cells.dtype == float:  # one of the user's own columns
+            write = "{:.10g}".format
+        else:
+            write = _number_format(str(name), _numbers(cells), unit)
         texts = _written(cells, write)
         ranges = _where_filled(texts, _ranges(rows, name, write))
     else:

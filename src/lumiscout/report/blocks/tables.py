@@ -35,6 +35,8 @@ class ResultTable(ViewBlock):
     name: str = ""
     """The name of the download. A table with no name has none."""
     headings: Headings = field(default_factory=dict)
+    decimals: Mapping[str, int] = field(default_factory=dict)
+    """For each column that should not have the usual decimals of its unit."""
     download: pd.DataFrame | None = None
     """What the download holds, if that is not `frame`."""
     prepare: Callable[[pd.DataFrame], pd.DataFrame] | None = None

@@ -68,7 +68,7 @@ def footnote(text: str) -> Paragraph:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class LabelledTexts:
     """A label with one text or several. A listing with no text is left out."""
 
     label: Wording
@@ -82,10 +82,10 @@ class Listing:
 class Facts(ViewBlock):
     """Two columns: labels, and what is said under each."""
 
-    lines: Sequence[Statement | Listing]
+    lines: Sequence[Statement | LabelledTexts]
 
     @property
-    def filled(self) -> list[Statement | Listing]:
+    def filled(self) -> list[Statement | LabelledTexts]:
         return [line for line in self.lines if isinstance(line, Statement) or any(line.texts)]
 
 

@@ -30,7 +30,7 @@ class SideBySide(BlockGroup):
     """Blocks that a wide page puts in two columns."""
 
 
-class Fold(StrEnum):
+class Folding(StrEnum):
     """Whether the reader of a page can fold a section away, and how it starts."""
 
     NEVER = auto()
@@ -47,7 +47,7 @@ class Section(BlockGroup):
     subtitle: str = ""
     lead: str = ""
     """How to read it. A page puts this above the blocks, and a terminal below them."""
-    fold: Fold = Fold.NEVER
+    fold: Folding = Folding.NEVER
     name: str = ""
     """The web page replaces the section of this name as measured values are typed."""
     is_slow: bool = False
@@ -76,7 +76,7 @@ def folded_table(title: str, frame: pd.DataFrame, name: str, **options: Any) -> 
     if frame.empty:
         return []
     table = ResultTable(frame, name=name, **options)
-    return [Section([table], HTML, title=f"{title} ({len(frame):,})", fold=Fold.CLOSED)]
+    return [Section([table], HTML, title=f"{title} ({len(frame):,})", fold=Folding.CLOSED)]
 
 
 def _on_the_page(blocks: Sequence[ViewBlock]) -> Iterator[ViewBlock]:

@@ -15,6 +15,7 @@ _SHARE = "Eu²⁺ share of papers"
 
 
 def _log_axis(axes: Axes, name: str, largest: float) -> None:
+    """Make the axis "x" or "y" logarithmic, for counts up to `largest`."""
     axes.set(**{f"{name}scale": "log", f"{name}lim": (0.8, max(1.4 * largest, 5.5))})
     axis = getattr(axes, f"{name}axis")
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if largest < 100 else (1,)))
@@ -23,11 +24,13 @@ def _log_axis(axes: Axes, name: str, largest: float) -> None:
 
 
 def _distribution(axes: Axes, papers: pd.Series, hosts: pd.Series, limits: tuple[int, int]) -> None:
+    """Hosts against papers, with a power law that is fitted between the `limits` of papers."""
     axes.plot(papers, hosts, "o", color=BLUE, markersize=4)
     if fit := statistics.power_law(papers, hosts, limits):
+        slope, factor = fit
         span = papers[papers.between(*limits)].to_numpy(dtype=float)[[0, -1]]
-        label = f"slope {fit[0]:.2f} ({limits[0]}–{limits[1]:,} papers)".replace("-", "−")
-        axes.plot(span, fit[1] * span ** fit[0], color=RED, linewidth=1.2, label=label)
+        label = f"slope {slope:.2f} ({limits[0]}–{limits[1]:,} papers)".replace("-", "−")
+        axes.plot(span, factor * span**slope, color=RED, linewidth=1.2, label=label)
         legend(axes, loc="upper right")
     _log_axis(axes, "x", papers.max())
     _log_axis(axes, "y", hosts.max())
@@ -42,7 +45,8 @@ def _share_against_papers(axes: Axes, papers: np.ndarray, share: np.ndarray) -> 
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _fifths(axes: Axes, papers: np.ndarray, share: np.ndarray) -> None:
+def _share_histogram(axes: Axes, papers: np.ndarray, share: np.ndarray) -> None:
+    """Hosts by their Eu2+ share of papers, in five bins, stacked by their number of papers."""
     fifth = np.minimum((share * 5 + 1e-9).astype(int), 4)
     bottom = np.zeros(5)
     labels = [f"{20 * k}–{20 * k + 20}" for k in range(5)]
@@ -88,6 +92,6 @@ def corpus_figure(counts: pd.DataFrame) -> Figure:
     panels["a"].set_ylabel("Hosts with this many papers")
     panels["b"].set_ylabel("Hosts with at least this many")
     _share_against_papers(panels["c"], *statistics.papers_and_share(counts))
-    _fifths(panels["d"], *statistics.papers_and_share(counts))
+    _share_histogram(panels["d"], *statistics.papers_and_share(counts))
     _elements(panels["e"], counts)
     return figure

@@ -23,7 +23,7 @@ from lumiscout.screening.wish import Wish
 
 MAX_NAMED = 20
 _NUMBERED = 10
-_MOSTLY = 0.5
+_LEAST_SHARE_FILLED = 0.5
 _SCORE = Quantity("score", "score", "")
 _ROOM = Quantity("room_ev", "5d below the conduction band", "eV")
 
@@ -40,29 +40,43 @@ class _Axis:
     def column(self) -> str:
         return self.quantity.name
 
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.low or self.high)
+
     def mark(self, axes: Axes, is_x: bool = True) -> None:
-        """Label one of the axes, and shade the range."""
-        axis, shade = (axes.xaxis, axes.axvspan) if is_x else (axes.yaxis, axes.axhspan)
-        if self.low or self.high:
-            start, end = axis.get_view_interval()
-            margin = 0.03 * (end - start)
-            ends = [limit for limit in (self.low, self.high) if limit]
-            start = min(start, min(ends) - margin)
-            end = max(end, max(ends) + margin)
-            shade(self.low or start, self.high or end, color=SKY, alpha=0.15, linewidth=0, zorder=0)
-            axes.set(**{"xlim" if is_x else "ylim": (start, end)})
+        """Label the x axis or the y axis, and shade the range that the wish asks for."""
+        axis = axes.xaxis if is_x else axes.yaxis
         axis.set_label_text(with_unit(capital(self.quantity.label), self.quantity.unit), fontsize=9)
+        if not self.is_limited:
+            return
+        start, end = axis.get_view_interval()
+        margin = 0.03 * (end - start)
+        limits = [limit for limit in (self.low, self.high) if limit]
+        start = min(start, min(limits) - margin)
+        end = max(end, max(limits) + margin)
+        shade = axes.axvspan if is_x else axes.axhspan
+        shade(self.low or start, self.high or end, color=SKY, alpha=0.15, linewidth=0, zorder=0)
+        set_limits = axes.set_xlim if is_x else axes.set_ylim
+        set_limits(start, end)
 
 
-def traded_off(wish: Wish, rows: pd.DataFrame, quantities: list[Quantity]) -> list[_Axis]:
+def _axes_of_interest(wish: Wish, rows: pd.DataFrame, quantities: list[Quantity]) -> list[_Axis]:
     """What the wish is about, first what it limits. A quantity that most rows lack is left out."""
-    peaks = wish.window.limits if wish.window else (None, None)
-    limits: dict[Quantity, Sequence[float | None]] = {EMISSION: peaks}
-    limits |= {c.quantity: c.window(wish) for c in wish.criteria.values() if c.quantity}
-    asked = [quantity for quantity in limits if any(limits[quantity])]
+    limits: dict[Quantity, Sequence[float | None]] = {EMISSION: (None, None)}
+    if wish.window:
+        limits[EMISSION] = wish.window.limits
+    for criterion in wish.criteria.values():
+        if criterion.quantity:
+            limits[criterion.quantity] = criterion.window(wish)
+    limited = [quantity for quantity in limits if any(limits[quantity])]
+    # The first of the quantities is the peak, which matters least in a scintillator.
     usual = [*quantities[1:], EMISSION] if wish.scintillator else quantities
-    chosen = dict.fromkeys([*asked, *usual, _ROOM, EXCITATION])
-    return [_Axis(q, *limits.get(q, ())) for q in chosen if rows[q.name].notna().mean() >= _MOSTLY]
+    axes = []
+    for quantity in dict.fromkeys([*limited, *usual, _ROOM, EXCITATION]):
+        if rows[quantity.name].notna().mean() >= _LEAST_SHARE_FILLED:
+            axes.append(_Axis(quantity, *limits.get(quantity, ())))
+    return axes
 
 
 def _title(axes: Axes, text: str) -> None:
@@ -81,14 +95,18 @@ def _funnel(axes: Axes, result: Screening | StoredRun) -> None:
     labels = ["all candidates", *(f"− {result.removal(label)}" for label in steps.criterion[1:])]
     axes.set_yticks(y, [literal(typeset_ions(label)) for label in labels], fontsize=8)
     axes.set_xscale("symlog", linthresh=1, linscale=0.3)
-    axes.set(xlim=(0, max(funnel.left[0], 2) ** 1.5 * 2), ylim=(max(len(steps), 6) - 0.4, -0.6))
-    axes.set_xticks([10**power for power in range(len(str(funnel.left[0])))])
+    candidates = funnel.left[0]
+    axes.set_xlim(0, max(candidates, 2) ** 1.5 * 2)  # with room for the numbers beside the bars
+    axes.set_ylim(max(len(steps), 6) - 0.4, -0.6)
+    digits = len(str(candidates))
+    axes.set_xticks([10**power for power in range(digits)])
     axes.minorticks_off()
     axes.set_xlabel("Candidates left", fontsize=9)
     _title(axes, "What was removed")
 
 
-def _named(axes: Axes, rows: pd.DataFrame, axis: _Axis) -> None:
+def _shortlist_panel(axes: Axes, rows: pd.DataFrame, axis: _Axis) -> None:
+    """One quantity of the best hosts, each with its name, its range and its source."""
     best = rows.head(MAX_NAMED)
     name = axis.column
     y = np.arange(len(best))
@@ -123,12 +141,18 @@ def _trade_off(axes: Axes, others: pd.DataFrame, rows: pd.DataFrame, across: _Ax
     )
     across.mark(axes)
     up.mark(axes, is_x=False)
-    spans = np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())
-    placed: list[np.ndarray] = []
-    for rank, point in zip(rows["rank"].head(_NUMBERED), points, strict=False):
-        if all(np.abs(point / spans - other).max() > 0.035 for other in placed):
+    _number_points(axes, rows["rank"].head(_NUMBERED).tolist(), points)
+
+
+def _number_points(axes: Axes, ranks: list[int], points: np.ndarray) -> None:
+    """Write each rank beside its point, unless it would cover a better one."""
+    spans = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())])
+    numbered: list[np.ndarray] = []
+    for rank, point in zip(ranks, points, strict=False):
+        place = point / spans
+        if all(np.abs(place - other).max() > 0.035 for other in numbered):
             axes.annotate(str(rank), tuple(point), (4, 3), textcoords="offset points", size=8, color=INK)
-            placed.append(point / spans)
+            numbered.append(place)
 
 
 def funnel_figure(result: Screening | StoredRun) -> Figure:
@@ -137,32 +161,37 @@ def funnel_figure(result: Screening | StoredRun) -> Figure:
     return figure
 
 
-def screening_figure(result: Screening) -> Figure:
-    """The funnel, the shortlist and two trade-offs; the funnel alone if nothing passed."""
-    if result.shortlist.empty:
-        figure = funnel_figure(result)
+def _four_panels(result: Screening) -> Figure:
+    figure, panels = new_figure(11, 8, rows=2, columns=2)
+    funnel_panel, shortlist_panel, score_panel, trade_off_panel = panels.flat
+    shortlist = result.shortlist.sort_values("rank")
+    listed = shortlist_of(shortlist)
+    rows = listed.frame.assign(
+        room_ev=own_column(shortlist, "5d_below_cbm_ev"),
+        excitation_nm=own_column(shortlist, EXCITATION.kind),
+    )
+    unlisted = result.pool[result.pool["rank"].isna()].rename(columns={"peak_nm": EMISSION.kind})
+    main, *others = _axes_of_interest(result.wish, rows, listed.quantities)
+    _shortlist_panel(shortlist_panel, rows, main)
+    _trade_off(score_panel, unlisted, rows, across=main, up=_Axis(_SCORE))
+    legend(score_panel, loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2)
+    _title(score_panel, f"Score against {main.quantity.label}")
+    if others:
+        # With three limits in the wish, this panel shows the two that the others do not.
+        has_two_more_limits = len(others) > 1 and others[1].is_limited
+        across = others[0] if has_two_more_limits else main
+        up = others[1] if has_two_more_limits else others[0]
+        _trade_off(trade_off_panel, unlisted, rows, across, up)
+        _title(trade_off_panel, f"{capital(up.quantity.label)} against {across.quantity.label}")
     else:
-        figure, ((funnel, named), (chance, trade)) = new_figure(11, 8, 2, 2)
-        shortlist = result.shortlist.sort_values("rank")
-        pool = result.pool
-        listed = shortlist_of(shortlist)
-        rows = listed.frame.assign(
-            room_ev=own_column(shortlist, "5d_below_cbm_ev"),
-            excitation_nm=own_column(shortlist, EXCITATION.kind),
-        )
-        others = pool[pool["rank"].isna()].rename(columns={"peak_nm": EMISSION.kind})
-        main, *rest = traded_off(result.wish, rows, listed.quantities)
-        _named(named, rows, main)
-        _trade_off(chance, others, rows, main, _Axis(_SCORE))
-        legend(chance, loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2)
-        _title(chance, f"Score against {main.quantity.label}")
-        if rest:
-            across, up = rest[:2] if len(rest) > 1 and (rest[1].low or rest[1].high) else (main, rest[0])
-            _trade_off(trade, others, rows, across, up)
-            _title(trade, f"{capital(up.quantity.label)} against {across.quantity.label}")
-        else:
-            trade.set_visible(False)
-        _funnel(funnel, result)
+        trade_off_panel.set_visible(False)
+    _funnel(funnel_panel, result)
+    return figure
+
+
+def screening_figure(result: Screening) -> Figure:
+    """The funnel, the shortlist and two trade-offs; or the funnel alone if nothing passed."""
+    figure = funnel_figure(result) if result.shortlist.empty else _four_panels(result)
     figure.suptitle(literal(typeset(result.wish.describe())), fontsize=12, color=INK, wrap=True)
     return figure
 

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -61,36 +62,40 @@ def correlogram(screen: PearsonFilter, names: Sequence[str], target: str) -> Fig
     return figure
 
 
+def _draw_subsets(
+    axes: Axes, search: SubsetKernelRidge, subsets: list[Subset], colour: str, label: str, offset: float
+) -> None:
+    """A dot for each subset, and a line through the best of each size."""
+    sizes = np.array([len(subset) for subset in subsets])
+    rmse = np.array([search.scores_[subset] for subset in subsets])
+    mean = rmse.mean(axis=1)
+    axes.scatter(sizes + offset, mean, s=12, color=colour, alpha=0.35, linewidths=0)
+    best = [np.where(sizes == size, mean, np.inf).argmin() for size in np.unique(sizes)]
+    axes.errorbar(
+        sizes[best] + offset,
+        mean[best],
+        rmse[best].std(axis=1),
+        fmt="o-",
+        color=colour,
+        markersize=4,
+        linewidth=1,
+        elinewidth=0.7,
+        capsize=2,
+        label=label,
+    )
+
+
 def subset_errors(search: SubsetKernelRidge, names: Sequence[str], unit: str) -> Figure:
     """Each subset's mean test RMSE by its size. The best of each size has its spread over the splits."""
     scores = search.scores_
     first_class = search.n_features_in_ - search.n_classes
-    figure, axes = new_figure(6, 4.2)
-
-    def draw(subsets: list[Subset], colour: str, label: str, offset: float) -> None:
-        sizes = np.array([len(subset) for subset in subsets])
-        rmse = np.array([scores[subset] for subset in subsets])
-        mean = rmse.mean(axis=1)
-        axes.scatter(sizes + offset, mean, s=12, color=colour, alpha=0.35, linewidths=0)
-        best = [np.where(sizes == size, mean, np.inf).argmin() for size in np.unique(sizes)]
-        axes.errorbar(
-            sizes[best] + offset,
-            mean[best],
-            rmse[best].std(axis=1),
-            fmt="o-",
-            color=colour,
-            markersize=4,
-            linewidth=1,
-            elinewidth=0.7,
-            capsize=2,
-            label=label,
-        )
-
+    numeric = [subset for subset in scores if subset[-1] < first_class]
     with_classes = [subset for subset in scores if subset[-1] >= first_class]
     shift = 0.1 if with_classes else 0
-    draw([subset for subset in scores if subset[-1] < first_class], BLUE, "numeric features", -shift)
+    figure, axes = new_figure(6, 4.2)
+    _draw_subsets(axes, search, numeric, BLUE, "numeric features", -shift)
     if with_classes:
-        draw(with_classes, ORANGE, "with class features", shift)
+        _draw_subsets(axes, search, with_classes, ORANGE, "with class features", shift)
     chosen = search.subset_
     x = len(chosen) + (shift if chosen in with_classes else -shift)
     axes.scatter(x, scores[chosen].mean(), s=130, facecolors="none", edgecolors=RED, zorder=4, label="chosen")

@@ -26,7 +26,7 @@ _BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class SketchLine:
     """Sizes are in points. With a width of 0 it is its markers alone, and NaN leaves a gap."""
 
     x: ArrayLike = ()
@@ -42,7 +42,7 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class Area:
+class SketchArea:
     x: ArrayLike
     low: ArrayLike
     high: ArrayLike
@@ -51,7 +51,7 @@ class Area:
 
 
 @dataclass(frozen=True)
-class Label:
+class SketchLabel:
     """`offset` leads from the place to the text, in points to the right and up."""
 
     x: float
@@ -67,7 +67,7 @@ class Label:
     """It then reads upward, starting at its place."""
 
 
-Mark = Line | Area | Label
+Mark = SketchLine | SketchArea | SketchLabel
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ class Sketch:
     y_label: str
     caption: str
     marks: Sequence[Mark]
-    keys: Sequence[Line]
+    keys: Sequence[SketchLine]
     x_names: Sequence[str] = ()
     """What stands at 0, 1, 2 and so on, in place of numbers."""
     x_label: str = ""
@@ -93,7 +93,7 @@ class Sketch:
         return [mark for mark in self.marks if isinstance(mark, kind)]
 
 
-def as_line(line: Line) -> Line2D:
+def as_line(line: SketchLine) -> Line2D:
     return Line2D(
         np.atleast_1d(line.x),
         np.atleast_1d(line.y),
@@ -112,7 +112,7 @@ def _literal_lines(text: str) -> str:
     return "\n".join(map(literal, text.split("\n")))
 
 
-def _write(axes: Axes, label: Label) -> None:
+def _write(axes: Axes, label: SketchLabel) -> None:
     axes.annotate(
         _literal_lines(label.text),
         (label.x, label.y),
@@ -131,11 +131,11 @@ def _write(axes: Axes, label: Label) -> None:
 
 def as_figure(sketch: Sketch) -> Figure:
     figure, axes = new_figure(6.4, 5.6)
-    for area in sketch.all(Area):
+    for area in sketch.all(SketchArea):
         axes.fill_between(area.x, area.low, area.high, color=area.colour, alpha=area.opacity, linewidth=0)
-    for line in sketch.all(Line):
+    for line in sketch.all(SketchLine):
         axes.add_line(as_line(line))
-    for label in sketch.all(Label):
+    for label in sketch.all(SketchLabel):
         _write(axes, label)
     axes.set(xlim=sketch.x_limits, ylim=sketch.y_limits, ylabel=sketch.y_label)
     if sketch.x_names:

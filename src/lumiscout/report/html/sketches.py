@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from lumiscout.report.figures.sketch import CAPTION_SIZE, Area, Label, Line, Sketch
+from lumiscout.report.figures.sketch import CAPTION_SIZE, Sketch, SketchArea, SketchLabel, SketchLine
 from lumiscout.report.html.environment import environment
 
 _WIDTH = 460
@@ -29,7 +29,7 @@ _MARKERS = {
 }
 
 
-def _markers(line: Line, points: list[str]) -> str:
+def _markers(line: SketchLine, points: list[str]) -> str:
     shape = _MARKERS[line.marker].format(r=line.size / 2, d=line.size)
     return "".join(f"M{point}{shape}" for point in points if point)
 
@@ -65,15 +65,15 @@ class _Frame:
         pairs = zip(np.asarray(x).tolist(), np.asarray(y).tolist(), strict=True)
         return ["" if isnan(a + b) else f"{self.x(a)} {self.y(b)}" for a, b in pairs]
 
-    def outline(self, area: Area) -> str:
+    def outline(self, area: SketchArea) -> str:
         there = self.points(area.x, area.low)
         back = self.points(area.x, area.high)
         return _path(list(filter(None, [*there, *reversed(back)])))
 
 
-def _placed_keys(sketch: Sketch) -> list[tuple[Line, float, float]]:
+def _placed_keys(sketch: Sketch) -> list[tuple[SketchLine, float, float]]:
     """Each line of the legend with its x and y. They fill one column after the other."""
-    placed: list[tuple[Line, float, float]] = []
+    placed: list[tuple[SketchLine, float, float]] = []
     for place, key in enumerate(sketch.keys):
         column, row = divmod(place, sketch.key_rows)
         placed.append((key, _LEFT + 4 + _KEY_WIDTH * column, _TITLE + _KEY_ROW * (row + 0.5)))
@@ -92,9 +92,9 @@ def sketch_svg(sketch: Sketch, description: str) -> str:
         frame=frame,
         box=(_LEFT, frame.top, _RIGHT, bottom),
         size=(_WIDTH, below + _CAPTION_ROW * (len(captions) + 1)),
-        areas=sketch.all(Area),
-        lines=sketch.all(Line),
-        labels=sketch.all(Label),
+        areas=sketch.all(SketchArea),
+        lines=sketch.all(SketchLine),
+        labels=sketch.all(SketchLabel),
         keys=_placed_keys(sketch),
         x_ticks=list(enumerate(sketch.x_names)) or _ticks(sketch.x_limits),
         y_ticks=_ticks(sketch.y_limits),

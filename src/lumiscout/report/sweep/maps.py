@@ -1,5 +1,6 @@
 """The figure of a sweep over two variables."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,17 @@ from lumiscout.report.figures.style import INK, legend, new_figure
 from lumiscout.report.sweep.parts import (
     MATCH,
     axis_label,
-    failures,
+    doubtful_verdicts,
+    draw_cie_diagram,
+    draw_failures,
     has_colour,
-    heading,
-    horseshoe,
     mark_keys,
-    marks_of,
-    met,
-    visible,
+    marks_by_evidence,
+    meeting_the_target,
+    series_title,
+    visible_chromaticities,
 )
-from lumiscout.report.words.columns import spelt_out
 from lumiscout.report.words.sweep import is_doubtful, shown_quantities
-from lumiscout.report.words.typesetting import typeset
 
 _COLUMNS = 3
 _MAX_QUANTITIES = 4
@@ -50,45 +50,48 @@ def _map(axes: Axes, result: Sweep, values: pd.Series, label: str, colours: str)
     x, y, grid = _on_grid(result, values)
     filled = axes.contourf(x, y, grid, levels=14, cmap=colours)
     axes.figure.colorbar(filled, ax=axes).ax.tick_params(labelsize=8)
-    peaks = _on_grid(result, result.path[result.activator.emission.name])[2]
+    _, _, peaks = _on_grid(result, result.path[result.activator.emission.name])
     if result.target and np.nanmin(peaks) < result.target.nm < np.nanmax(peaks):
         for colour, width in (("white", 3), (INK, 1.2)):
             axes.contour(x, y, peaks, [result.target.nm], colors=colour, linewidths=width)
-    for best in met(result)[result.series.axes].head(1).to_numpy():
+    for best in meeting_the_target(result)[result.series.axes].head(1).to_numpy():
         axes.plot(*best, zorder=5, clip_on=False, **MATCH)
     axes.set(xlabel=result.series.axes[0], ylabel=result.series.axes[1])
     axes.set_title(label, loc="left", fontsize=10)
 
 
 def _marks(axes: Axes, result: Sweep, quantity: Quantity) -> None:
-    """Each with the value that counts there, unless they would crowd the map."""
+    """Mark the known and the measured members, each with its value unless those would crowd the map."""
     names = result.series.axes
     middle = result.series.limits.mean(axis=0)
     labels: dict[tuple[float, float], float] = {}
-    for rows, style in marks_of(result, quantity):
+    for rows, style in marks_by_evidence(result, quantity):
         axes.plot(*rows[names].to_numpy().T, markersize=6, **style)
         labels |= rows.groupby(names).value.median().to_dict()
-    for point, value in labels.items() if len(labels) <= _MAX_LABELS else ():
+    if len(labels) > _MAX_LABELS:
+        return
+    for point, value in labels.items():
         inward = np.where(point < middle, 1, -1)
         words: dict[str, Any] = {"fontsize": 7, "ha": "center", "va": "center", "bbox": _BACKING, "zorder": 6}
         text = f"{value:.{quantity.digits}f}"
         axes.annotate(text, point, tuple(inward * (14, 8)), textcoords="offset points", **words)
 
 
-def _doubt(axes: Axes, result: Sweep) -> list[Artist]:
+def _hatch_doubtful(axes: Axes, result: Sweep) -> list[Artist]:
+    """Hatch where the activator does not work. Returns the key for the legend."""
     doubtful = is_doubtful(result.path, result.activator)
     if not doubtful.any():
         return []
     axes.contourf(*_on_grid(result, doubtful), [0.5, 1.5], colors="none", hatches=[_HATCH])
-    verdicts = result.path[result.activator.column("verdict")][doubtful].unique()
-    words = " or ".join(typeset(spelt_out(verdict)) for verdict in verdicts)
-    return [Patch(facecolor="none", hatch=_HATCH, linewidth=0.4, edgecolor=INK, label=words)]
+    return [
+        Patch(facecolor="none", hatch=_HATCH, linewidth=0.4, edgecolor=INK, label=doubtful_verdicts(result))
+    ]
 
 
 def _colours(axes: Axes, result: Sweep) -> None:
-    horseshoe(axes)
-    axes.plot(*visible(result, result.path).to_numpy().T, ".", color=INK, markersize=1.5)
-    axes.plot(*visible(result, met(result).head(1)).to_numpy().T, **MATCH)
+    draw_cie_diagram(axes)
+    axes.plot(*visible_chromaticities(result, result.path).to_numpy().T, ".", color=INK, markersize=1.5)
+    axes.plot(*visible_chromaticities(result, meeting_the_target(result).head(1)).to_numpy().T, **MATCH)
 
 
 def map_figure(result: Sweep) -> Figure:
@@ -97,7 +100,8 @@ def map_figure(result: Sweep) -> Figure:
     quantities = shown_quantities(result)[:_MAX_QUANTITIES]
     peak = quantities[0]
     is_visible = has_colour(result)
-    rows = -(-(len(quantities) + 1 + is_visible) // _COLUMNS)
+    panels = len(quantities) + 1 + is_visible  # one more for the peak's interval, and one for the colours
+    rows = ceil(panels / _COLUMNS)
     figure, _ = new_figure(11, 0.8 + 3.1 * rows, rows, _COLUMNS)
     first, second, *free = figure.axes
     half = (path[f"{peak.name}_high"] - path[f"{peak.name}_low"]) / 2
@@ -109,11 +113,11 @@ def map_figure(result: Sweep) -> Figure:
         _marks(axes, result, quantity)
     for axes in free[len(quantities) - 1 :]:
         axes.remove()
-    keys = [*mark_keys(result, quantities), *failures(first, result), *_doubt(first, result)]
-    if len(met(result)):
+    keys = [*mark_keys(result, quantities), *draw_failures(first, result), *_hatch_doubtful(first, result)]
+    if len(meeting_the_target(result)):
         keys.append(Line2D([], [], color=INK, linewidth=1.2, label=f"target, {result.target}"))
         keys.append(Line2D([], [], label="likeliest to work", **MATCH))
-    figure.suptitle(heading(result), x=0.01, ha="left")
+    figure.suptitle(series_title(result), x=0.01, ha="left")
     if keys:
         legend(figure, handles=keys, loc="outside lower center", ncols=len(keys))
     return figure

@@ -15,7 +15,8 @@ from lumiscout.datasets.atlas.table import CITED, GIVEN, LABELLED
 from lumiscout.physics.colour import VISIBLE_NM, screen_colour, spectral_locus
 from lumiscout.planning.sweep import Sweep
 from lumiscout.report.figures.style import INK, RED, literal
-from lumiscout.report.words.sweep import MARGIN, short_label
+from lumiscout.report.words.columns import spelt_out
+from lumiscout.report.words.sweep import MARGIN, is_doubtful, short_label
 from lumiscout.report.words.typesetting import typeset
 
 MARKERS: dict[str, dict[str, Any]] = {
@@ -34,31 +35,39 @@ def axis_label(quantity: Quantity) -> str:
     return f"{label} ({quantity.unit})" if quantity.unit else label
 
 
-def heading(result: Sweep) -> str:
+def _with_subscript(match: re.Match[str]) -> str:
+    """An element or a bracket with its amount. Braces keep mathtext from spacing a minus sign out."""
+    symbol, amount = match.groups()
+    return symbol + r"$_\mathregular{{" + amount.replace("-", "{-}") + "}}$"
+
+
+def series_title(result: Sweep) -> str:
     """The notation, with mathtext for its subscripts: Unicode has none for y and z."""
     host, colon, dopants = literal(result.series.text).partition(":")
-    host = _AMOUNT.sub(
-        lambda match: rf"{match[1]}$_\mathregular{{{{{match[2]}}}}}$".replace("-", "{-}"), host
-    )
+    host = _AMOUNT.sub(_with_subscript, host)
     fixed = [f"{name} = {own[0]:g}" for name, own in result.series.values.items() if len(own) == 1]
     return ",  ".join([f"{host}{colon}{typeset(dopants)}", *fixed, *result.series.meanings])
 
 
-def marks_of(result: Sweep, quantity: Quantity) -> list[tuple[pd.DataFrame, dict[str, Any]]]:
+def marks_by_evidence(result: Sweep, quantity: Quantity) -> list[tuple[pd.DataFrame, dict[str, Any]]]:
     """The marks of each kind of evidence that a quantity has, with their style."""
     marks = result.marks[result.marks.quantity == quantity.kind]
-    kinds = [(marks[marks.evidence == name], style) for name, style in MARKERS.items()]
-    return [
-        (rows, style | {"linestyle": "", "zorder": 4, "clip_on": False}) for rows, style in kinds if len(rows)
-    ]
+    groups = []
+    for evidence, style in MARKERS.items():
+        rows = marks[marks.evidence == evidence]
+        if len(rows):
+            groups.append((rows, style | {"linestyle": "", "zorder": 4, "clip_on": False}))
+    return groups
 
 
 def mark_keys(result: Sweep, quantities: list[Quantity]) -> list[Artist]:
-    drawn = set(result.marks.evidence[result.marks.quantity.isin([q.kind for q in quantities])])
+    """A key of the legend for each kind of evidence that these quantities have marks of."""
+    kinds = [quantity.kind for quantity in quantities]
+    drawn = set(result.marks.evidence[result.marks.quantity.isin(kinds)])
     return [Line2D([], [], linestyle="", **style) for name, style in MARKERS.items() if name in drawn]
 
 
-def failures(axes: Axes, result: Sweep, **placing: Any) -> list[Artist]:
+def draw_failures(axes: Axes, result: Sweep, **placing: Any) -> list[Artist]:
     """A cross for each of the user's samples that failed. Along one variable they stand on the axis."""
     rows = result.marks[result.marks.finding != ""]
     if rows.empty:
@@ -71,23 +80,31 @@ def failures(axes: Axes, result: Sweep, **placing: Any) -> list[Artist]:
     return [*axes.plot(x, y, "X", color=RED, markersize=8, clip_on=False, zorder=4, label=label, **placing)]
 
 
-def met(result: Sweep) -> pd.DataFrame:
+def meeting_the_target(result: Sweep) -> pd.DataFrame:
+    """The matches, without one that is only the nearest to the target."""
     return result.matches[result.matches.meets_target] if result.target else result.matches
 
 
-def visible(result: Sweep, rows: pd.DataFrame) -> pd.DataFrame:
+def visible_chromaticities(result: Sweep, rows: pd.DataFrame) -> pd.DataFrame:
     """The CIE x and y of the rows whose band the eye sees."""
     activator = result.activator
     is_seen = rows[activator.emission.name].between(*VISIBLE_NM)
     return rows.loc[is_seen, [activator.column("cie_x"), activator.column("cie_y")]]
 
 
+def doubtful_verdicts(result: Sweep) -> str:
+    """In words, the verdicts of the members in which the activator does not work."""
+    verdicts = result.path[result.activator.column("verdict")]
+    doubtful = verdicts[is_doubtful(result.path, result.activator)]
+    return " or ".join(typeset(spelt_out(verdict)) for verdict in doubtful.unique())
+
+
 def has_colour(result: Sweep) -> bool:
     """Whether the eye sees most of the series."""
-    return 2 * len(visible(result, result.path)) > len(result.path)
+    return 2 * len(visible_chromaticities(result, result.path)) > len(result.path)
 
 
-def horseshoe(axes: Axes) -> None:
+def draw_cie_diagram(axes: Axes) -> None:
     """An empty CIE 1931 diagram, in pale colours."""
     x, y = np.meshgrid(np.linspace(*_CIE_LIMITS[:2], 48), np.linspace(*_CIE_LIMITS[2:], 54))
     nm, locus = spectral_locus()

@@ -11,7 +11,7 @@ from rich.text import Text
 from lumiscout.datasets.atlas.table import CITED
 from lumiscout.report.blocks.cells import ShownColumn
 from lumiscout.report.blocks.tables import RecordTable, ResultTable, WeighingTable
-from lumiscout.report.blocks.text import Listing
+from lumiscout.report.blocks.text import LabelledTexts
 from lumiscout.report.terminal.text import plain, unlinked
 from lumiscout.report.words.columns import spelt_out, with_unit
 from lumiscout.report.words.sentences import Statement
@@ -107,7 +107,7 @@ def _statement_text(line: Statement, has_colours: bool) -> Text:
     return text
 
 
-def _listing_text(line: Listing) -> Text:
+def _listing_text(line: LabelledTexts) -> Text:
     texts = [unlinked(text) for text in line.texts]
     if line.is_numbered:
         texts = [f"{number}. {text}" for number, text in enumerate(texts, 1)]
@@ -115,7 +115,7 @@ def _listing_text(line: Listing) -> Text:
     return Text("\n").join(plain(text, style) for text in texts)
 
 
-def facts_table(lines: Sequence[Statement | Listing], has_colours: bool) -> Table:
+def facts_table(lines: Sequence[Statement | LabelledTexts], has_colours: bool) -> Table:
     table = Table.grid("", Column(overflow="fold"), padding=(0, _GAP))
     for line in lines:
         if isinstance(line, Statement):

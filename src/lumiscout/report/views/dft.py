@@ -11,6 +11,7 @@ from lumiscout.report.views.registry import shows_table
 from lumiscout.report.views.table import failed_rows
 
 _NEEDED = {"run_vbm_ev", "vbm_ev", "edges_from", "host", "error"}
+_DECIMALS = dict.fromkeys(["gap_ev", "vbm_ev", "cbm_ev", "computed_cbm_ev"], 3)
 _SHOWN = ("input", "host", "functional", "gap_ev", "vbm_ev", "cbm_ev", "computed_cbm_ev", "level")
 
 
@@ -25,7 +26,7 @@ def _diagram(aligned: pd.DataFrame) -> list[Section]:
 @shows_table(lambda frame: set(frame) >= _NEEDED)
 def dft_view(table: pd.DataFrame) -> View:
     aligned = table[table.vbm_ev.notna()]
-    edges = ResultTable(table, [*_SHOWN, "warnings", "error"], name="edges")
+    edges = ResultTable(table, [*_SHOWN, "warnings", "error"], name="edges", decimals=_DECIMALS)
     blocks: list[BlockGroup] = [Section([edges])]
     if len(aligned):
         blocks.append(BlockGroup(partial(_diagram, aligned), HTML))

@@ -11,7 +11,7 @@ from lumiscout.report.blocks.block import EVERYWHERE, HTML, TERMINAL, ViewBlock
 from lumiscout.report.blocks.pictures import Picture
 from lumiscout.report.blocks.tables import RecordTable, ResultTable
 from lumiscout.report.blocks.text import Paragraph, Tone, footnote
-from lumiscout.report.blocks.view import BlockGroup, Fold, Section, View, picture_section
+from lumiscout.report.blocks.view import BlockGroup, Folding, Section, View, picture_section
 from lumiscout.report.views.registry import shows_table
 from lumiscout.report.words.columns import kind_heading
 from lumiscout.report.words.known import (
@@ -84,6 +84,6 @@ def known_view(table: pd.DataFrame) -> View:
         blocks += _record_sections(rows)
     elif len(rows) <= MAX_LISTED:
         title = "Every value, with its citation"
-        blocks.append(Section([ResultTable(rows)], HTML, title=title, fold=Fold.CLOSED))
+        blocks.append(Section([ResultTable(rows)], HTML, title=title, fold=Folding.CLOSED))
     whose = hosts[0] if len(hosts) == 1 else counted(len(hosts), "host")
     return View(f"On record for {whose}", blocks, lead=CAVEAT)

@@ -18,7 +18,7 @@ from lumiscout.report.blocks.block import HTML, TERMINAL, Outlet, ViewBlock
 from lumiscout.report.blocks.pictures import Diagram
 from lumiscout.report.blocks.tables import ResultTable
 from lumiscout.report.blocks.text import Facts, Paragraph, footnote, warning
-from lumiscout.report.blocks.view import BlockGroup, Fold, Section, View
+from lumiscout.report.blocks.view import BlockGroup, Folding, Section, View
 from lumiscout.report.views.registry import shows
 from lumiscout.report.views.shared.diagrams import level_picture, stacked_section, tanabe_sugano_picture
 from lumiscout.report.views.shared.host_notes import host_notes
@@ -131,7 +131,7 @@ def _each_scheme(result: Levels, ions: Sequence[Activator]) -> list[Section]:
     for place, (host, error) in enumerate(zip(result.hosts.host, result.hosts.error, strict=True)):
         if not error:
             scheme = partial(_scheme, result, place, ions)
-            sections.append(Section(scheme, outlets, title=f"{place + 1}. {host}", fold=Fold.CLOSED))
+            sections.append(Section(scheme, outlets, title=f"{place + 1}. {host}", fold=Folding.CLOSED))
     return sections
 
 

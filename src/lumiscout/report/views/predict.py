@@ -18,7 +18,7 @@ from lumiscout.prediction.table import evidence_of
 from lumiscout.report.blocks.block import EVERYWHERE, HTML, TERMINAL, Outlet, ViewBlock
 from lumiscout.report.blocks.tables import ResultTable
 from lumiscout.report.blocks.text import footnote, warning
-from lumiscout.report.blocks.view import BlockGroup, Fold, Section, View, picture_section
+from lumiscout.report.blocks.view import BlockGroup, Folding, Section, View, picture_section
 from lumiscout.report.views.registry import shows_table
 from lumiscout.report.views.shared.colours import colour_section
 from lumiscout.report.views.shared.diagrams import stacked_section, tanabe_sugano_picture
@@ -100,10 +100,13 @@ def _one_host(frame: pd.DataFrame, row: Row, context: HostContext, sites: ViewBl
     def bands_without_levels() -> list[Section]:
         return stacked_section(frame) if context.get_levels() is None else []
 
+    def all_numbers() -> list[ResultTable]:
+        return [replace(overview(frame), is_predicted=False)]  # the cards above have the legend
+
     blocks = [
         *host_blocks(row, context, under_the_cards=[sites]),
         BlockGroup(bands_without_levels, HTML),
-        Section(lambda: [overview(frame)], Outlet.REPORT, title="All numbers", fold=Fold.CLOSED),
+        Section(all_numbers, Outlet.REPORT, title="All numbers", fold=Folding.CLOSED),
     ]
     return View(row["host"], blocks)
 

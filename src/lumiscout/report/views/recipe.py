@@ -11,14 +11,14 @@ from lumiscout.report.blocks.tables import ResultTable, WeighingTable
 from lumiscout.report.blocks.text import (
     CitationText,
     Facts,
-    Listing,
+    LabelledTexts,
     Paragraph,
     Tone,
     Verbatim,
     Wording,
     warning,
 )
-from lumiscout.report.blocks.view import BlockGroup, Fold, Section, View
+from lumiscout.report.blocks.view import BlockGroup, Folding, Section, View
 from lumiscout.report.views.registry import shows_table
 from lumiscout.report.views.table import remarks_of
 from lumiscout.report.words.recipe import CAVEAT, MINED, Sheet, failures, overview, sheets, totals
@@ -36,12 +36,12 @@ def _published(text: str) -> Wording:
 
 
 def _sheet_section(sheet: Sheet, outlets: Outlet) -> Section:
-    lines = [Listing(label, [text]) for label, text in sheet.facts]
-    lines.append(Listing("Hazards", sheet.hazards))
-    lines.append(Listing("Steps", sheet.steps, is_numbered=True))
-    lines += [Listing(label, texts) for label, texts in sheet.lists]
+    lines = [LabelledTexts(label, [text]) for label, text in sheet.facts]
+    lines.append(LabelledTexts("Hazards", sheet.hazards))
+    lines.append(LabelledTexts("Steps", sheet.steps, is_numbered=True))
+    lines += [LabelledTexts(label, texts) for label, texts in sheet.lists]
     if sheet.published:
-        lines.append(Listing("Nearest published", [*map(_published, sheet.published), MINED]))
+        lines.append(LabelledTexts("Nearest published", [*map(_published, sheet.published), MINED]))
     blocks: list[ViewBlock] = [Paragraph(sheet.precedent)] if sheet.precedent else []
     blocks += [*map(warning, sheet.warnings), WeighingTable(sheet.weights, sheet.total), Facts(lines)]
     return Section(blocks, outlets, title=sheet.title, subtitle=sheet.lead, is_sheet=True)
@@ -70,7 +70,7 @@ def recipe_view(frame: pd.DataFrame) -> View:
     each_sheet = BlockGroup(partial(_sheet_sections, frame))
     if len(samples) == 1:
         title = f"Recipe for {samples['product'].iloc[0]}"
-        blocks += [each_sheet, Section([firings], HTML, title="Download the table", fold=Fold.CLOSED)]
+        blocks += [each_sheet, Section([firings], HTML, title="Download the table", fold=Folding.CLOSED)]
     else:
         title = f"Recipes for {counted(len(samples), 'sample')}"
         precursors = ResultTable(totals(frame), headings=_HEADINGS)

@@ -8,7 +8,7 @@ from lumiscout.planning.recipe_rows import LIST_MARK
 from lumiscout.planning.suggest import Suggestions
 from lumiscout.report.blocks.block import HTML, TERMINAL, ViewBlock
 from lumiscout.report.blocks.pictures import Picture
-from lumiscout.report.blocks.text import Facts, Listing, Paragraph, warning
+from lumiscout.report.blocks.text import Facts, LabelledTexts, Paragraph, warning
 from lumiscout.report.blocks.view import BlockGroup, Section, View, folded_table, picture_section
 from lumiscout.report.views.recipe import recipe_view
 from lumiscout.report.views.registry import shows
@@ -47,7 +47,7 @@ def _hazards(result: Suggestions) -> list[Paragraph]:
 
 def _short_recipes(result: Suggestions) -> list[Section]:
     """One line for each sample, as whole sheets would push the batch out of a terminal's sight."""
-    lines = [Listing(str(row.rank), [str(row.recipe)]) for row in result.shortlist.itertuples()]
+    lines = [LabelledTexts(str(row.rank), [str(row.recipe)]) for row in result.shortlist.itertuples()]
     lead = f"{CAVEAT} --output batch.html gives a sheet for each sample."
     return [Section([Facts(lines), *_hazards(result)], title="Recipes", lead=lead)]
 

@@ -5,7 +5,7 @@ from typing import Any
 from lumiscout.report.blocks.block import EVERYWHERE, HTML, ViewBlock
 from lumiscout.report.blocks.pictures import Picture
 from lumiscout.report.blocks.tables import ResultTable, in_unit
-from lumiscout.report.blocks.view import Fold, Section, View, folded_table, picture_section
+from lumiscout.report.blocks.view import Folding, Section, View, folded_table, picture_section
 from lumiscout.report.views.registry import shows
 from lumiscout.report.views.shared.literature import literature_sections
 from lumiscout.training.train import Training
@@ -25,7 +25,7 @@ def _predictions_section(result: Training, is_of_a_test: bool) -> Section:
     headings = in_unit(result.target.unit, "measured", predicted="Held out", shipped="Shipped model")
     table = ResultTable(result.predictions, name="predictions", headings=headings)
     title = f"Held-out predictions ({len(result.predictions):,})"
-    return Section([table], EVERYWHERE if is_of_a_test else HTML, title=title, fold=Fold.CLOSED)
+    return Section([table], EVERYWHERE if is_of_a_test else HTML, title=title, fold=Folding.CLOSED)
 
 
 @shows(Training)

@@ -24,10 +24,6 @@ Row = Mapping[str, Any]
 LINE = "line"
 
 
-def is_of_an_activator(column: str) -> bool:
-    return any(column.startswith(activator.column("")) for activator in ACTIVATORS.values())
-
-
 def is_likely(rows: Any, activator: Activator) -> Any:
     """Whether the element more likely than not has this charge, for one row or a table."""
     if activator.valence:
@@ -36,27 +32,27 @@ def is_likely(rows: Any, activator: Activator) -> Any:
 
 
 def band_of(row: Row, activator: Activator) -> Band:
-    """The shape of its emission, as the row's colour has it."""
+    """The activator's emission band, with the peak and the width from which the row's colour is named."""
     return activator.band(row[activator.emission.name], row.get(activator.column(WIDTH.kind), np.nan))
 
 
 def is_line(rows: Any, activator: Activator) -> Any:
-    """For one row or a table."""
+    """Whether it is known or likely to emit a line and not a band, for one row or a table."""
     finding = rows.get(activator.column("emits"), "")
     chance = rows.get(activator.column(LINE_CHANCE.kind), 0)
     return (finding == LINE) | (chance >= 0.5)
 
 
 def has_width(rows: Any, activator: Activator) -> Any:
-    """Whether its width is an answer. A predicted one is that of a band, and so none for a line."""
+    """Whether the activator's width is worth showing. The models predict that of a band, not of a line."""
     is_band = np.logical_and(shines(rows, activator), np.logical_not(is_line(rows, activator)))
     return is_band | (origins(rows, activator.column(WIDTH.kind)) != Origin.MODEL)
 
 
 def shines(rows: Any, activator: Activator) -> Any:
-    """Whether its peak is an answer: it is known to emit, or else is likely to form.
+    """Whether the activator's peak is worth showing: it is known to emit, or else is likely to form.
 
-    The models predict bands, so their peak is none for a known line emitter.
+    The models predict bands, so a predicted peak is not shown for a known line emitter.
     """
     finding = rows.get(activator.column("emits"), "")
     is_predicted = origins(rows, activator.emission.name) == Origin.MODEL
@@ -80,12 +76,15 @@ def as_written(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def activators_in(columns: Container[str]) -> list[Activator]:
-    """Those that a table or a row has answers for."""
+    """The activators that a table or a row has answers for."""
     return [activator for activator in ACTIVATORS.values() if activator.column("verdict") in columns]
 
 
 def shown_activators(row: Row) -> list[Activator]:
-    """The ions that were asked about, or else the usual ones, the suited first; none if not modelled."""
+    """The ions that a row was asked about, or none if they are not modelled.
+
+    A row that names no ion has the usual ones, with those that are likely to form first.
+    """
     if unmodelled_in(row["warnings"]):
         return []
     if named := asked(row["activators"]).modelled:
@@ -102,13 +101,24 @@ def other_activators(row: Row) -> list[Activator]:
 
 
 def remarks(row: Row) -> dict[str, str]:
-    """The row's `statement` that its activator is not modelled, how it `failed` in the user's lab, and its
-    `notes` and `warnings` without those."""
-    first = statement(unmodelled_in(row["warnings"]))
-    failed = "; ".join(takewhile(lambda note: note.startswith(FOUND), row["notes"].split("; ")))
-    texts = {"notes": row["notes"].removeprefix(failed).removeprefix("; "), "warnings": row["warnings"]}
-    others = {name: text.removeprefix(first).removeprefix("; ") for name, text in texts.items()}
-    return {"statement": first, "failed": failed} | others
+    """Split a row's notes and warnings into four texts, any of which may be empty.
+
+    `statement` says that its activator is not modelled. `failed` says how it failed in the user's lab.
+    `notes` and `warnings` are what is left of those columns.
+    """
+    not_modelled = statement(unmodelled_in(row["warnings"]))
+    failures = takewhile(lambda note: note.startswith(FOUND), row["notes"].split("; "))
+    failed = "; ".join(failures)
+    return {
+        "statement": not_modelled,
+        "failed": failed,
+        "notes": _without_start(_without_start(row["notes"], failed), not_modelled),
+        "warnings": _without_start(row["warnings"], not_modelled),
+    }
+
+
+def _without_start(text: str, start: str) -> str:
+    return text.removeprefix(start).removeprefix("; ")
 
 
 def unmodelled(frame: pd.DataFrame) -> pd.Series:
@@ -121,44 +131,67 @@ def leading_statements(frame: pd.DataFrame) -> list[str]:
     cells = [cell for cell in unmodelled(frame) if cell]
     if not cells:
         return []
-    line = statement(", ".join(dict.fromkeys(name for cell in cells for name in cell.split(", "))))
+    ions = dict.fromkeys(name for cell in cells for name in cell.split(", "))
+    line = statement(", ".join(ions))
     return [line if len(cells) == len(frame) else f"{line} ({len(cells):,} of {len(frame):,} rows)"]
 
 
-def as_asked(frame: pd.DataFrame) -> pd.DataFrame:
-    """With a column `not_modelled` in place of the statement, and no activator's values in those rows.
-
-    Left out too are a peak or a width that is no answer, and each ion that a row does not ask for.
-    """
-    shown, names = (
-        frame.copy(),
-        unmodelled(frame),
-    )  # a copy also joins the blocks, so that it can take a column
-    shown["not_modelled"] = names
-    rows = names != ""
+def _blank_what_is_no_answer(shown: pd.DataFrame, frame: pd.DataFrame) -> None:
+    """Blank the peak where no band is expected, and the predicted width of a line."""
     for activator in ACTIVATORS.values():
-        if activator.emission.name in frame and (activator.valence or activator.column("verdict") in frame):
-            shown[activator.emission.name] = frame[activator.emission.name].where(shines(frame, activator))
-            if (width := activator.column(WIDTH.kind)) in frame:
-                shown[width] = frame[width].where(has_width(frame, activator))
-    for activator in activators_in(frame) if "activators" in frame else ():
-        cells = frame.activators.fillna("")
-        elsewhere = [
-            cell for cell in cells.unique() if activator.name not in (asked(cell).modelled or ACTIVATORS)
-        ]
-        if (others := cells.isin(elsewhere)).any():
-            for name in (name for name in map(str, frame) if name.startswith(activator.column(""))):
-                shown[name] = shown[name].mask(others)
-    if rows.any():
-        for name in filter(is_of_an_activator, map(str, frame)):
+        peak = activator.emission.name
+        width = activator.column(WIDTH.kind)
+        can_tell = activator.valence or activator.column("verdict") in frame
+        if peak not in frame or not can_tell:
+            continue
+        shown[peak] = frame[peak].where(shines(frame, activator))
+        if width in frame:
+            shown[width] = frame[width].where(has_width(frame, activator))
+
+
+def _blank_columns(shown: pd.DataFrame, rows: pd.Series, activator: Activator) -> None:
+    if not rows.any():
+        return
+    for name in map(str, shown):
+        if name.startswith(activator.column("")):
             shown[name] = shown[name].mask(rows)
-        said = [remarks(row) for row in frame.loc[rows, ["notes", "warnings"]].to_dict("records")]
+
+
+def _asks_for_others(cells: pd.Series, activator: Activator) -> pd.Series:
+    """Whether each cell of `activators` names modelled ions, but not this one."""
+    elsewhere = []
+    for cell in cells.unique():
+        modelled = asked(cell).modelled
+        if modelled and activator.name not in modelled:
+            elsewhere.append(cell)
+    return cells.isin(elsewhere)
+
+
+def as_asked(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy of rows of `predict` or `levels` in which only the answers to each row's question are filled.
+
+    Blank are a peak or a width that is no answer, and the values of each ion that a row does not ask for.
+    A row whose activator is not modelled has no ion's values. It names that activator in a new column,
+    `not_modelled`, in place of a sentence in its notes and warnings.
+    """
+    shown = frame.copy()
+    shown["not_modelled"] = unmodelled(frame)
+    is_unmodelled = shown.not_modelled != ""
+    _blank_what_is_no_answer(shown, frame)
+    if "activators" in frame:
+        cells = frame.activators.fillna("")
+        for activator in activators_in(frame):
+            _blank_columns(shown, _asks_for_others(cells, activator), activator)
+    if is_unmodelled.any():
+        for activator in ACTIVATORS.values():
+            _blank_columns(shown, is_unmodelled, activator)
+        said = [remarks(row) for row in rows_of(frame[is_unmodelled])]
         for name in ("notes", "warnings"):
-            shown.loc[rows, name] = [texts[name] for texts in said]
+            shown.loc[is_unmodelled, name] = [texts[name] for texts in said]
     return shown
 
 
 def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
-    """For a few rows of a wide table, this is several times as quick as `to_dict`."""
+    """Each row as a dict. For a few rows of a wide table, this is several times as quick as `to_dict`."""
     names = frame.columns.tolist()
     return [dict(zip(names, cells, strict=True)) for cells in frame.to_numpy(object)]

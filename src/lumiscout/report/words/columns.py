@@ -33,10 +33,15 @@ _UNITS = {
     "_a3": "Å³",
     "_g": "g",
 }
+_ABBREVIATIONS = ("vbm", "cbm", "pbe", "ecc", "mae", "rmse", "auc", "ct", "fwhm", "id", "b", "c", "u")
 _WORDS = {
-    **{"dq": "Dq", "b": "B", "c": "C"},
-    **{"u": "U", "r2": "R²", "alpha": "α", "t50": "T₅₀", "q25": "25th percentile", "q75": "75th percentile"},
-    **{word: word.upper() for word in ("vbm", "cbm", "pbe", "ecc", "mae", "rmse", "auc", "ct", "fwhm", "id")},
+    "dq": "Dq",
+    "r2": "R²",
+    "alpha": "α",
+    "t50": "T₅₀",
+    "q25": "25th percentile",
+    "q75": "75th percentile",
+    **{word: word.upper() for word in _ABBREVIATIONS},
 }
 _HEADINGS = {
     "in_domain": ("Models apply", ""),
@@ -72,16 +77,21 @@ def capital(text: str) -> str:
 
 def spelt_out(name: str) -> str:
     """A column or a verdict in words: "Eu3+ expected" for "eu3_expected"."""
-    ions = {prefix_of(ion): ion for a in ACTIVATORS.values() for ion in (a.name, a.other_valence)}
-    return " ".join(ions.get(word) or _WORDS.get(word, word) for word in name.split("_"))
+    words = dict(_WORDS)
+    for activator in ACTIVATORS.values():
+        for ion in filter(None, (activator.name, activator.other_valence)):
+            words[prefix_of(ion)] = ion
+    return " ".join(words.get(word, word) for word in name.split("_"))
 
 
 def heading(column: str) -> tuple[str, str]:
     """The label and the unit of a column. A header that is not in lumiscout's style stays as it is."""
     if column in QUANTITIES:
         return capital(QUANTITIES[column].label), QUANTITIES[column].unit
-    if column in _HEADINGS or not re.fullmatch(r"[a-z][a-z0-9_]*", column):
-        return _HEADINGS.get(column, (column, ""))
+    if column in _HEADINGS:
+        return _HEADINGS[column]
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", column):
+        return column, ""
     suffix = next((suffix for suffix in _UNITS if column.endswith(suffix)), "")
     return capital(spelt_out(column.removesuffix(suffix))), _UNITS.get(suffix, "")
 
@@ -119,10 +129,6 @@ def with_unit(label: str, unit: str) -> str:
     return f"{label} ({unit})" if unit else label
 
 
-def title(column: str) -> str:
-    return with_unit(*heading(column))
-
-
 @cache
 def usual_table(activators: tuple[str, ...] = ()) -> pd.DataFrame:
     """The columns of `predict` with the shipped models, and no row. Do not modify it."""
@@ -132,24 +138,32 @@ def usual_table(activators: tuple[str, ...] = ()) -> pd.DataFrame:
 def own_targets(columns: Iterable[str]) -> list[str]:
     """What a user's models predict that is no quantity of lumiscout's."""
     names = list(columns)
-    results = names[names.index("input") :]
-    return [n for n in results if n not in QUANTITIES and f"{n}_from" in results and f"{n}_low" in results]
+    results = names[names.index("input") :]  # the user's own columns stand before these
+    targets = []
+    for name in results:
+        if name not in QUANTITIES and f"{name}_from" in results and f"{name}_low" in results:
+            targets.append(name)
+    return targets
 
 
 def added_columns(frame: pd.DataFrame) -> list[str]:
-    """The columns that a user's models fill."""
-    empty = [name for name, q in QUANTITIES.items() if f"{name}_from" in frame and not (q.model or q.derive)]
-    filled = [name for name in empty if name not in EDGES and frame[f"{name}_from"].eq("model").any()]
+    """The columns that only a user's models fill: quantities with no shipped model, and new targets."""
+    filled = []
+    for name, quantity in QUANTITIES.items():
+        has_shipped_value = quantity.model or quantity.derive or name in EDGES
+        if not has_shipped_value and f"{name}_from" in frame and frame[f"{name}_from"].eq("model").any():
+            filled.append(name)
     return [*filled, *own_targets(map(str, frame))]
 
 
 def naming_columns(frame: pd.DataFrame) -> list[str]:
-    return (
-        ["host", "not_modelled"] if (frame.input == frame.host).all() else ["input", "host", "not_modelled"]
-    )
+    """The columns that say which host a row is. The input is among them only if it tells more."""
+    if (frame.input == frame.host).all():
+        return ["host", "not_modelled"]
+    return ["input", "host", "not_modelled"]
 
 
-def _leading(frame: pd.DataFrame) -> list[Activator]:
+def _activators_asked_about(frame: pd.DataFrame) -> list[Activator]:
     """The activators that any row shows, or all that a table without `activators` has."""
     if "activators" not in frame:
         return activators_in(frame)
@@ -158,28 +172,47 @@ def _leading(frame: pd.DataFrame) -> list[Activator]:
     return [activator for activator in activators_in(frame) if activator in shown or not shown]
 
 
+def _main_columns(frame: pd.DataFrame, activator: Activator) -> list[str]:
+    columns = [activator.valence.name] if activator.valence else []
+    columns.append(activator.emission.name)
+    for kind in (WIDTH.kind, T50.kind):
+        if activator.column(kind) in frame:
+            columns.append(activator.column(kind))
+    if activator.field and not activator.is_line:
+        columns.append(activator.field.ratio)
+    return [*columns, activator.column("verdict")]
+
+
 def host_columns(frame: pd.DataFrame) -> list[str]:
     """The main answers of `predict`, for the activators that were asked about."""
     columns = naming_columns(frame)
-    ions = _leading(frame)
-    for activator in ions:
-        columns += [quantity.name for quantity in (activator.valence, activator.emission) if quantity]
-        columns += [name for name in map(activator.column, (WIDTH.kind, T50.kind)) if name in frame]
-        columns += [activator.field.ratio] if activator.field and not activator.is_line else []
-        columns.append(activator.column("verdict"))
-    may_detect = any(ion.captures_holes for ion in ions) or unmodelled(frame).ne("").any()
-    rest = [DENSITY.name] if may_detect else []
-    rest += ["given", *([] if frame.in_domain.all() else ["in_domain"]), *added_columns(frame)]
-    return list(dict.fromkeys([*columns, *rest, *([RESULT] if RESULT in frame else [])]))
+    activators = _activators_asked_about(frame)
+    for activator in activators:
+        columns += _main_columns(frame, activator)
+    may_be_a_detector = any(ion.captures_holes for ion in activators) or unmodelled(frame).ne("").any()
+    if may_be_a_detector:
+        columns.append(DENSITY.name)
+    columns.append("given")
+    if not frame.in_domain.all():
+        columns.append("in_domain")
+    columns += added_columns(frame)
+    if RESULT in frame:
+        columns.append(RESULT)
+    return list(dict.fromkeys(columns))
 
 
 def level_columns(hosts: pd.DataFrame, ions: Container[Activator] = ()) -> list[str]:
-    """For these ions, or for all."""
-    shown = [ion for ion in activators_in(hosts) if not ions or ion in ions]
-    kinds = ("level_4f_ev", "level_5d_ev", "verdict")
-    placed = [ion.column(kind) for ion in shown if ion.has_levels for kind in kinds]
-    fields = [ion.column(kind) for ion in shown if ion.field for kind in FIELD_KINDS]
-    return [*naming_columns(hosts), *fields, *EDGES, *placed, "given", "notes", "warnings", "error"]
+    """The main columns of `Levels.hosts`, for these ions or else for all."""
+    crystal_fields: list[str] = []
+    levels: list[str] = []
+    for ion in activators_in(hosts):
+        if ions and ion not in ions:
+            continue
+        if ion.field:
+            crystal_fields += map(ion.column, FIELD_KINDS)
+        if ion.has_levels:
+            levels += map(ion.column, ("level_4f_ev", "level_5d_ev", "verdict"))
+    return [*naming_columns(hosts), *crystal_fields, *EDGES, *levels, "given", "notes", "warnings", "error"]
 
 
 def site_columns(sites: pd.DataFrame) -> list[str]:

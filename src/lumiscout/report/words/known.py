@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -35,42 +35,59 @@ class RecordLine(NamedTuple):
 
 
 def reported(value: float | str, unit: str = "") -> str:
-    return value if isinstance(value, str) else f"{float(f'{value:.4g}'):,.10g} {unit}".strip()
+    """A value to four figures, with its unit. A text stays as it is."""
+    if isinstance(value, str):
+        return value
+    rounded = float(f"{value:.4g}")
+    return f"{rounded:,.10g} {unit}".strip()
 
 
 def _places(names: Sequence[str]) -> dict[str, int]:
+    """The place of each name among the distinct ones."""
     return {name: place for place, name in enumerate(dict.fromkeys(names))}
 
 
-def record(rows: pd.DataFrame, leading: Sequence[str] = ()) -> list[RecordLine]:
-    """One host's rows by activator, with the `leading` ones first, then by quantity, and cited first."""
-    rows_of_host = list(rows.itertuples())
-    ions = _places([*leading, *ACTIVATORS, *(row.activator for row in rows_of_host if row.activator), ""])
-    kinds = _places(
-        [EMISSION.kind, *(q.kind for q in QUANTITIES.values()), *(r.quantity for r in rows_of_host)]
+def _record_line(row: Any) -> RecordLine:
+    label, unit = kind_heading(row.quantity, [row.activator])
+    if row.activator:
+        label = f"{row.activator} " + _CAPITAL.sub(lambda first: first[0].lower(), label)
+    return RecordLine(
+        label=label,
+        value=reported(row.value, unit),
+        phase=row.phase,
+        evidence=row.evidence,
+        citation=row.citation,
+        note=row.note,
     )
-    lines = []
-    for row in sorted(
-        rows_of_host, key=lambda r: (ions[r.activator], kinds[r.quantity], r.evidence != CITED)
-    ):
-        label, unit = kind_heading(row.quantity, [row.activator])
-        if row.activator:
-            label = f"{row.activator} " + _CAPITAL.sub(lambda first: first[0].lower(), label)
-        lines.append(
-            RecordLine(label, reported(row.value, unit), row.phase, row.evidence, row.citation, row.note)
-        )
-    return lines
+
+
+def record(rows: pd.DataFrame, leading: Sequence[str] = ()) -> list[RecordLine]:
+    """One host's rows in a reader's order.
+
+    That is by activator, with the `leading` ones first and the host's own values last; then by quantity;
+    and then cited values first.
+    """
+    ions = _places([*leading, *ACTIVATORS, *filter(None, rows.activator), ""])
+    declared_kinds = [quantity.kind for quantity in QUANTITIES.values()]
+    kinds = _places([EMISSION.kind, *declared_kinds, *rows.quantity])
+
+    def order(row: Any) -> tuple[int, int, bool]:
+        return ions[row.activator], kinds[row.quantity], row.evidence != CITED
+
+    return list(map(_record_line, sorted(rows.itertuples(), key=order)))
 
 
 def _findings(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each phosphor, what the best evidence says in words."""
+    """For each phosphor, what the best evidence says in words, such as "band" or "garnet"."""
     found: dict[tuple, dict[str, list[str]]] = {}
     for row in as_forms(rows).itertuples():
-        found.setdefault((row.key, row.phase, row.activator), {}).setdefault(row.evidence, []).append(
-            row.value
-        )
-    best = {phosphor: CITED if CITED in own else next(iter(own)) for phosphor, own in found.items()}
-    lines = [(*key, " or ".join(dict.fromkeys(found[key][kind])), kind) for key, kind in best.items()]
+        by_evidence = found.setdefault((row.key, row.phase, row.activator), {})
+        by_evidence.setdefault(row.evidence, []).append(row.value)
+    lines = []
+    for phosphor, by_evidence in found.items():
+        best = CITED if CITED in by_evidence else next(iter(by_evidence))
+        words = " or ".join(dict.fromkeys(by_evidence[best]))
+        lines.append((*phosphor, words, best))
     return pd.DataFrame(lines, columns=["key", "phase", "activator", "value", "evidence"])
 
 
@@ -78,7 +95,9 @@ def shown_kinds(rows: pd.DataFrame) -> list[str]:
     """The main quantities that the rows have, or all if a filter has left so few."""
     present = [kind for kind in rows.quantity.unique() if kind]
     main = [kind for kind in _MAIN if kind in present]
-    return list(dict.fromkeys([*main, *present])) if len(present) <= len(_MAIN) or not main else main
+    if main and len(present) > len(_MAIN):
+        return main
+    return list(dict.fromkeys([*main, *present]))
 
 
 def phosphors(rows: pd.DataFrame) -> pd.DataFrame:

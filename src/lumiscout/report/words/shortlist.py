@@ -31,7 +31,7 @@ _CHANCES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Shortlist:
+class ShortlistTable:
     """In `frame`, columns such as `emission_nm` have each row's value for its own activator.
 
     It also has the main `doubt`, and a `caution` that every view shows.
@@ -44,15 +44,14 @@ class Shortlist:
 
     @property
     def headings(self) -> dict[str, tuple[str, str]]:
-        return {q.name: (capital(q.label), q.unit) for q in self.quantities} | _HEADINGS
+        own = {quantity.name: (capital(quantity.label), quantity.unit) for quantity in self.quantities}
+        return own | _HEADINGS
 
     @property
     def legend(self) -> str:
-        return (
-            f"{_CHANCES} The score marks the chance down by rules of thumb."
-            if "score" in self.columns
-            else _CHANCES
-        )
+        if "score" in self.columns:
+            return f"{_CHANCES} The score marks the chance down by rules of thumb."
+        return _CHANCES
 
 
 def own_column(rows: pd.DataFrame, kind: str) -> pd.Series:
@@ -64,39 +63,57 @@ def own_column(rows: pd.DataFrame, kind: str) -> pd.Series:
     return pd.concat(parts).reindex(rows.index) if parts else pd.Series(index=rows.index, dtype=float)
 
 
-def _doubt(row: Row) -> str:
-    """The part of the wish that is least likely to be met."""
-    chances = [
-        (row.get(f"p_{criterion.name}", nan), criterion.doubt) for criterion in CRITERIA if criterion.doubt
-    ]
-    chance, doubt = min((pair for pair in chances if pd.notna(pair[0])), default=(1, ""))
+def _main_doubt(row: Row) -> str:
+    """The part of the wish that is least likely to be met, if there is real doubt of it."""
+    chances = []
+    for criterion in CRITERIA:
+        chance = row.get(f"p_{criterion.name}", nan)
+        if criterion.doubt and pd.notna(chance):
+            chances.append((chance, criterion.doubt))
+    chance, doubt = min(chances, default=(1, ""))
     return f"{doubt} {percent(chance)}" if chance < _DOUBTFUL else ""
 
 
-def shortlist_of(table: pd.DataFrame, is_batch: bool = False) -> Shortlist:
+def _quantities_of_interest(ranked: pd.DataFrame, for_a_detector: bool) -> list[Quantity]:
+    quantities = [EMISSION]
+    for criterion in CRITERIA:
+        if criterion.quantity and f"p_{criterion.name}" in ranked:
+            quantities.append(criterion.quantity)
+    quantities += _OF_A_DETECTOR if for_a_detector else _OF_A_PHOSPHOR
+    return list(dict.fromkeys(quantities))
+
+
+def _own_columns(ranked: pd.DataFrame, quantities: list[Quantity]) -> dict[str, pd.Series]:
+    """The quantities and the verdict of each row's own activator. A line has no predicted width."""
+    kinds = [quantity.name + end for quantity in quantities for end in ENDS]
+    columns = {kind: own_column(ranked, kind) for kind in [*kinds, "verdict"]}
+    if WIDTH not in quantities:
+        return columns
+    for name, rows in ranked.groupby("activator"):
+        activator = ACTIVATORS[str(name)]
+        if activator.column(WIDTH.kind) in rows:
+            without_width = rows.index[~has_width(rows, activator)]
+            columns[WIDTH.kind] = columns[WIDTH.kind].drop(without_width)
+    return columns
+
+
+def shortlist_of(table: pd.DataFrame, is_batch: bool = False) -> ShortlistTable:
     """From the rows of `screen` or `suggest`. Those with no rank stay, with empty cells."""
     # The user's own columns stand before `input`, and may be those of an earlier screen.
     ranked = table.loc[table["rank"].notna(), [*FRONT, *table.loc[:, "input":]]]
     for_a_detector = bool(table.wish.str.contains("scintillator").any())
-    limited = [c.quantity for c in CRITERIA if c.quantity and f"p_{c.name}" in ranked]
-    usual = _OF_A_DETECTOR if for_a_detector else _OF_A_PHOSPHOR
-    quantities = list(dict.fromkeys([EMISSION, *limited, *usual]))
-    kinds = [quantity.name + end for quantity in quantities for end in ENDS]
-    own = {kind: own_column(ranked, kind) for kind in [*kinds, "verdict"]}
-    for name, same in ranked.groupby("activator"):
-        if WIDTH in quantities and (ion := ACTIVATORS[str(name)]).column(WIDTH.kind) in same:
-            own[WIDTH.kind] = own[WIDTH.kind].drop(same.index[~has_width(same, ion)])
+    quantities = _quantities_of_interest(ranked, for_a_detector)
     rows = ranked.to_dict("records")
-    own["doubt"] = pd.Series(list(map(_doubt, rows)), ranked.index, object)
     notes = ["; ".join(cautions(row, ACTIVATORS[row["activator"]], for_a_detector)) for row in rows]
-    own["caution"] = pd.Series(notes, ranked.index, object)
-    frame = table.drop(columns=list(own), errors="ignore").join(pd.DataFrame(own))
-    columns = [
-        *("rank", "host"),
-        *(["activator"] if ranked.activator.nunique() > 1 else []),
-        "role" if is_batch else "score",
-        *("probability", "forming_chance"),
-        *(quantity.name for quantity in quantities),
-        *("verdict", "doubt", "novelty"),
-    ]
-    return Shortlist(frame, quantities, columns)
+    added = _own_columns(ranked, quantities)
+    added["doubt"] = pd.Series(list(map(_main_doubt, rows)), ranked.index, dtype=object)
+    added["caution"] = pd.Series(notes, ranked.index, dtype=object)
+    frame = table.drop(columns=list(added), errors="ignore").join(pd.DataFrame(added))
+
+    columns = ["rank", "host"]
+    if ranked.activator.nunique() > 1:
+        columns.append("activator")
+    columns += ["role" if is_batch else "score", "probability", "forming_chance"]
+    columns += [quantity.name for quantity in quantities]
+    columns += ["verdict", "doubt", "novelty"]
+    return ShortlistTable(frame, quantities, columns)

@@ -36,7 +36,7 @@ _BASES = {
 
 
 def stated_origins(rows: Any, name: str) -> np.ndarray:
-    """What the column's `_from` says, for one row or a table."""
+    """The `Origin` that the column's `_from` states for each value, for one row or a table."""
     cells = rows[f"{name}_from"] if f"{name}_from" in rows else [""] * np.size(rows[name])
     return np.array([_CODES.get(cell, Origin.MODEL) for cell in np.atleast_1d(cells)], dtype=int)
 
@@ -45,7 +45,8 @@ def origins(rows: Any, name: str) -> np.ndarray:
     """The `Origin` of each value. That of a derived one is the weakest that it rests on."""
     activator = next((ion for ion in ACTIVATORS.values() if name.startswith(ion.column(""))), None)
     kind = name.removeprefix(activator.column("")) if activator else name
-    basis = [stated_origins(rows, other) for other in _BASES.get(kind, ()) if f"{other}_from" in rows]
+    bases = [base for base in _BASES.get(kind, ()) if f"{base}_from" in rows]
+    basis = [stated_origins(rows, base) for base in bases]
     if not basis:
         return stated_origins(rows, name)
     weakest = np.min(basis, axis=0)

@@ -12,6 +12,7 @@ from lumiscout.report.words.wording import worded
 
 MARGIN = Quantity("5d_below_cbm_ev", "thermal margin", "eV")
 MAX_TOLD = 3
+"""The matches that the answer and the figure name."""
 
 
 def shown_quantities(result: Sweep) -> list[Quantity]:
@@ -20,7 +21,6 @@ def shown_quantities(result: Sweep) -> list[Quantity]:
     path = result.path
     by_kind = {quantity.kind: quantity for quantity in activator.quantities}
     margin = MARGIN.of(activator.name) if activator.has_levels else None
-    rest = [q for q in activator.quantities if q.model and not q.optional and q.scale is not Scale.share]
     wanted = [
         activator.emission,
         by_kind.get(WIDTH.kind),
@@ -28,28 +28,31 @@ def shown_quantities(result: Sweep) -> list[Quantity]:
         by_kind.get(T50.kind),
         activator.excitation,
     ]
-    return [
-        quantity
-        for quantity in dict.fromkeys([*wanted, *rest])
-        if quantity and quantity.name in path and path[quantity.name].notna().any()
-    ]
+    for other in activator.quantities:
+        if other.model and not other.optional and other.scale is not Scale.share:
+            wanted.append(other)
+    shown = []
+    for quantity in dict.fromkeys(wanted):
+        if quantity and quantity.name in path and path[quantity.name].notna().any():
+            shown.append(quantity)
+    return shown
 
 
 def short_label(quantity: Quantity) -> str:
     return capital(quantity.label.removeprefix(f"{quantity.activator} "))
 
 
-def place(result: Sweep, row: Row) -> str:
+def _point(result: Sweep, row: Row) -> str:
     return ", ".join(f"{axis} = {row[axis]:g}" for axis in result.series.axes)
 
 
 def _qualities(result: Sweep, row: Row) -> str:
+    """A member's peak with its source and range, its width, its thermal margin and its verdict."""
     activator = result.activator
     parts = []
     for quantity in shown_quantities(result):
-        if quantity.kind in (activator.emission.kind, WIDTH.kind, MARGIN.kind) and pd.notna(
-            row[quantity.name]
-        ):
+        is_main = quantity.kind in (activator.emission.kind, WIDTH.kind, MARGIN.kind)
+        if is_main and pd.notna(row[quantity.name]):
             line = stated(row, quantity)
             doubt = ", ".join(filter(None, [line.source, line.spread]))
             text = f"{short_label(quantity).lower()} {line.text}"
@@ -58,15 +61,17 @@ def _qualities(result: Sweep, row: Row) -> str:
 
 
 def _match(result: Sweep, row: Row) -> str:
-    text = f"{place(result, row)}, {row['host']}: {_qualities(result, row)}."
+    text = f"{_point(result, row)}, {row['host']}: {_qualities(result, row)}."
     if len(result.series.axes) == 1 and row["meets_target"]:
         (axis,) = result.series.axes
-        low, high = (f"{row[f'{axis}_{end}']:.2f}" for end in ("low", "high"))
-        text += f" The interval holds the target from {axis} = {low} to {high}." if low != high else ""
+        low = f"{row[f'{axis}_low']:.2f}"
+        high = f"{row[f'{axis}_high']:.2f}"
+        if low != high:
+            text += f" The interval holds the target from {axis} = {low} to {high}."
     return text
 
 
-def reach(result: Sweep) -> str:
+def _span_of_peaks(result: Sweep) -> str:
     emission = result.activator.emission
     peaks = result.path[emission.name]
     if round(peaks.min()) == round(peaks.max()):
@@ -78,19 +83,26 @@ def answer(result: Sweep) -> list[str]:
     """How far the peak moves, and where it meets the target."""
     rows = result.matches.head(MAX_TOLD).to_dict("records")
     if is_doubtful(result.path[result.path.error == ""], result.activator).all():
-        return [f"No member is expected to give {result.activator.name} light. If one did: {reach(result)}"]
+        return [
+            f"No member is expected to give {result.activator.name} light. "
+            f"If one did: {_span_of_peaks(result)}"
+        ]
     if not rows:
-        return [reach(result)]
+        return [_span_of_peaks(result)]
     if not rows[0]["meets_target"]:
         return [
-            reach(result),
+            _span_of_peaks(result),
             f"No composition meets {result.target}. The nearest is {_match(result, rows[0])}",
         ]
     if len(result.series.axes) > 1:
         met = f"{result.target} is met along a line. Its likeliest point to work is {_match(result, rows[0])}"
-        return [reach(result), met]
+        return [_span_of_peaks(result), met]
     first, *others = (_match(result, row) for row in rows)
-    return [reach(result), f"{result.target} is met at {first}", *(f"Also at {text}" for text in others)]
+    return [
+        _span_of_peaks(result),
+        f"{result.target} is met at {first}",
+        *(f"Also at {text}" for text in others),
+    ]
 
 
 def is_doubtful(rows: pd.DataFrame, activator: Activator) -> pd.Series:

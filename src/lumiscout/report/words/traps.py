@@ -19,19 +19,25 @@ CAVEAT = (
 
 def traps_of(result: Levels, place: int) -> pd.DataFrame:
     """The rows of `result.traps` for one host that has no error."""
-    start = int(np.where(result.hosts.error == "", len(TRAPS), 1)[:place].sum())
+    rows_per_host = np.where(result.hosts.error == "", len(TRAPS), 1)
+    start = int(rows_per_host[:place].sum())
     return result.traps.iloc[start : start + len(TRAPS)]
 
 
 def codopants(result: Levels, place: int) -> list[Row]:
     """The traps among the ions that one host names, less the first modelled activator."""
     named = result.named(place)
-    names = set(named) - {next((ion for ion in named if ion in ACTIVATORS), "")}
-    return [row for row in traps_of(result, place).to_dict("records") if row["ion"] in names] if names else []
+    emitter = next((ion for ion in named if ion in ACTIVATORS), "")
+    others = set(named) - {emitter}
+    if not others:
+        return []
+    return [row for row in traps_of(result, place).to_dict("records") if row["ion"] in others]
 
 
 def _statement(row: Row) -> Statement:
-    depth, low, high = (row[f"trap_depth_ev{end}"] for end in ("", "_low", "_high"))
+    depth = row["trap_depth_ev"]
+    low = row["trap_depth_ev_low"]
+    high = row["trap_depth_ev_high"]
     if row["release"] == NO_TRAP:
         band = "conduction" if row["carrier"] == ELECTRON else "valence"
         text = f"none for {row['carrier']}s: the level lies {-depth:.2f} eV inside the {band} band"

@@ -11,8 +11,8 @@ from lumiscout.activators.registry import QUANTITIES
 from lumiscout.prediction.levels import Levels
 from lumiscout.report.blocks.block import EVERYWHERE, HTML, IN_FULL, TERMINAL, Outlet, ViewBlock
 from lumiscout.report.blocks.pictures import Diagram
-from lumiscout.report.blocks.text import Card, CitationText, Facts, Listing, footnote
-from lumiscout.report.blocks.view import BlockGroup, Fold, MoreBlocks, Section, SideBySide
+from lumiscout.report.blocks.text import Card, CitationText, Facts, LabelledTexts, footnote
+from lumiscout.report.blocks.view import BlockGroup, Folding, MoreBlocks, Section, SideBySide
 from lumiscout.report.views.shared.colours import colour_section, has_band
 from lumiscout.report.views.shared.diagrams import level_picture, tanabe_sugano_picture
 from lumiscout.report.views.shared.host_notes import host_notes
@@ -46,8 +46,8 @@ def _with_sources(row: Row, lines: Sequence[Statement]) -> Facts:
     return Facts([*lines, _sources(row, [line.column for line in lines])])
 
 
-def _sources(row: Row, columns: Sequence[str]) -> Listing:
-    return Listing("Sources", list(map(CitationText, citations(row, columns))), is_minor=True)
+def _sources(row: Row, columns: Sequence[str]) -> LabelledTexts:
+    return LabelledTexts("Sources", list(map(CitationText, citations(row, columns))), is_minor=True)
 
 
 def _card(row: Row, activator: Activator) -> Card:
@@ -99,7 +99,7 @@ def _lattice_section(row: Row, has_cards: bool) -> Section:
         lambda: [_with_sources(row, sentences.lattice(row))],
         IN_FULL if has_cards else EVERYWHERE,
         title="The host",
-        fold=Fold.CLOSED if has_cards else Fold.OPEN,
+        fold=Folding.CLOSED if has_cards else Folding.OPEN,
         name="lattice",
     )
 
@@ -109,7 +109,7 @@ def _other_activator_sections(row: Row) -> list[ViewBlock]:
     blocks: list[ViewBlock] = []
     for ion in other_activators(row):
         card = _card(row, ion)
-        blocks.append(Section([card], HTML, title=f"With {ion.name} instead", fold=Fold.CLOSED))
+        blocks.append(Section([card], HTML, title=f"With {ion.name} instead", fold=Folding.CLOSED))
         blocks.append(BlockGroup([card], TERMINAL))
     return blocks
 
@@ -137,4 +137,4 @@ def host_blocks(
 def host_section(row: Row, context: HostContext, place: int, number: int, outlets: Outlet) -> Section:
     """One of several hosts, under its number. The web page has no such section: it links to the host."""
     blocks = partial(host_blocks, row, context, place)
-    return Section(blocks, outlets, title=f"{number}. {row['host']}", fold=Fold.CLOSED)
+    return Section(blocks, outlets, title=f"{number}. {row['host']}", fold=Folding.CLOSED)

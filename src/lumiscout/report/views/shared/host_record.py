@@ -10,8 +10,8 @@ from lumiscout.datasets.atlas.table import CITED
 from lumiscout.prediction.known import known
 from lumiscout.report.blocks.block import HTML, IN_FULL, ViewBlock
 from lumiscout.report.blocks.tables import RecordTable
-from lumiscout.report.blocks.text import Facts, HostLink, Listing, Paragraph
-from lumiscout.report.blocks.view import Fold, Section
+from lumiscout.report.blocks.text import Facts, HostLink, LabelledTexts, Paragraph
+from lumiscout.report.blocks.view import Folding, Section
 from lumiscout.report.words.as_asked import Row, other_activators, shown_activators, with_polymorph
 from lumiscout.report.words.known import record
 
@@ -38,7 +38,7 @@ def record_section(row: Row, evidence: str) -> Section:
         partial(_whole_record, row, evidence),
         HTML,
         title="On record",
-        fold=Fold.CLOSED if shown_activators(row) else Fold.OPEN,
+        fold=Folding.CLOSED if shown_activators(row) else Folding.OPEN,
         name="record",
         is_slow=True,
     )
@@ -63,7 +63,7 @@ def also_on_record(row: Row, evidence: str) -> list[Facts]:
     if not peaks:
         return []
     text = "; ".join([*peaks.values(), f"more with `lumiscout known {row['host']}`"])
-    return [Facts([Listing("Also on record", [text], is_minor=True)])]
+    return [Facts([LabelledTexts("Also on record", [text], is_minor=True)])]
 
 
 def similar_section(row: Row) -> list[Section]:
@@ -74,5 +74,7 @@ def similar_section(row: Row) -> list[Section]:
     lines = []
     for host, peaks in similar:
         activator = ions[0].name if ions[0].name in peaks else ""
-        lines.append(Listing(HostLink(host, {"host": host, "activator": activator}), [peaks]))
-    return [Section([Facts(lines)], IN_FULL, title="Similar hosts, with their cited peaks", fold=Fold.CLOSED)]
+        lines.append(LabelledTexts(HostLink(host, {"host": host, "activator": activator}), [peaks]))
+    return [
+        Section([Facts(lines)], IN_FULL, title="Similar hosts, with their cited peaks", fold=Folding.CLOSED)
+    ]

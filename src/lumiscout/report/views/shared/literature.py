@@ -10,7 +10,7 @@ from lumiscout.io.texts import counted
 from lumiscout.report.blocks.block import EVERYWHERE, HTML, Outlet, ViewBlock
 from lumiscout.report.blocks.tables import MAX_PRINTED_ROWS, ResultTable
 from lumiscout.report.blocks.text import Paragraph, Quotation
-from lumiscout.report.blocks.view import BlockGroup, Fold, Section, View
+from lumiscout.report.blocks.view import BlockGroup, Folding, Section, View
 from lumiscout.report.words.mining import amount, label, other_side, phosphor
 
 CHECK_FIRST = "Check these first"
@@ -104,5 +104,5 @@ def literature_sections(
     title = f"From your literature ({len(found):,})"
     return [
         BlockGroup(partial(check_sections, found, model)),
-        Section([values_table(found)], outlets, title=title, fold=Fold.CLOSED),
+        Section([values_table(found)], outlets, title=title, fold=Folding.CLOSED),
     ]

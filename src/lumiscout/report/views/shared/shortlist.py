@@ -5,8 +5,8 @@ import pandas as pd
 from lumiscout.activators.quantity import EMISSION
 from lumiscout.report.blocks.block import HTML, TERMINAL, Outlet, ViewBlock
 from lumiscout.report.blocks.tables import ResultTable
-from lumiscout.report.blocks.text import Facts, Listing, Paragraph, warning
-from lumiscout.report.blocks.view import BlockGroup, Fold, MoreBlocks, Section
+from lumiscout.report.blocks.text import Facts, LabelledTexts, Paragraph, warning
+from lumiscout.report.blocks.view import BlockGroup, Folding, MoreBlocks, Section
 from lumiscout.report.words.as_asked import Row, rows_of
 from lumiscout.report.words.columns import capital
 from lumiscout.report.words.screening import removing_steps
@@ -32,11 +32,11 @@ def _origin(row: Row) -> str:
 def _reasons(row: Row) -> Facts:
     return Facts(
         [
-            Listing("Reasons", row["reasons"].split("; ")),
-            Listing("Candidate from", [_origin(row)]),
-            Listing("Nearest known", [row["similar_hosts"]]),
-            Listing("Competing phases", [row["competing_phases"]]),
-            Listing("Near-copies", [row["near_copies"]]),
+            LabelledTexts("Reasons", row["reasons"].split("; ")),
+            LabelledTexts("Candidate from", [_origin(row)]),
+            LabelledTexts("Nearest known", [row["similar_hosts"]]),
+            LabelledTexts("Competing phases", [row["competing_phases"]]),
+            LabelledTexts("Near-copies", [row["near_copies"]]),
         ]
     )
 
@@ -93,7 +93,7 @@ def funnel_section(result: Screening | StoredRun, title: str) -> Section:
     removals = steps.assign(criterion=[result.removal(label) for label in steps.criterion]).iloc[1:]
     headings = {"criterion": ("Removed as", ""), "removed": ("Hosts", ""), "examples": ("Such as", "")}
     table = ResultTable(removals, name="funnel", headings=headings, download=steps)
-    return Section([table], HTML, title=title, fold=Fold.CLOSED)
+    return Section([table], HTML, title=title, fold=Folding.CLOSED)
 
 
 def failed_section(result: Screening | StoredRun, title: str) -> list[Section]:
@@ -101,4 +101,4 @@ def failed_section(result: Screening | StoredRun, title: str) -> list[Section]:
         return []
     failed = result.failed[["input", "error"]]
     table = ResultTable(failed, name="failed", most_printed=_MOST_FAILED_PRINTED)
-    return [Section([table], title=f"{title} ({result.n_failed:,})", fold=Fold.CLOSED)]
+    return [Section([table], title=f"{title} ({result.n_failed:,})", fold=Folding.CLOSED)]

@@ -7,7 +7,7 @@ import pandas as pd
 from lumiscout.prediction.levels import Levels
 from lumiscout.report.blocks.block import EVERYWHERE, HTML
 from lumiscout.report.blocks.tables import ResultTable
-from lumiscout.report.blocks.view import Fold, Section
+from lumiscout.report.blocks.view import Folding, Section
 from lumiscout.report.words.traps import CAVEAT, codopants, traps_of
 
 _SHOWN = ("ion", "carrier", "trap_depth_ev", "glow_peak_k", "release", "other_carrier", "other_depth_ev")
@@ -37,7 +37,7 @@ def _table(result: Levels, place: int | None) -> list[ResultTable]:
         headings=_HEADINGS,
         prepare=_readable,
         main_ranges=["trap_depth_ev", "glow_peak_k"],
-        minor_columns=["named", "other_depth_ev", "other_carrier"],
+        minor_columns=["other_depth_ev", "other_carrier"],
     )
     return [table]
 
@@ -53,7 +53,7 @@ def trap_section(result: Levels, place: int | None = None) -> Section:
         EVERYWHERE if result.lists_traps else HTML,
         title="Co-dopants as traps",
         lead=CAVEAT,
-        fold=Fold.OPEN if is_wanted else Fold.CLOSED,
+        fold=Folding.OPEN if is_wanted else Folding.CLOSED,
         name="traps",
         is_slow=True,
     )

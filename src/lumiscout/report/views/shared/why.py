@@ -11,7 +11,7 @@ from lumiscout.explaining.swaps import SWAP_CAVEAT
 from lumiscout.report.blocks.pictures import Picture, Waterfall, WaterfallStep
 from lumiscout.report.blocks.tables import ResultTable, in_unit
 from lumiscout.report.blocks.text import Paragraph, warning
-from lumiscout.report.blocks.view import Fold, Section
+from lumiscout.report.blocks.view import Folding, Section
 from lumiscout.report.words.as_asked import Row, shines, shown_activators
 from lumiscout.report.words.columns import capital
 from lumiscout.report.words.explaining import REST, part_names
@@ -23,7 +23,7 @@ _NO_SWAPS = "No ion of this host has a stand-in of which enough phosphors are kn
 
 def why_picture(why: HostExplanation) -> Picture:
     def draw() -> Any:
-        from lumiscout.report.figures.ecc import host_figure
+        from lumiscout.report.figures.host_parts import host_figure
 
         return host_figure(why)
 
@@ -89,7 +89,7 @@ def why_sections(row: Row) -> list[Section]:
         [swaps_table(why) if len(why.swaps) else Paragraph(_NO_SWAPS)],
         title="What swapping an ion would do",
         lead=SWAP_CAVEAT if len(why.swaps) else "",
-        fold=Fold.CLOSED,
+        fold=Folding.CLOSED,
         name="swaps",
         is_slow=True,
     )
