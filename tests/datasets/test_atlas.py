@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lumiscout.activators.registry import QUANTITIES
-from lumiscout.datasets.atlas.choosing import Report, choose, of_polymorph, phase_names
+from lumiscout.datasets.atlas.choosing import ReportedValue, choose, of_polymorph, phase_names
 from lumiscout.datasets.atlas.table import CITED, LABELLED, load_atlas, load_audit, load_mentions
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.measurements import load_measurements
@@ -43,18 +43,22 @@ def test_measurements_hold_no_recalled_value_and_no_computed_density(public_data
 
 @given(st.lists(st.tuples(st.integers(400, 700), st.sampled_from("abcde")), min_size=1, max_size=12))
 def test_the_chosen_value_is_one_that_its_paper_reported(reports):
-    chosen = choose([Report(value, paper, "") for value, paper in reports])
+    chosen = choose([ReportedValue(value, paper, "") for value, paper in reports])
     assert (chosen.value, chosen.citation) in reports and chosen.low <= chosen.value <= chosen.high
 
 
 def test_a_series_counts_once_and_a_second_hand_value_last():
-    series = [Report(value, "one paper", "") for value in range(600, 620)]
-    assert choose([*series, Report(520, "a", ""), Report(522, "b", "")])[:3] == (522, 520, 609)
-    assert choose([Report(500, "a", "uncertain: a review"), Report(530, "b", "")]).value == 530
-    two = [Report(450, "a", ""), Report(502, "b", "")]
+    series = [ReportedValue(value, "one paper", "") for value in range(600, 620)]
+    assert choose([*series, ReportedValue(520, "a", ""), ReportedValue(522, "b", "")])[:3] == (522, 520, 609)
+    assert choose([ReportedValue(500, "a", "uncertain: a review"), ReportedValue(530, "b", "")]).value == 530
+    two = [ReportedValue(450, "a", ""), ReportedValue(502, "b", "")]
     assert [choose(two, guide=guide).value for guide in (np.nan, 500)] == [450, 502]
     assert (
-        choose([Report(3.4, "a", ""), Report(3.1, "a", ""), Report(3.9, "a", "")], lowest=True).value == 3.1
+        choose(
+            [ReportedValue(3.4, "a", ""), ReportedValue(3.1, "a", ""), ReportedValue(3.9, "a", "")],
+            lowest=True,
+        ).value
+        == 3.1
     )
 
 

@@ -11,10 +11,10 @@ from lumiscout.chemistry.ions import NEUTRAL
 from lumiscout.chemistry.species import written
 from lumiscout.datasets.atlas.table import load_mentions
 from lumiscout.datasets.cleaning import Dataset
+from lumiscout.datasets.crystals import crystal_table
 from lumiscout.datasets.ipop import load_ipop
 from lumiscout.datasets.materials import (
     load_hull_by_formula,
-    load_known_cod,
     load_materials,
     load_mp_known,
     load_permittivity,
@@ -22,7 +22,7 @@ from lumiscout.datasets.materials import (
 from lumiscout.datasets.measurements import PUBLIC
 from lumiscout.datasets.on_record import cached_table, data_state, on_record
 from lumiscout.datasets.registry import is_fetched
-from lumiscout.datasets.valence import RECIPES, load_recipes, recipe_reports
+from lumiscout.datasets.valence import RECIPES, recipe_reports, recipe_table
 from lumiscout.errors import InputError
 
 MATERIALS = ("mp-gaps", "mp-hull", "mp-known")
@@ -66,7 +66,7 @@ def _line_compounds(texts: list[pd.Series]) -> pd.DataFrame:
 
 
 def _recipe_targets() -> list[pd.Series]:
-    return [load_recipes(name).frame.target for name in RECIPES if is_fetched(name)]
+    return [recipe_table(name).target for name in RECIPES if is_fetched(name)]
 
 
 def recipe_compounds() -> pd.DataFrame:
@@ -125,7 +125,7 @@ def known_compounds() -> pd.DataFrame:
 def _catalogue() -> pd.DataFrame:
     parts = [pd.DataFrame({"key": np.empty(0, np.uint64), "status": "", "e_above_hull_ev": np.nan})]
     if is_fetched("known-cod"):
-        parts.append(load_known_cod().frame.assign(status=MADE))
+        parts.append(crystal_table("known-cod").assign(status=MADE))
     if all(map(is_fetched, MATERIALS)):
         parts.append(known_compounds().assign(status=lambda f: np.where(f.hypothetical, COMPUTED_ONLY, MADE)))
     if is_fetched("mp-hull-by-formula"):

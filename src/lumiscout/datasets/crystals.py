@@ -14,8 +14,14 @@ CRYSTALS = {"mp-known": load_mp_known, "known-cod": load_known_cod}
 FORMATION = "mp-formation"
 
 
+def crystal_table(name: str) -> pd.DataFrame:
+    """`host`, `key` and `imbalance` of one of the `CRYSTALS`, from the cache."""
+    columns = ["host", "key", "imbalance"]
+    return cached_table(f"hosts-of-{name}", data_state([name]), lambda: CRYSTALS[name]().frame[columns])
+
+
 def _crystals() -> pd.DataFrame:
-    frames = [load().frame for name, load in CRYSTALS.items() if is_fetched(name)]
+    frames = [crystal_table(name) for name in CRYSTALS if is_fetched(name)]
     if not frames:
         return pd.DataFrame({"host": np.empty(0, object), "key": np.empty(0, np.uint64)})
     frame = pd.concat(frames).drop_duplicates("key")

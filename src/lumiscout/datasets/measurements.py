@@ -8,7 +8,7 @@ import pandas as pd
 from lumiscout.activators.registry import QUANTITIES
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.datasets import spectra
-from lumiscout.datasets.atlas.choosing import Chosen, Report, choose, phase_names
+from lumiscout.datasets.atlas.choosing import Chosen, ReportedValue, choose, phase_names
 from lumiscout.datasets.atlas.table import CITED, load_atlas, with_quantity
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.ipop import load_ipop_spectra
@@ -64,7 +64,7 @@ def per_host(measurements: pd.DataFrame, *quantities: str) -> pd.DataFrame:
     hosts = dict[int, tuple[str, int, str]]()
     for row in rows.itertuples():
         if "" in phase_names(row.phase):
-            reports[row.key, row.quantity].append(Report(row.value, row.citation, row.note))
+            reports[row.key, row.quantity].append(ReportedValue(row.value, row.citation, row.note))
             hosts.setdefault(row.key, (row.host, row.key, row.system))
     chosen = []
     for (key, name), own in reports.items():

@@ -1,6 +1,9 @@
 """Which europium valence the literature reports in each host, pooled from the recipes, IPOP and the facts."""
 
+import json
 import lzma
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -8,25 +11,43 @@ from lumiscout.activators.quantity import SIGNS_OF_LIGHT
 from lumiscout.datasets.atlas.table import CITED, load_atlas, load_mentions
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.ipop import load_ipop, load_ipop_spectra
+from lumiscout.datasets.on_record import cached_table, data_state
 from lumiscout.datasets.registry import data_path, is_fetched
 from lumiscout.mining.cleaning import clean, count_papers
 from lumiscout.mining.documents import find_doi
 from lumiscout.mining.finder import find_mentions
-from lumiscout.mining.records import json_documents
 
 RECIPES = ("recipes-solid-state", "recipes-sol-gel")
 _COLUMNS = ["host", "activator", "citation"]
 
 
+def _as_row_if_recipe(item: dict[str, Any]) -> Any:
+    """A recipe becomes a row as soon as it is parsed, so that the whole file is never held as objects."""
+    if "doi" not in item:
+        return item
+    return item["doi"].strip(), item["target"]["material_string"].strip()
+
+
 def load_recipes(name: str) -> Dataset:
     """Each recipe's DOI and its target as printed; the data set's own parse of the target is not read."""
-    recipes = json_documents(lzma.decompress(data_path(name).read_bytes()))
-    frame = pd.DataFrame([(recipe.doi, recipe.body) for recipe in recipes], columns=["citation", "target"])
+    text = lzma.decompress(data_path(name).read_bytes())
+    rows = json.loads(text, object_hook=_as_row_if_recipe)["reactions"]
+    frame = pd.DataFrame(rows, columns=["citation", "target"])
     return Dataset(name, frame).drop("the same target in the same paper again", frame.duplicated())
 
 
+def recipe_table(name: str) -> pd.DataFrame:
+    """The table of `load_recipes`, from the cache."""
+    return cached_table(f"targets-of-{name}", data_state([name]), lambda: load_recipes(name).frame)
+
+
 def _mined(name: str) -> pd.DataFrame:
-    recipes = load_recipes(name).frame
+    """The doped hosts among the targets of one set of recipes, from the cache."""
+    return cached_table(f"hosts-of-{name}", data_state([name]), partial(_mine_targets, name))
+
+
+def _mine_targets(name: str) -> pd.DataFrame:
+    recipes = recipe_table(name)
     found = {target: find_mentions(target) for target in recipes.target.unique()}
     rows = []
     for target, citation in zip(recipes.target, recipes.citation, strict=True):

@@ -13,7 +13,7 @@ from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.chemistry.species import Names, element_symbols, split_names
-from lumiscout.datasets.atlas.choosing import USUAL, Report, by_paper, choose, of_polymorph
+from lumiscout.datasets.atlas.choosing import USUAL, ReportedValue, by_paper, choose, of_polymorph
 from lumiscout.datasets.atlas.evidence import admitted
 from lumiscout.datasets.atlas.table import CITED, LABELLED
 from lumiscout.datasets.on_record import load_evidence, on_record
@@ -78,11 +78,11 @@ def as_forms(rows: pd.DataFrame) -> pd.DataFrame:
 
 def one_per_phosphor(rows: pd.DataFrame, kind: str) -> pd.DataFrame:
     """For each host, polymorph and activator that has this kind of value: the one that stands for it."""
-    reports: dict[tuple, dict[str, list[Report]]] = {}
+    reports: dict[tuple, dict[str, list[ReportedValue]]] = {}
     lowest = any(quantity.of_lowest_site for quantity in QUANTITIES.values() if quantity.kind == kind)
     for row in as_forms(rows[rows.kind == kind]).itertuples():
         own = reports.setdefault((row.key, row.phase, row.activator), {})
-        own.setdefault(row.evidence, []).append(Report(row.value, row.citation, row.note))
+        own.setdefault(row.evidence, []).append(ReportedValue(row.value, row.citation, row.note))
     chosen = []
     for phosphor, own in reports.items():
         recalled = own[LABELLED][0].value if LABELLED in own else np.nan
@@ -139,7 +139,7 @@ def _one_per_paper(rows: pd.DataFrame) -> pd.DataFrame:
     for index, values in groups.groups.items():
         if len(values) > 1 and low[values[0]] < high[values[0]]:
             name = index[len(_PHOSPHOR)]
-            reports = [Report(value, "", "") for value in rows.value[values]]
+            reports = [ReportedValue(value, "", "") for value in rows.value[values]]
             (paper,) = by_paper(reports, name in QUANTITIES and QUANTITIES[name].of_lowest_site)
             span = f"{len(values)} samples or sites, from {low[values[0]]:g} to {high[values[0]]:g}"
             rows.loc[values, ["value", "note"]] = paper.value, span

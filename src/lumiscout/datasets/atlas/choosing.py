@@ -18,7 +18,7 @@ _SYMMETRIES = {"a": "triclinic", "c": "cubic", "h": "hexagonal", "m": "monoclini
 _SYNONYMS = _SYMMETRIES | {"t": "tetragonal", "hp": "high-pressure"}
 
 
-class Report(NamedTuple):
+class ReportedValue(NamedTuple):
     """One value that one source gives."""
 
     value: float
@@ -62,7 +62,7 @@ def of_polymorph(phases: Sequence[str], polymorph: str) -> list[bool]:
     return [form in own or (is_usual and own == ("",)) for own in names]
 
 
-def by_paper(reports: Iterable[Report], lowest: bool = False) -> list[Report]:
+def by_paper(reports: Iterable[ReportedValue], lowest: bool = False) -> list[ReportedValue]:
     """Each paper's middle value, so that a long series counts once; or that of its `lowest` site."""
     papers = defaultdict(list)
     for report in reports:
@@ -70,7 +70,7 @@ def by_paper(reports: Iterable[Report], lowest: bool = False) -> list[Report]:
     return [min(own) if lowest else median_low(own) for own in papers.values()]
 
 
-def choose(reports: Sequence[Report], lowest: bool = False, guide: float = float("nan")) -> Chosen:
+def choose(reports: Sequence[ReportedValue], lowest: bool = False, guide: float = float("nan")) -> Chosen:
     """The middle paper, with first-hand values before uncertain ones.
 
     Of two middle ones it is the nearer to the `guide`, or without one the lower.

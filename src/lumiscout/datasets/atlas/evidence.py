@@ -15,7 +15,7 @@ from lumiscout.activators.registry import QUANTITIES
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.continuous.closeness import Neighbourhood
 from lumiscout.chemistry.ions import Ions, balance
-from lumiscout.datasets.atlas.choosing import Chosen, Report, choose, of_polymorph
+from lumiscout.datasets.atlas.choosing import Chosen, ReportedValue, choose, of_polymorph
 from lumiscout.datasets.atlas.table import CITED, DARK, EMITS, GIVEN, LABELLED, load_audit
 from lumiscout.errors import UsageError
 from lumiscout.physics.estimate import Estimate, Origin
@@ -151,7 +151,7 @@ def _finding(findings: dict[str, list[str]]) -> tuple[str, Origin]:
     return DISPUTED if DARK in every else shape, _ORIGINS[best]
 
 
-def _value(name: str, reports: dict[str, list[Report]]) -> tuple[Chosen, Origin]:
+def _value(name: str, reports: dict[str, list[ReportedValue]]) -> tuple[Chosen, Origin]:
     quantity = QUANTITIES[name]
     recalled = reports[LABELLED][0].value if LABELLED in reports else np.nan
     if GIVEN in reports:
@@ -171,7 +171,7 @@ def _entry(rows: list[list]) -> Entry:
     findings = defaultdict[str, dict](dict)
     for activator, kind, name, value, finding, evidence, citation, note in rows:
         if name in QUANTITIES:
-            reports[name].setdefault(evidence, []).append(Report(value, citation, note))
+            reports[name].setdefault(evidence, []).append(ReportedValue(value, citation, note))
         if kind == EMITS or kind in SIGNS_OF_LIGHT:
             findings[activator].setdefault(evidence, []).append(finding or EMITS_SOMEHOW)
     light = {activator: _finding(found) for activator, found in findings.items()}
