@@ -31,7 +31,7 @@ SEEDS = (0, 1, 2)
 BASELINES = ("published", "trees", "formula", "mean")
 
 
-class Fold(NamedTuple):
+class ScoringFold(NamedTuple):
     split: str
     seed: int
     number: int
@@ -39,16 +39,16 @@ class Fold(NamedTuple):
     test: np.ndarray
 
 
-def scoring_folds(systems: np.ndarray, seeds: Sequence[int] = SEEDS) -> list[Fold]:
+def scoring_folds(systems: np.ndarray, seeds: Sequence[int] = SEEDS) -> list[ScoringFold]:
     """Ten folds by system and by family for each seed, and the last fifth from the other four."""
     folds = [
-        Fold(split, seed, number, *rows)
+        ScoringFold(split, seed, number, *rows)
         for split, groups in ((BY_SYSTEM, systems), (BY_FAMILY, families_of(systems)))
         for seed in seeds
         for number, rows in enumerate(group_folds(groups, seed=seed))
     ]
     last = in_last_fifth(systems)
-    return [*folds, Fold(LAST_FIFTH, 0, 0, np.flatnonzero(~last), np.flatnonzero(last))]
+    return [*folds, ScoringFold(LAST_FIFTH, 0, 0, np.flatnonzero(~last), np.flatnonzero(last))]
 
 
 def _baselines(train: Examples, test: Examples) -> dict[str, np.ndarray | float]:
@@ -65,12 +65,12 @@ def _baselines(train: Examples, test: Examples) -> dict[str, np.ndarray | float]
     }
 
 
-def held_out_estimates(examples: Examples, fold: Fold) -> dict[str, Estimate]:
+def held_out_estimates(examples: Examples, fold: ScoringFold) -> dict[str, Estimate]:
     """Everything that is learned from labels, settings and intervals too, is learned on the training side."""
     return settle(fit_lumiscout(examples.take(fold.train)).predict(examples.features.take(fold.test)), {})
 
 
-def _score_fold(examples: Examples, fold: Fold) -> pd.DataFrame:
+def _score_fold(examples: Examples, fold: ScoringFold) -> pd.DataFrame:
     train = examples.take(fold.train)
     test = examples.take(fold.test)
     estimates = held_out_estimates(examples, fold)

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pymatgen.core import Composition
 
+from lumiscout.chemistry.acronyms import ACRONYMS
 from lumiscout.chemistry.batch import parse_batch, to_compositions
 from lumiscout.chemistry.ions import balance
-from lumiscout.chemistry.notation.acronyms import ACRONYMS
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.phosphors import parse
 

@@ -13,9 +13,9 @@ from operator import eq
 import numpy as np
 import pandas as pd
 
+from lumiscout.chemistry.acronyms import ACRONYMS, unmistakable
 from lumiscout.chemistry.compositions import MAX_ELEMENTS, Compositions, format_amount
 from lumiscout.chemistry.elements import ANION_FORMERS, N_ELEMENTS, NUMBER, element_mask
-from lumiscout.chemistry.notation.acronyms import ACRONYMS, unmistakable
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, Dopant, may_fold
 from lumiscout.chemistry.notation.phosphors import Phosphor, parse

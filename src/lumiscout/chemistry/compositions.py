@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from lumiscout.chemistry.acronyms import unmistakable
 from lumiscout.chemistry.elements import N_ELEMENTS, NUMBER, SYMBOLS, element_property
-from lumiscout.chemistry.notation.acronyms import unmistakable
 
 MAX_ELEMENTS = 20
 DECIMALS = 6

@@ -5,7 +5,7 @@ import numpy as np
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import NUMBER, element_mask
 from lumiscout.chemistry.ions import NEUTRAL, Ions
-from lumiscout.chemistry.notation.ratios import lowest_size
+from lumiscout.chemistry.ratios import lowest_size
 
 REFUSE_ABOVE = 0.10
 TYPO_ABOVE = 0.01

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from lumiscout.chemistry.acronyms import unmistakable
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import N_ELEMENTS, NUMBER, element_property, ionic_radius
 from lumiscout.chemistry.ions import balance
-from lumiscout.chemistry.notation.acronyms import unmistakable
 from lumiscout.chemistry.states import ORDINARY_STATES, usual_charge
 from lumiscout.errors import UsageError
 

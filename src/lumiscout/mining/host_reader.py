@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from lumiscout.chemistry.acronyms import ACRONYMS, FAMILY_NAME
 from lumiscout.chemistry.ions import NEUTRAL
-from lumiscout.chemistry.notation.acronyms import ACRONYMS, FAMILY_NAME
 from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.mining.glossary import ACRONYM, Glossary
 from lumiscout.mining.hosts import HostReading, read_span

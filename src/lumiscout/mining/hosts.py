@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from lumiscout.chemistry.acronyms import ACRONYMS
 from lumiscout.chemistry.elements import ANION_FORMERS, NUMBER
 from lumiscout.chemistry.ions import NEUTRAL
-from lumiscout.chemistry.notation.acronyms import ACRONYMS
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.definitions import Definitions
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, Dopant

@@ -29,7 +29,7 @@ class Choice:
     crowded: list[int] = field(default_factory=list)
 
 
-class _Listing:
+class _GrowingShortlist:
     """The rows of a pool that are listed so far."""
 
     def __init__(self, pool: pd.DataFrame) -> None:
@@ -86,7 +86,7 @@ def thin(pool: pd.DataFrame, top: int, hand_picked: bool) -> Choice:
 
     If the candidates were `hand_picked`, the places that other types leave empty go to the crowded ones.
     """
-    shortlist = _Listing(pool)
+    shortlist = _GrowingShortlist(pool)
     crowded = shortlist.fill(list(range(len(pool))), top, OF_A_TYPE * ceil(top / IN_PLACES))
     if hand_picked and len(shortlist.rows) < top:
         crowded = shortlist.fill(crowded, top, top)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from lumiscout.activators.registry import ACTIVATORS
-from lumiscout.chemistry.notation.acronyms import ACRONYMS
+from lumiscout.chemistry.acronyms import ACRONYMS
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.phosphors import MAX_LENGTH, normalise, parse
 from lumiscout.datasets.atlas.table import load_atlas

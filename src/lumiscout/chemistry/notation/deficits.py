@@ -4,7 +4,6 @@ from math import log
 
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.ions import NEUTRAL, balance
-from lumiscout.chemistry.notation.ratios import lowest_size, lowest_unit
 from lumiscout.chemistry.notation.substitution import (
     SIMPLE_FRAMEWORK,
     Amounts,
@@ -25,6 +24,7 @@ from lumiscout.chemistry.notation.substitution import (
     total,
     usual_imbalance,
 )
+from lumiscout.chemistry.ratios import lowest_size, lowest_unit
 
 MIN_DEFICIT = 0.0005
 """A smaller share of a site is missing only by rounding, as in La9.33."""

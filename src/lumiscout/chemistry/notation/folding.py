@@ -14,7 +14,6 @@ from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import LANTHANIDES, N_ELEMENTS, NUMBER, element_mask
 from lumiscout.chemistry.ions import NEUTRAL
 from lumiscout.chemistry.notation.deficits import fill_stated, fill_unstated
-from lumiscout.chemistry.notation.ratios import denominator, lowest_size, lowest_unit, unrounded
 from lumiscout.chemistry.notation.substitution import (
     MARGIN,
     Amounts,
@@ -39,6 +38,7 @@ from lumiscout.chemistry.notation.substitution import (
     total,
 )
 from lumiscout.chemistry.plausibility import TYPO_ABOVE
+from lumiscout.chemistry.ratios import denominator, lowest_size, lowest_unit, unrounded
 
 ACTIVATOR_ELEMENTS = frozenset(
     ("Ce", "Pr", "Nd", "Sm", "Eu", "Tb", "Dy", "Ho", "Er", "Tm", "Yb", "Cr", "Mn", "Bi", "Tl")

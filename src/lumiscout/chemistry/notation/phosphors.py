@@ -8,9 +8,9 @@ from functools import partial
 from itertools import product
 from math import prod
 
+from lumiscout.chemistry.acronyms import ACRONYMS, FAMILY_NAME, unmistakable
 from lumiscout.chemistry.compositions import DECIMALS, MAX_ELEMENTS
 from lumiscout.chemistry.elements import ANION_FORMERS
-from lumiscout.chemistry.notation.acronyms import ACRONYMS, FAMILY_NAME, unmistakable
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.definitions import Definitions, take_definitions
 from lumiscout.chemistry.notation.dopants import parse_dopants

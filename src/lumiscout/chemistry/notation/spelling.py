@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from lumiscout.chemistry.acronyms import ACRONYMS
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import NUMBER
 from lumiscout.chemistry.ions import balance
-from lumiscout.chemistry.notation.acronyms import ACRONYMS
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.formula import FormulaParser, composition
 

@@ -12,7 +12,7 @@ import numpy as np
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.elements import ANION_FORMERS, NUMBER, element_mask, ionic_radius
 from lumiscout.chemistry.ions import NEUTRAL, balance
-from lumiscout.chemistry.notation.ratios import decimal_part, denominator, lowest_size
+from lumiscout.chemistry.ratios import decimal_part, denominator, lowest_size
 from lumiscout.chemistry.states import ORDINARY_STATES, usual_charge
 
 Amounts = dict[str, float]

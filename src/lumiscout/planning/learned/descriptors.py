@@ -14,7 +14,7 @@ from lumiscout.chemistry.elements import (
     element_property,
     ionic_radius,
 )
-from lumiscout.chemistry.notation.ratios import lowest_size
+from lumiscout.chemistry.ratios import lowest_size
 from lumiscout.chemistry.states import usual_charge
 from lumiscout.planning.synthesis.target import Target
 

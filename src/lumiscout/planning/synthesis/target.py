@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from lumiscout.chemistry.acronyms import unmistakable
 from lumiscout.chemistry.compositions import Compositions, format_amount
-from lumiscout.chemistry.notation.acronyms import unmistakable
 from lumiscout.chemistry.notation.isotopes import Isotopes, atomic_mass, with_labels
 from lumiscout.planning.synthesis.families import Family
 from lumiscout.planning.synthesis.sites import Placement, ion_name
