@@ -247,3 +247,9 @@ def test_a_sheet_leads_with_the_papers_on_its_phosphor(public_data):
         html.fromstring(lumiscout.show(frame).html).xpath("//*[contains(@class, 'sheet')]")[0].text_content()
     )
     assert text.index(f"{garnet.papers} papers made") < text.index("CeO2")
+
+
+def test_no_nitrate_meets_ethanol_and_no_deadly_dust_the_open_air():
+    assert "ethanol" in recipe("Y2SiO5:5%Ce", use="TEOS").steps[0]
+    assert "ethanol" not in recipe("Y2SiO5:5%Ce", use="TEOS Y(NO3)3·6H2O").steps[0]
+    assert "glovebox" in recipe("BeAl2O4:Cr").steps[0]

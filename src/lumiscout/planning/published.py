@@ -88,7 +88,7 @@ class Precedent:
         return f"at {middle:.0f} °C ({spread})"
 
     def _on_hours(self) -> str:
-        return f"for {median(self.hours):.3g} h" if self.hours else ""
+        return f"for {round(median(self.hours), 1):g} h" if self.hours else ""
 
     def _on_gases(self) -> str:
         commonest = Counter(self.gases).most_common(3)

@@ -19,7 +19,15 @@ from lumiscout.inputs.samples import read_samples
 from lumiscout.io.tables import TableSource
 from lumiscout.planning.learned.model import shipped_model
 from lumiscout.planning.published import library
-from lumiscout.planning.recipe_rows import COLUMNS, LIST_MARK, NUMBERS, WHOLE_NUMBERS, Plan, Row, rows_of
+from lumiscout.planning.recipe_rows import (
+    COLUMNS,
+    LIST_MARK,
+    NUMBERS,
+    WHOLE_NUMBERS,
+    Row,
+    SamplePlan,
+    rows_of,
+)
 from lumiscout.planning.synthesis.doping import VACANCIES, make_target
 from lumiscout.planning.synthesis.families import OXIDE
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
@@ -75,13 +83,15 @@ def _offered(use: Sequence[Reagent], target: Target, enriched: set[str]) -> list
     return [source for source in use if not of_elements(source.label.isotopes, natural)]
 
 
-def _plans(targets: list[Target | str], masses: list[float], use: Sequence[Reagent]) -> list[Plan | str]:
+def _plans(
+    targets: list[Target | str], masses: list[float], use: Sequence[Reagent]
+) -> list[SamplePlan | str]:
     """Return each sample's plan, or why it has none."""
     made = [target for target in targets if isinstance(target, Target)]
     enriched = {isotope.element for target in made for isotope in target.isotopes}
     oxides = [target for target in made if target.family is OXIDE]
     advice_in_turn = iter(shipped_model().advise(oxides) if oxides else ())
-    plans: list[Plan | str] = []
+    plans: list[SamplePlan | str] = []
     for target, grams in zip(targets, masses, strict=True):
         if isinstance(target, str):
             plans.append(target)
@@ -89,19 +99,19 @@ def _plans(targets: list[Target | str], masses: list[float], use: Sequence[Reage
         advice = next(advice_in_turn) if target.family is OXIDE else None
         try:
             routes = find_routes(target, advice.choices if advice else (), _offered(use, target, enriched))
-            plans.append(Plan(target=target, grams=grams, routes=routes, advice=advice))
+            plans.append(SamplePlan(target=target, grams=grams, routes=routes, advice=advice))
         except InputError as error:
             plans.append(str(error))
     return plans
 
 
-def _require_use(plans: list[Plan | str], source: Reagent) -> list[Plan | str]:
+def _require_use(plans: list[SamplePlan | str], source: Reagent) -> list[SamplePlan | str]:
     """Return the plans if some sample takes this reagent of the user's.
 
     If it has the elements of every sample and suits none, each fails with its own reason. Otherwise the
     option is wrong.
     """
-    made = [plan for plan in plans if isinstance(plan, Plan)]
+    made = [plan for plan in plans if isinstance(plan, SamplePlan)]
     if not made or any(source in plan.routes.used for plan in made):
         return plans
     refusing = [plan for plan in made if source in plan.routes.objections]
@@ -112,12 +122,12 @@ def _require_use(plans: list[Plan | str], source: Reagent) -> list[Plan | str]:
     return [plan if isinstance(plan, str) else _refusal(plan, source) for plan in plans]
 
 
-def _refusal(plan: Plan, source: Reagent) -> str:
+def _refusal(plan: SamplePlan, source: Reagent) -> str:
     objection = plan.routes.objections[source]
     return f"no usual route to {plan.target.formula} balances with {source.formula}: {objection}"
 
 
-def _rows(plan: Plan | str, bottles: Bottles, n_routes: int) -> list[Row]:
+def _rows(plan: SamplePlan | str, bottles: Bottles, n_routes: int) -> list[Row]:
     if isinstance(plan, str):
         return [{"error": plan}]
     try:
@@ -137,11 +147,11 @@ def _of_sample(row: Row, number: int, sample: Sample) -> Row:
     return row
 
 
-def _check_names(plans: list[Plan | str], bottles: Bottles, n_routes: int) -> None:
+def _check_names(plans: list[SamplePlan | str], bottles: Bottles, n_routes: int) -> None:
     """Refuse a purity or an excess for a reagent that no sample is weighed from."""
     weighed: list[Reagent] = []
     for plan in plans:
-        if isinstance(plan, Plan):
+        if isinstance(plan, SamplePlan):
             weighed += [source for route in plan.routes.best[:n_routes] for source in route.reaction.weighed]
     if weighed:
         bottles.check_used(weighed)

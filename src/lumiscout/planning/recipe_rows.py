@@ -46,7 +46,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Plan:
+class SamplePlan:
     """All that is known of one sample before it is weighed. Only an oxide has `advice`."""
 
     target: Target
@@ -113,7 +113,7 @@ def _on_foreign_anions(route: Route, target: Target) -> Iterator[str]:
                 )
 
 
-def _notes(route: Route, plan: Plan, temperature: Temperature | None) -> Iterator[str]:
+def _notes(route: Route, plan: SamplePlan, temperature: Temperature | None) -> Iterator[str]:
     product = route.product
     yield from product.notes
     yield from _on_foreign_anions(route, plan.target)
@@ -134,15 +134,12 @@ def _notes(route: Route, plan: Plan, temperature: Temperature | None) -> Iterato
 
 
 def _on_chemistry(route: Route) -> Iterator[str]:
-    """Yield a warning for each reaction that balances, but does not run to its end by itself."""
-    reaction = route.reaction
-    if not reaction.given_off.keys().isdisjoint({"Cl2", "Br2"}):
+    """Yield a warning if the reaction balances, but does not run to its end by itself."""
+    if not route.reaction.given_off.keys().isdisjoint({"Cl2", "Br2"}):
         yield (
             "nothing in the ampoule reduces the dopant's halide, so much of it keeps its higher charge: "
             "take the lower halide, such as EuCl2"
         )
-    if not route.product.family.vessel.sealed and any(source.formula == "S" for source in reaction.weighed):
-        yield "sulfur boils out of an open crucible: it is usual to add excess S=200 and flux Na2CO3=30"
 
 
 def _on_portions(portions: Sequence[Portion], route: Route, grams: float) -> Iterator[str]:
@@ -159,6 +156,9 @@ def _on_portions(portions: Sequence[Portion], route: Route, grams: float) -> Ite
                 f"{source.formula} is weighed as if it had no water, but is sold as a solution: give its "
                 "strength as its purity"
             )
+        is_open = not route.product.family.vessel.sealed
+        if source.formula == "S" and is_open and portion.role != FLUX and not portion.excess_percent:
+            yield "sulfur boils out of an open crucible: it is usual to add excess S=200 and flux Na2CO3=30"
         if source.may_lack_its_water:
             yield (
                 f"{source.formula} is weighed as the dry salt, but is sold as a hydrate: give the water on "
@@ -187,7 +187,7 @@ def _sort_fluxes(route: Route, bottles: Bottles) -> tuple[list[Reagent], list[st
     return suited, warnings
 
 
-def _route_rows(route: Route, plan: Plan, bottles: Bottles, precedent: Precedent | None) -> list[Row]:
+def _route_rows(route: Route, plan: SamplePlan, bottles: Bottles, precedent: Precedent | None) -> list[Row]:
     product = route.product
     fluxes, on_fluxes = _sort_fluxes(route, bottles)
     portions = bottles.weigh(route.reaction, plan.grams, fluxes)
@@ -224,7 +224,7 @@ def _route_rows(route: Route, plan: Plan, bottles: Bottles, precedent: Precedent
     return [shared | _portion_cells(portion) for portion in portions]
 
 
-def rows_of(plan: Plan, bottles: Bottles, n_routes: int) -> list[Row]:
+def rows_of(plan: SamplePlan, bottles: Bottles, n_routes: int) -> list[Row]:
     """Return the rows of a sample's best `n_routes` routes. The others are only named."""
     target = plan.target
     numbered = list(enumerate(plan.routes.best, 1))

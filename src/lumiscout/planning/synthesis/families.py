@@ -26,7 +26,7 @@ class Vessel:
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class SynthesisFamily:
     """How one kind of host is made.
 
     `gas` is the atmosphere, and `reducing_gas` that for Eu2+ and its like, if it differs. `hours` are those
@@ -52,11 +52,11 @@ _OPEN_BOAT = Vessel("open alumina boat, in a tube furnace", 1750)
 _GLASSY_CARBON = Vessel("covered glassy-carbon crucible, never silica or alumina", 2000)
 _PRESSURE = "gas under pressure: only a furnace that is built for it, run by someone trained"
 
-OXIDE = Family("oxide", Vessel("alumina crucible", 1750), AIR, reducing_gas=FORMING_GAS)
-OXYNITRIDE = Family(
+OXIDE = SynthesisFamily("oxide", Vessel("alumina crucible", 1750), AIR, reducing_gas=FORMING_GAS)
+OXYNITRIDE = SynthesisFamily(
     "oxynitride", Vessel("BN or Mo crucible", 1900), "N2", (1300, 1650), reducing_gas=FORMING_GAS
 )
-NITRIDE = Family(
+NITRIDE = SynthesisFamily(
     "nitride",
     Vessel("BN, Mo or W crucible", 1900),
     "N2",
@@ -64,7 +64,7 @@ NITRIDE = Family(
     reducing_gas=FORMING_GAS,
     needs_glovebox=True,
 )
-SIALON = Family(
+SIALON = SynthesisFamily(
     "sialon with a large cation",
     _BORON_NITRIDE,
     "N2 at 0.5 to 1 MPa",
@@ -75,7 +75,7 @@ SIALON = Family(
 CERAMIC_NITRIDE = replace(
     SIALON, name="β-sialon, AlON or binary ceramic nitride", customary_c=(1800, 2050), advice=""
 )
-LOW_NITRIDE = Family(
+LOW_NITRIDE = SynthesisFamily(
     "nitride without a refractory network",
     Vessel("covered W or Mo crucible, in flowing gas", 1900),
     "N2",
@@ -93,7 +93,7 @@ FRAGILE_NITRIDE = replace(
     reducing_gas="",
     advice="Begin at the low end: these nitrides lose their nitrogen when they are too hot.",
 )
-ALKALI_NITRIDE = Family(
+ALKALI_NITRIDE = SynthesisFamily(
     "nitride of sodium or potassium",
     Vessel("Ta or Nb ampoule, inside an evacuated silica tube", 1100, sealed=True),
     "Ar, in a welded ampoule",
@@ -101,7 +101,7 @@ ALKALI_NITRIDE = Family(
     hours="24 to 48",
     needs_glovebox=True,
 )
-NITRIDOPHOSPHATE = Family(
+NITRIDOPHOSPHATE = SynthesisFamily(
     "nitridophosphate",
     Vessel("covered W or BN crucible, in a hot isostatic press", 1900),
     "N2 at 150 MPa or more",
@@ -111,7 +111,7 @@ NITRIDOPHOSPHATE = Family(
     advice="Many of these form only at several GPa, in a multi-anvil press that holds tens of milligrams.",
     hazard=_PRESSURE,
 )
-UNDER_AMMONIA = Family(
+UNDER_AMMONIA = SynthesisFamily(
     "nitride or oxynitride from oxides",
     _OPEN_BOAT,
     "flowing NH3",
@@ -121,9 +121,11 @@ UNDER_AMMONIA = Family(
     hazard="NH3 is toxic, corrosive and flammable, and heat splits it into hydrogen: purge the tube of air "
     "first, and lead the gas through a scrubber",
 )
-SULFIDE = Family("chalcogenide", _SILICA, _VACUUM, (700, 1100), hours="12 to 48", needs_glovebox=True)
+SULFIDE = SynthesisFamily(
+    "chalcogenide", _SILICA, _VACUUM, (700, 1100), hours="12 to 48", needs_glovebox=True
+)
 LOW_SULFIDE = replace(SULFIDE, name="chalcogenide of a volatile element", customary_c=(500, 900))
-UNDER_H2S = Family(
+UNDER_H2S = SynthesisFamily(
     "sulfide from oxides",
     _OPEN_BOAT,
     "H2S, with some H2",
@@ -132,10 +134,10 @@ UNDER_H2S = Family(
     advice="Cool in the gas, and flush with Ar before you open the tube.",
     hazard="H2S is deadly and flammable, and soon deadens the sense of smell: use an alarm and a scrubber",
 )
-OXYSULFIDE = Family(
+OXYSULFIDE = SynthesisFamily(
     "oxychalcogenide", Vessel("covered alumina crucible", 1750), "Ar", (900, 1300), hours="3 to 6"
 )
-FLUORIDE = Family(
+FLUORIDE = SynthesisFamily(
     "fluoride",
     _GLASSY_CARBON,
     "dry Ar",
@@ -150,11 +152,11 @@ REFRACTORY_FLUORIDE = replace(
 FLUOROHALIDE = replace(
     FLUORIDE, name="fluoride with another halogen", customary_c=(650, 950), needs_glovebox=True
 )
-HALIDE = Family("halide", _SILICA, _VACUUM, (500, 1000), hours="12", needs_glovebox=True)
+HALIDE = SynthesisFamily("halide", _SILICA, _VACUUM, (500, 1000), hours="12", needs_glovebox=True)
 SOFT_HALIDE = replace(
     HALIDE, name="halide of a soft or volatile metal", customary_c=(350, 650), hours="12 to 48"
 )
-FROM_HF = Family(
+FROM_HF = SynthesisFamily(
     "fluoride from solution",
     Vessel("PTFE or polypropylene beaker, never glass", 100),
     "none: from HF solution",
@@ -163,7 +165,7 @@ FROM_HF = Family(
     "alone, in a fume hood, with face shield, apron and HF gloves, and with calcium gluconate gel at hand",
 )
 FROM_ACID = {
-    halogen: Family(
+    halogen: SynthesisFamily(
         "halide from solution",
         Vessel("glass flask, in a fume hood", 100),
         f"none: from H{halogen} solution",
@@ -201,7 +203,7 @@ def _share(cations: _Amounts, elements: set[str]) -> float:
     return sum(n for symbol, n in cations.items() if symbol in elements) / sum(cations.values())
 
 
-def _nitride(cations: _Amounts, nitrogen: float, oxygen: float) -> Family:
+def _nitride(cations: _Amounts, nitrogen: float, oxygen: float) -> SynthesisFamily:
     network = 1.0 if set(cations) == {"B"} else _share(cations, _NETWORK)
     if "P" in cations:
         return UNDER_AMMONIA if oxygen > nitrogen else NITRIDOPHOSPHATE
@@ -237,7 +239,7 @@ def _needs_hf(cations: _Amounts, amounts: _Amounts, charges: _Amounts) -> bool:
     return charges.get("Mn") == 4 or any(has_volatile_fluoride(cation, charges[cation]) for cation in cations)
 
 
-def _heavy_halide(cations: _Amounts, anions: set[str], charges: _Amounts) -> Family:
+def _heavy_halide(cations: _Amounts, anions: set[str], charges: _Amounts) -> SynthesisFamily:
     if "F" in anions:
         return FLUOROHALIDE
     tetravalent = {cation for cation in cations if charges[cation] == 4} & _PRECIPITATED
@@ -263,7 +265,7 @@ def _check(cations: set[str], anions: set[str]) -> None:
         )
 
 
-def family_of(amounts: _Amounts, charges: _Amounts, dopants: tuple[str, ...]) -> Family:
+def family_of(amounts: _Amounts, charges: _Amounts, dopants: tuple[str, ...]) -> SynthesisFamily:
     """Return the family of a doped composition. Raises `InputError` for what no furnace or acid gives.
 
     The anions and the host's own cations decide. Of the dopants, only Mn4+ in a fluoride does.

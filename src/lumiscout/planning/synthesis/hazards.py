@@ -134,7 +134,8 @@ def _of_product(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     product = route.product
     if "N" in product.anions and any(source.reduces and source.reacts_with_water for source in sources):
         yield (
-            "spills and unreacted leftovers may ignite in water: quench them slowly in isopropanol, in a "
+            "spills and unreacted leftovers may ignite in water: cover them with heptane and add "
+            "isopropanol by drops, in a "
             "fume hood"
         )
     if set(product.anions) & set(CHALCOGENS):

@@ -18,6 +18,7 @@ _DECOMPOSING_C = 500
 _STABLE_NITRATE_C = 700
 _ALKALINE_EARTHS = frozenset(("Ca", "Sr", "Ba"))
 _WITH_STABLE_NITRATES = ALKALI | _ALKALINE_EARTHS
+_DEADLY_DUSTS = frozenset(("Be", "Tl", "Hg", "Cd", "As", "Os", "Th", "U"))
 _COOLER_TO_REDUCE_C = 300
 _EVAPORATES_FROM_C = {
     **dict.fromkeys(("Hg", "Tl", "Se", "Re", "Os", "As"), 500),
@@ -92,8 +93,13 @@ def _mixing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     ground = [source for source in sources if source not in apart]
     if _needs_glovebox(route, sources):
         yield "Work in a glovebox, with O2 and H2O below 1 ppm, until the charge is loaded."
-    elif family in (families.FLUORIDE, families.REFRACTORY_FLUORIDE):
-        stable = named(ground, lambda source: not source.gives_off)
+    elif deadly := named(sources, lambda source: source.solids & _DEADLY_DUSTS):
+        yield (
+            f"Weigh, grind and regrind in a closed glovebox or glove bag: the dust of {deadly} must not "
+            "escape."
+        )
+    stable = named(ground, lambda source: not source.gives_off and not source.needs_glovebox)
+    if stable and family in (families.FLUORIDE, families.REFRACTORY_FLUORIDE):
         yield f"Dry {stable} under vacuum at about 150 °C before you weigh."
     if ground and apart:
         yield f"Grind only {named(ground)}."
@@ -104,8 +110,12 @@ def _mixing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     if sensitive := named(apart, _is_sensitive):
         yield f"Fold in {sensitive} gently with a plastic spatula, behind a shield. Do not grind."
     if family is OXIDE and (liquids := named(apart, _is_added_last)):
+        takes_ethanol = any(source.is_a(classes.ORGANIC) for source in apart) and not any(
+            source.oxidises for source in sources
+        )
+        solvent = "moist ethanol" if takes_ethanol else "water"
         yield (
-            f"In a fume hood, stir {liquids} into a slurry of the powders in moist ethanol. Let it dry, "
+            f"In a fume hood, stir {liquids} into a slurry of the powders in {solvent}. Let it dry, "
             "then grind."
         )
 
@@ -164,7 +174,7 @@ def _sealing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
 
 def _firing(route: Route, temperature: Temperature) -> str:
     family = route.product.family
-    hours = f"{temperature.hours:.3g}" if temperature.hours else family.hours
+    hours = f"{max(round(temperature.hours), 1)}" if temperature.hours else family.hours
     if family is families.HALIDE:
         return f"Heat to {temperature}, no hotter than it takes to melt the charge. Hold for about {hours} h."
     if family.vessel.sealed:

@@ -6,7 +6,9 @@ from lumiscout.planning.synthesis.families import (
     ALKALI_NITRIDE,
     CHALCOGENS,
     FROM_HF,
+    HALIDE,
     OXIDE,
+    SOFT_HALIDE,
     UNDER_AMMONIA,
     UNDER_H2S,
 )
@@ -155,4 +157,7 @@ def against_flux(flux: Reagent, reaction: Reaction, hydrogen: bool) -> str:
         return "it oxidises, and may explode in hydrogen"
     if flux.is_a(classes.AZIDE) and product.family.vessel.sealed:
         return "it would give off N2 in a sealed ampoule"
-    return against_precursor(flux, product) or against_mixture([flux, *reaction.weighed], product)
+    objection = against_precursor(flux, product) or against_mixture([flux, *reaction.weighed], product)
+    if not objection and product.family in (HALIDE, SOFT_HALIDE):
+        return "it would dissolve in the halide, and could not be washed out"
+    return objection

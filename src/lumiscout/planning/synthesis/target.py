@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from lumiscout.chemistry.acronyms import unmistakable
 from lumiscout.chemistry.compositions import Compositions, format_amount
 from lumiscout.chemistry.notation.isotopes import Isotopes, atomic_mass, with_labels
-from lumiscout.planning.synthesis.families import Family
+from lumiscout.planning.synthesis.families import SynthesisFamily
 from lumiscout.planning.synthesis.sites import Placement, ion_name
 
 TINY = 1e-9
@@ -29,7 +29,7 @@ class Target:
     amounts: Amounts
     charges: Amounts
     dopants: tuple[str, ...]
-    family: Family
+    family: SynthesisFamily
     notes: tuple[str, ...] = ()
     compensation: str = ""
     warnings: tuple[str, ...] = ()

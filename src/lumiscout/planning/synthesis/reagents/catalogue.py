@@ -20,7 +20,7 @@ from pathlib import Path
 
 from lumiscout.chemistry.notation.formula import FormulaParser, composition
 from lumiscout.planning.synthesis.reagents.classes import GLOVEBOX
-from lumiscout.planning.synthesis.reagents.labels import Label
+from lumiscout.planning.synthesis.reagents.labels import ReagentLabel
 from lumiscout.planning.synthesis.target import Amounts
 
 SOLID = "solid"
@@ -49,7 +49,7 @@ Identity = tuple[tuple[str, float], ...]
 class Declaration:
     """One row of the catalogue. The defaults are those of a reagent that has none."""
 
-    label: Label | None = None
+    label: ReagentLabel | None = None
     source_of: str = ""
     state: str = SOLID
     melts_c: float | None = None
@@ -64,12 +64,12 @@ def identity_of(amounts: Amounts) -> Identity:
     return tuple(sorted((symbol, round(n / atoms, 4)) for symbol, n in amounts.items()))
 
 
-def _label(formula: str) -> Label:
+def _label(formula: str) -> ReagentLabel:
     """Read one of our own formulas. They need none of the slow checks of `read_label`."""
     hydrate = re.fullmatch(r"(.*)·([0-9]*)H2O", formula)
     dry = hydrate[1] if hydrate else formula
     water = float(hydrate[2] or 1) if hydrate else 0.0
-    return Label(dry, composition(FormulaParser(dry).parse()), water)
+    return ReagentLabel(dry, composition(FormulaParser(dry).parse()), water)
 
 
 def _declaration(row: dict[str, str]) -> Declaration:

@@ -86,7 +86,7 @@ _MASS_NUMBER = re.compile(r"(?P<number>[0-9]{2,3})(?P<symbol>[A-Z][a-z]?)")
 
 
 @dataclass(frozen=True)
-class Label:
+class ReagentLabel:
     """What a label says. `dry` is the formula without water or isotopes, and `amounts` are its elements'.
 
     `water` is None for an open hydrate, whose label does not say how much it holds.
@@ -162,7 +162,7 @@ def _slip(dry: str) -> str:
     return "is there a digit 0 for the letter O?"
 
 
-def _enriched_to(label: Label, percent: float) -> Label:
+def _enriched_to(label: ReagentLabel, percent: float) -> ReagentLabel:
     """Give the label's one isotope this share. The rest is the commonest other isotope."""
     if len(label.isotopes) != 1 or not 0 < percent <= 100:
         raise NotationError("at% is the share of one isotope, as in ⁶Li2CO3 (95 at%)")
@@ -175,7 +175,7 @@ def _enriched_to(label: Label, percent: float) -> Label:
     return replace(label, isotopes=tuple(isotopes))
 
 
-def _assayed(label: Label, percent: float, assayed_as: str) -> Label:
+def _assayed(label: ReagentLabel, percent: float, assayed_as: str) -> ReagentLabel:
     """Work out an open hydrate's water from its per cent by mass of an element, an oxide or water."""
     if label.water is not None or not assayed_as or not 0 < percent < 100:
         raise NotationError(
@@ -198,13 +198,13 @@ def _assayed(label: Label, percent: float, assayed_as: str) -> Label:
     return replace(label, water=round((full_mass - dry_mass) / WATER_G_MOL, 3))
 
 
-def _check_water(label: Label) -> None:
+def _check_water(label: ReagentLabel) -> None:
     heavy_atoms = sum(n for symbol, n in label.amounts.items() if symbol not in ("C", "H", "N", "O"))
     if label.water and label.water > _MOST_WATER * max(heavy_atoms, 1):
         raise NotationError(f"no hydrate of {label.dry} holds {label.water:g} H2O")
 
 
-def read_label(text: str) -> Label:
+def read_label(text: str) -> ReagentLabel:
     """Read a label. Raises `NotationError` if it is misspelt or could mean two things."""
     if len(text) > MAX_LENGTH:
         raise NotationError(f"a reagent may have {MAX_LENGTH} characters, not {len(text):,}")
@@ -228,7 +228,7 @@ def read_label(text: str) -> Label:
     if not amounts or max(amounts.values()) > _MOST_ATOMS or re.search(r"[0-9)][0-9]{2}H2O$", dry):
         raise NotationError(f"this is no reagent's formula: {_slip(dry)}")
     isotopes = as_shares(nuclides(terms))
-    label = Label(_without_isotopes(dry), amounts, water, isotopes)
+    label = ReagentLabel(_without_isotopes(dry), amounts, water, isotopes)
     if assay and (assay["atoms"] or _ISOTOPE.fullmatch(assay["of"])):
         label = _enriched_to(label, _number(assay["percent"]))
     elif assay:

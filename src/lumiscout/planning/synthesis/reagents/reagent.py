@@ -17,7 +17,7 @@ from lumiscout.planning.synthesis.reagents.catalogue import (
     identity_of,
 )
 from lumiscout.planning.synthesis.reagents.classes import ReagentClass
-from lumiscout.planning.synthesis.reagents.labels import Label, read_label
+from lumiscout.planning.synthesis.reagents.labels import ReagentLabel, read_label
 from lumiscout.planning.synthesis.target import Amounts, molar_mass
 
 _CHANGED_BY_WATER = {classes.VOLATILE_HALIDE: classes.HYGROSCOPIC_HALIDE}
@@ -26,7 +26,7 @@ _SOLD_ONLY_AS_HYDRATE = (classes.NITRATE, classes.ORGANIC, classes.OXALATE)
 _HAVE_DRY_SALTS = frozenset(("Li", "Na", "K", "Rb", "Cs", "Sr", "Ba", "Ag", "Tl", "Pb"))
 
 
-def _with_water(label: Label) -> Amounts:
+def _with_water(label: ReagentLabel) -> Amounts:
     amounts = dict(label.amounts)
     if label.water:
         amounts["H"] = amounts.get("H", 0) + 2 * label.water
@@ -42,7 +42,7 @@ class Reagent:
     """
 
     formula: str
-    label: Label = field(compare=False, repr=False)
+    label: ReagentLabel = field(compare=False, repr=False)
     analysis: Analysis = field(compare=False, repr=False)
 
     @cached_property
@@ -172,13 +172,13 @@ class Reagent:
 
 
 @cache
-def _hydrates_written_whole() -> dict[frozenset[tuple[str, float]], Label]:
+def _hydrates_written_whole() -> dict[frozenset[tuple[str, float]], ReagentLabel]:
     """The catalogue's hydrates by their whole composition, which is how AlH18N3O18 gives one."""
     labels = [row.label for row in catalogue() if row.label and row.label.water]
     return {frozenset(_with_water(label).items()): label for label in labels}
 
 
-def _as_catalogued(label: Label) -> Label:
+def _as_catalogued(label: ReagentLabel) -> ReagentLabel:
     """Respell a compound as the catalogue does, so that one bottle has one name."""
     if label.water == 0 and (hydrate := _hydrates_written_whole().get(frozenset(label.amounts.items()))):
         return replace(hydrate, isotopes=label.isotopes)
@@ -194,7 +194,7 @@ def reagent(text: str) -> Reagent:
     return _analysed(_as_catalogued(read_label(text)))
 
 
-def _analysed(label: Label) -> Reagent:
+def _analysed(label: ReagentLabel) -> Reagent:
     analysis = analyse(label.amounts)
     if analysis is None:
         raise NotationError(f"the charges of {label.dry} do not add up: compare it with the label")
