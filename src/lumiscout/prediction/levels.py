@@ -39,7 +39,7 @@ from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.stages.words import Columns, domain_columns, level_columns, verdict_columns
-from lumiscout.prediction.table import noting, predict_hosts
+from lumiscout.prediction.table import AssessedHosts, noting
 
 MAX_HOSTS = 100_000
 MAX_ROWS = 250_000
@@ -172,16 +172,17 @@ def levels(
     inputs = inputs.with_values(options)
     settings = Settings(open_models(model), paper_offsets=paper_offsets, evidence=load_evidence(evidence))
     papers = read_literature(literature)
-    result = levels_of_inputs(inputs, settings.citing(papers.rows, evidence), list(options), progress)
+    assessed = AssessedHosts.of(inputs.hosts, settings.citing(papers.rows, evidence), inputs.given)
+    result = levels_of_inputs(inputs, assessed, list(options), progress)
     papers.note_on(noting(evidence, result.hosts))
     return replace(result, lists_traps=traps)
 
 
 def levels_of_inputs(
-    inputs: Inputs, settings: Settings, given_names: Iterable[str] = (), progress: Progress = silent
+    inputs: Inputs, assessed: AssessedHosts, given_names: Iterable[str] = (), progress: Progress = silent
 ) -> Levels:
     """The result of `levels` for hosts that have been read. Each of `given_names` adds a `given_` column."""
-    wide = predict_hosts(inputs.hosts, settings, progress, inputs.given, _columns)
+    wide = assessed.table(_columns, progress)
     per_ion = {name: wide[[f"{ion} {name}" for ion in IONS]].to_numpy() for name in _LEVELS}
     by_ion = [*(f"{ion} {name}" for ion in IONS for name in _LEVELS), *DEPTH_COLUMNS]
     results = wide.drop(columns=["activators", *valences(), *by_ion])

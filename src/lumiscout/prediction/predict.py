@@ -22,7 +22,7 @@ from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.settings import Settings
-from lumiscout.prediction.table import noting, predict_hosts
+from lumiscout.prediction.table import AssessedHosts, noting
 
 
 def predict(
@@ -73,15 +73,16 @@ def predict(
         from lumiscout.prediction.site_table import site_table
 
         return papers.note_on(site_table(inputs, settings))
-    frame = predict_inputs(inputs, settings, list(values), progress)
+    inputs = with_conditions(inputs, settings.models)
+    assessed = AssessedHosts.of(inputs.hosts, settings, inputs.given)
+    frame = predict_inputs(inputs, assessed, list(values), progress)
     return papers.note_on(noting(evidence, frame))
 
 
 def predict_inputs(
-    inputs: Inputs, settings: Settings, given_names: Iterable[str] = (), progress: Progress = silent
+    inputs: Inputs, assessed: AssessedHosts, given_names: Iterable[str] = (), progress: Progress = silent
 ) -> pd.DataFrame:
     """The rows of `predict` for hosts that have been read. Each of `given_names` adds a `given_` column."""
-    inputs = with_conditions(inputs, settings.models)
-    frame = inputs.label(predict_hosts(inputs.hosts, settings, progress, inputs.given))
+    frame = inputs.label(assessed.table(progress=progress))
     given_columns = {f"given_{name}": inputs.given[name] for name in given_names}
     return frame.copy().assign(**given_columns) if given_columns else frame

@@ -1,6 +1,8 @@
 """The one prediction path: a batch of hosts in, one table out."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -47,47 +49,76 @@ def host_errors(hosts: Hosts, ions: Ions) -> dict[int, str]:
     return errors
 
 
+Describe = Callable[[Assessment], Columns]
+"""Gives the columns of one block of valid hosts. The stages run only as far as it reads them."""
+
+
+@dataclass(frozen=True, eq=False)
+class AssessedHosts:
+    """A batch of hosts with the question about them, from which one or several tables are made."""
+
+    hosts: Hosts
+    question: Question
+    errors: dict[int, str]
+    """The reason for each row that gets no numbers."""
+
+    @classmethod
+    def of(cls, hosts: Hosts, settings: Settings, given: Given | None = None) -> "AssessedHosts":
+        """`given` has a row per host."""
+        ions = balance(hosts.compositions)
+        given = given or Given(len(hosts))
+        asked_about = rows_by_activator(hosts, settings.activators)
+        question = Question(
+            ions=ions,
+            given=given,
+            settings=settings.including(name for name, rows in asked_about.items() if rows.any()),
+            asked=asked_about,
+            precision=np.float32 if len(hosts) > LARGE_TABLE else np.float64,
+        )
+        return cls(hosts, question, contradictions(given) | host_errors(hosts, ions))
+
+    @cached_property
+    def _valid_rows(self) -> np.ndarray:
+        rows = np.setdiff1d(np.arange(len(self.hosts)), list(self.errors), assume_unique=True)
+        return _like_hosts_together(self.question.ions, rows)
+
+    @cached_property
+    def _only_block(self) -> Assessment:
+        """That of a small batch is kept, so that a second table runs no model again."""
+        return Assessment(self.question.take(self._valid_rows))
+
+    def table(self, describe: Describe = Assessment.columns, progress: Progress = silent) -> pd.DataFrame:
+        """Return every column but `input`, with a row per host."""
+        hosts = self.hosts
+        valid = self._valid_rows
+        columns = {
+            "host": hosts.formulas,
+            "activators": hosts.activators,
+            "notes": np.full(len(hosts), "", object),
+            "error": np.full(len(hosts), "", object),
+        }
+        columns["error"][list(self.errors)] = list(self.errors.values())
+        for start in range(0, max(len(valid), 1), BLOCK):
+            rows = valid[start : start + BLOCK]
+            assessment = self._only_block if len(valid) <= BLOCK else Assessment(self.question.take(rows))
+            for name, values in describe(assessment).items():
+                if name not in columns:
+                    columns[name] = _empty_column(values.dtype, len(hosts))
+                columns[name][rows] = values
+            progress(start + len(rows), len(valid))
+        _add_notes(columns, hosts, self.errors)
+        return pd.DataFrame(columns)
+
+
 def predict_hosts(
     hosts: Hosts,
     settings: Settings,
     progress: Progress = silent,
     given: Given | None = None,
-    describe: Callable[[Assessment], Columns] = Assessment.columns,
+    describe: Describe = Assessment.columns,
 ) -> pd.DataFrame:
-    """Return every column but `input`, with a row per host. `given` has a row per host too.
-
-    `describe` gives the columns of one block of valid hosts. The stages run only as far as it reads them.
-    """
-    ions = balance(hosts.compositions)
-    given = given or Given(len(hosts))
-    errors = contradictions(given) | host_errors(hosts, ions)
-    asked_about = rows_by_activator(hosts, settings.activators)
-    question = Question(
-        ions=ions,
-        given=given,
-        settings=settings.including(name for name, rows in asked_about.items() if rows.any()),
-        asked=asked_about,
-        precision=np.float32 if len(hosts) > LARGE_TABLE else np.float64,
-    )
-    valid = _like_hosts_together(ions, np.setdiff1d(np.arange(len(hosts)), list(errors), assume_unique=True))
-
-    columns = {
-        "host": hosts.formulas,
-        "activators": hosts.activators,
-        "notes": np.full(len(hosts), "", object),
-        "error": np.full(len(hosts), "", object),
-    }
-    columns["error"][list(errors)] = list(errors.values())
-    for start in range(0, max(len(valid), 1), BLOCK):
-        rows = valid[start : start + BLOCK]
-        for name, values in describe(Assessment(question.take(rows))).items():
-            if name not in columns:
-                columns[name] = _empty_column(values.dtype, len(hosts))
-            columns[name][rows] = values
-        progress(start + len(rows), len(valid))
-
-    _add_notes(columns, hosts, errors)
-    return pd.DataFrame(columns)
+    """Return every column but `input`, with a row per host. `given` has a row per host too."""
+    return AssessedHosts.of(hosts, settings, given).table(describe, progress)
 
 
 def _like_hosts_together(ions: Ions, rows: np.ndarray) -> np.ndarray:

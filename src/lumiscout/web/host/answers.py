@@ -7,19 +7,19 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lumiscout.activators.registry import default_activators
 from lumiscout.chemistry.crystals.structures import Crystal
 from lumiscout.datasets.atlas.evidence import Evidence
 from lumiscout.datasets.on_record import load_evidence
 from lumiscout.inputs.hosts import Inputs, read_inputs
 from lumiscout.inputs.literature import Literature
 from lumiscout.io.files import Upload
+from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.levels import Levels, levels_of_inputs
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.predict import predict_inputs
 from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.site_table import site_table
-from lumiscout.prediction.table import noting
+from lumiscout.prediction.table import AssessedHosts, noting
 from lumiscout.report.blocks.view import View
 from lumiscout.report.views.predict import MAX_COMPARED, hosts_view
 from lumiscout.report.words.as_asked import activators_in
@@ -42,11 +42,8 @@ class PageContext:
 
     @cached_property
     def settings(self) -> Settings:
-        settings = Settings(
-            models=self.models,
-            evidence=load_evidence(self.evidence),
-            activators=self.activators or default_activators(),
-        )
+        """The level scheme needs Eu2+ and Ce3+ in any case, so the chosen activators only dope the hosts."""
+        settings = Settings(models=self.models, evidence=load_evidence(self.evidence))
         settings = settings.citing(self.literature.rows, self.evidence)
         return replace(settings, evidence=self.series_evidence) if self.series_evidence else settings
 
@@ -73,15 +70,20 @@ class HostAnswers:
     given_names: Sequence[str] = ()
 
     @cached_property
+    def _assessed(self) -> AssessedHosts:
+        """The one run of the models, from which both the rows and the levels come."""
+        inputs = with_conditions(self.inputs, self.context.models)
+        return AssessedHosts.of(inputs.hosts, self.context.settings, inputs.given)
+
+    @cached_property
     def frame(self) -> pd.DataFrame:
         """The rows of `predict`."""
-        frame = predict_inputs(self.inputs, self.context.settings, self.given_names)
+        frame = predict_inputs(self.inputs, self._assessed, self.given_names)
         return self.context.literature.note_on(noting(self.context.evidence, frame))
 
     @cached_property
     def levels(self) -> Levels:
-        settings = replace(self.context.settings, activators=default_activators())
-        levels = levels_of_inputs(self.inputs, settings, self.given_names)
+        levels = levels_of_inputs(self.inputs, self._assessed, self.given_names)
         noting(self.context.evidence, levels.hosts)
         return levels
 

@@ -61,9 +61,12 @@ def _answers(request: Request, values: Values) -> HostAnswers:
 def _structures(request: Request, form: Form) -> Response:
     values = read_or_refuse(form, _STRUCTURE_OPTIONS)
     check_structures(values["hosts"])
+    name = values.pop("table")
+    kind = values.pop("format")
+    if name == "hosts" and kind != "html":  # with no diagram to draw, only the chosen activators are needed
+        rows = command_named("predict").run(values | {"model": request.app.state.models})
+        return table_response(rows, "predictions", kind)
     answers = _answers(request, values)
-    name = values["table"]
-    kind = values["format"]
     if name == "hosts":
         return table_or_report(answers.frame, "predictions", kind, answers.view)
     if name == "sites":
