@@ -1,4 +1,4 @@
-"""An activator, a quantity and a criterion that are only declared show in every interface."""
+"""An activator, a quantity, a criterion and a command that are only declared show in every interface."""
 
 import io
 import os
@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pandas as pd
 import pytest
 from lxml import html
@@ -90,9 +91,55 @@ def test_in_reports(density, tmp_path):
         assert "dazzling" in html.fromstring(page).xpath("//*[@class='badge good']/text()")
 
 
+def test_a_command_has_a_command_line_a_report_and_a_function(density, tmp_path):
+    label = tmp_path / "label.txt"
+    label.write_text("abc")
+    done = run(
+        "stock", "Al2O3", "Qq", "--mass", "500 mg", "--packed", "--labels", label, "--format", "csv", status=1
+    )
+    assert pd.read_csv(io.StringIO(done.stdout)).volume_cm3[0] == pytest.approx(0.5 / density["Al2O3"])
+    assert "label.txt has 3 bytes" in done.stderr
+
+    run("stock", "Al2O3", "-o", tmp_path / "r.html", "--plot", tmp_path / "jars.svg")
+    assert "Jars to order" in words((tmp_path / "r.html").read_text("utf-8"))
+    assert "<svg" in (tmp_path / "jars.svg").read_text("utf-8")
+
+    code = "import lumiscout; assert len(lumiscout.stock(['CaS'], mass='2 g').table) == 1"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def check_the_commands_api(address, density):
+    with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+        (row,) = client.get("/api/stock", params={"host": "Al2O3", "mass": "2,5 g"}).json()
+        assert row["volume_cm3"] == pytest.approx(5 / density["Al2O3"])
+        assert "mass: this must be" in client.post("/api/stock", json={"host": "CaS", "mass": 101}).text
+        fields = client.get("/openapi.json").json()["paths"]["/api/stock"]["get"]["parameters"]
+        assert [field["name"] for field in fields] == ["host", "mass", "packed", "evidence", "format"]
+
+
+def check_the_commands_page(address, density, tab, expect):
+    """Once as a command that answers at once, and once as a job."""
+    files = [{"name": name, "mimeType": "text/plain", "buffer": b"abc"} for name in ("a.txt", "b.txt")]
+    for name in ("Stock", "Hoard"):
+        tab.goto(f"{address}/?evidence=cited")
+        tab.get_by_role("link", name=name).click()
+        tab.get_by_label("Host").fill("Al2O3:2%Cr3+")
+        tab.get_by_label("Mass in the jar").fill("5 mmol")
+        tab.set_input_files("#labels", files)
+        tab.click(".primary")
+        expect(tab.locator("#mass-error")).to_contain_text("cannot be converted to g")
+        tab.fill("#mass", "20 g")
+        tab.click(".primary")
+        expect(tab.locator("#result")).to_contain_text("b.txt has 3 bytes", timeout=120_000)
+        expect(tab.locator("tbody")).to_contain_text(f"{40 / density['Al2O3']:.1f}")
+        assert tab.locator("tbody a").get_attribute("href") == "/?host=Al2O3%3A2%25Cr3%2B&evidence=cited"
+
+
 def test_on_the_page(density, serve, tab):
     expect = pytest.importorskip("playwright.sync_api").expect
     with serve() as address:
+        check_the_commands_api(address, density)
+        check_the_commands_page(address, density, tab, expect)
         tab.goto(f"{address}/screen?source=family&family=perovskite&allow=no-site")
         expect(tab.locator("#activator option").last).to_have_text("Ti³⁺")
         expect(tab.get_by_label("dazzling")).to_be_visible()

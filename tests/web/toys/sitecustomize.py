@@ -11,6 +11,7 @@ from lumiscout.activators.activator import Activator, Verdicts
 from lumiscout.activators.quantity import EMISSION, EXCITATION, Quantity
 from lumiscout.activators.registry import QUANTITIES, register
 from lumiscout.declarations.option import Option
+from lumiscout.declarations.registry import COMMANDS
 from lumiscout.screening.criteria.limits import limits_on
 from lumiscout.screening.criteria.registry import CRITERIA
 
@@ -56,3 +57,5 @@ LEAST = Option(
     "min_afterglow", float, "Least afterglow", "To last the night.", "hours", (0, 99), implies="Ti3+"
 )
 CRITERIA.append(limits_on("afterglow", AFTERGLOW, LEAST))
+COMMANDS["stock"] = "stock.command"
+COMMANDS["hoard"] = "stock.as_job"

@@ -12,6 +12,7 @@ from lumiscout.datasets.on_record import on_record
 from lumiscout.declarations import common
 from lumiscout.declarations.command import Values
 from lumiscout.declarations.option import Files, Option, choice
+from lumiscout.declarations.registry import command_named
 from lumiscout.errors import InputError
 from lumiscout.explaining.explain_host import explain_host
 from lumiscout.inputs.bands import with_band_names
