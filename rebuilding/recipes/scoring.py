@@ -12,9 +12,9 @@ from lumiscout.errors import InputError
 from lumiscout.learning.validation import group_folds, in_last_fifth
 from lumiscout.planning.learned.model import Advice
 from lumiscout.planning.synthesis.families import OXIDE
+from lumiscout.planning.synthesis.procedure.temperature import temperature_for
 from lumiscout.planning.synthesis.routes import Route, find_routes
 from lumiscout.planning.synthesis.target import Target
-from lumiscout.planning.synthesis.temperature import temperature_for
 from rebuilding.recipes.fitting import fit_recipe_model
 
 _BASELINE_TREES = 100

@@ -9,13 +9,13 @@ from lumiscout.planning.learned.model import Advice
 from lumiscout.planning.published import Precedent, library
 from lumiscout.planning.synthesis import suitability
 from lumiscout.planning.synthesis.families import OXIDE
-from lumiscout.planning.synthesis.fluxes import usual_fluxes
-from lumiscout.planning.synthesis.hazards import hazards_of, warnings_of
+from lumiscout.planning.synthesis.procedure.fluxes import usual_fluxes
+from lumiscout.planning.synthesis.procedure.hazards import hazards_of, warnings_of
+from lumiscout.planning.synthesis.procedure.steps import evaporating, steps_for, vessel_for
+from lumiscout.planning.synthesis.procedure.temperature import MODEL, RULE, Temperature, temperature_for
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
 from lumiscout.planning.synthesis.routes import Route, Routes
-from lumiscout.planning.synthesis.steps import evaporating, steps_for, vessel_for
 from lumiscout.planning.synthesis.target import Target
-from lumiscout.planning.synthesis.temperature import MODEL, RULE, Temperature, temperature_for
 from lumiscout.planning.synthesis.weighing import FLUX, Bottles, Portion
 
 LIST_MARK = " | "

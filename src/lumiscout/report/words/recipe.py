@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from lumiscout.planning.recipe_rows import LIST_MARK, chance
-from lumiscout.planning.synthesis.temperature import MODEL, PUBLISHED, RULE
+from lumiscout.planning.synthesis.procedure.temperature import MODEL, PUBLISHED, RULE
 from lumiscout.planning.synthesis.weighing import FLUX
 from lumiscout.report.words.columns import capital
 

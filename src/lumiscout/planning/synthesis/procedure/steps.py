@@ -6,12 +6,12 @@ from lumiscout.chemistry.elements import HALOGENS
 from lumiscout.planning.synthesis import families
 from lumiscout.planning.synthesis.families import AIR, OXIDE
 from lumiscout.planning.synthesis.firing import INERT
+from lumiscout.planning.synthesis.procedure.temperature import Temperature
 from lumiscout.planning.synthesis.reagents import classes
 from lumiscout.planning.synthesis.reagents.analysis import ALKALI
 from lumiscout.planning.synthesis.reagents.catalogue import LIQUID
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
 from lumiscout.planning.synthesis.routes import Route
-from lumiscout.planning.synthesis.temperature import Temperature
 
 _CHECK = "check by powder diffraction, and fire again until the pattern stops changing."
 _DECOMPOSING_C = 500

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from lumiscout.chemistry.elements import NUMBER, SYMBOLS
 from lumiscout.planning.synthesis.families import AIR, CHALCOGENS, OXIDE, UNDER_AMMONIA
+from lumiscout.planning.synthesis.procedure.steps import is_volatile, named
+from lumiscout.planning.synthesis.procedure.temperature import Temperature
 from lumiscout.planning.synthesis.reactions import CARBON
 from lumiscout.planning.synthesis.reagents import classes
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
 from lumiscout.planning.synthesis.routes import Route
-from lumiscout.planning.synthesis.steps import is_volatile, named
-from lumiscout.planning.synthesis.temperature import Temperature
 from lumiscout.planning.synthesis.weighing import Portion
 
 _TOXIC_ELEMENTS = {

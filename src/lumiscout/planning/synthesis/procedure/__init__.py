@@ -1,0 +1,1 @@
+"""What is done with a route at the bench: its temperature, steps, hazards and fluxes."""
