@@ -4,7 +4,7 @@ import numpy as np
 
 from lumiscout.activators import lanthanide
 from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, Findings, Verdicts
-from lumiscout.activators.lanthanide import BARRIER_WORDS, ROOM_EV, Objection, in_words, judge_levels
+from lumiscout.activators.lanthanide import BARRIER_WORDS, ROOM_EV, OwnVerdict, in_words, judge_levels
 from lumiscout.activators.quantity import BAND_QUANTITIES, EMISSION, EXCITATION, LIGHT_YIELD, T50, Quantity
 from lumiscout.chemistry.continuous.tables import normalised, onset
 from lumiscout.chemistry.ions import Ions
@@ -16,8 +16,10 @@ DEEP_EV = 2.0
 MAX_CERIUM_SHARE = 0.2
 """Of the cations, outside halides: CeBr3 and CeMgAl11O19 shine, but Ce2S3 and CeAlO3 do not."""
 _MIXED_ANIONS = 0.2
-SPLITTING_EV, USUAL_WIDTH_EV = 0.25, 0.46
-"""It emits to the two levels of its ground state, and the doublet is usually that wide."""
+SPLITTING_EV = 0.25
+"""Between the two levels of its ground state, to both of which it emits."""
+USUAL_WIDTH_EV = 0.46
+"""Of the whole doublet."""
 _BARRIER_WORDS = (*BARRIER_WORDS, BARRIER_WORDS[-1] + ", so deep that electron capture may be slow")
 _DEPTH_WORDS = (
     "4f lies {} inside the valence band, so it cannot hold a hole",
@@ -51,14 +53,16 @@ def _judge(activator: Activator, findings: Findings) -> Verdicts:
     # A 5d level in the conduction band is fatal, wherever 4f lies.
     poor = ((depth.value < 0) | (depth.value >= limit)) & (barrier.value >= 0)
     misplaced = 1 - depth.chance_above(0) + depth.chance_above(limit)
-    objection = Objection(POOR_HOLE_CAPTURE, poor, misplaced, misplaced * barrier.chance_above(0))
+    own_verdict = OwnVerdict(
+        POOR_HOLE_CAPTURE, holds=poor, fault=misplaced, chance=misplaced * barrier.chance_above(0)
+    )
 
     def words() -> np.ndarray:
         upper = in_words(barrier.value, (0, ROOM_EV, DEEP_EV), _BARRIER_WORDS)
         lower = in_words(depth.value, (0, limit), _DEPTH_WORDS)
         return np.where(poor, lower + "; " + upper, upper + "; " + lower)
 
-    return judge_levels(activator, findings, objection, words)
+    return judge_levels(activator, findings, own_verdict, words)
 
 
 CERIUM = Activator(

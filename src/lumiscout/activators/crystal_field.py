@@ -34,23 +34,23 @@ class CrystalField:
         t2 = estimates[self.t2]
         t1 = estimates[self.t1]
 
-        def of(t2_nm: np.ndarray, t1_nm: np.ndarray) -> np.ndarray:
+        def dq_b(t2_nm: np.ndarray, t1_nm: np.ndarray) -> np.ndarray:
             return 0.1 / racah_b(np.ones(len(t2_nm)), np.clip(t2_nm / t1_nm, *BAND_RATIOS))
 
-        value = of(t2.value, t1.value)
-        ends = np.array([value, of(t2.low, t1.value), of(t2.high, t1.value)])
-        return _combined(ends, [value, of(t2.value, t1.low), of(t2.value, t1.high)], t2, t1)
+        as_t2_varies = np.array([dq_b(end, t1.value) for end in t2.ends])
+        as_t1_varies = np.array([dq_b(t2.value, end) for end in t1.ends])
+        return _combined(as_t2_varies, as_t1_varies, t2, t1)
 
     def t2_band(self, estimates: Mapping[str, Estimate]) -> Estimate:
         """The ⁴T₂ band from the ⁴T₁ one and Dq/B, which is an estimate even if both are known."""
         t1 = estimates[self.t1]
         ratio = estimates[self.ratio]
 
-        def of(t1_nm: np.ndarray, dq_b: np.ndarray) -> np.ndarray:
+        def t2_nm(t1_nm: np.ndarray, dq_b: np.ndarray) -> np.ndarray:
             levels = quartets(dq_b, 1)
             return t1_nm * levels["4T1"] / levels["4T2"]
 
-        band = _combined(of(t1.ends, ratio.value), of(t1.value, ratio.ends), t1, ratio)
+        band = _combined(t2_nm(t1.ends, ratio.value), t2_nm(t1.value, ratio.ends), t1, ratio)
         return Estimate(band.value, band.low, band.high, band.far, band.unseen)
 
     def parameters(self, estimates: Mapping[str, Estimate]) -> tuple[Estimate, Estimate]:
@@ -61,14 +61,17 @@ class CrystalField:
         return dq, _combined(dq.ends / ratio.value, dq.value / ratio.ends, t2, ratio)
 
 
-def _combined(by_one: np.ndarray, by_other: np.ndarray | list[np.ndarray], *parts: Estimate) -> Estimate:
+def _combined(by_one: np.ndarray, by_other: np.ndarray, one: Estimate, other: Estimate) -> Estimate:
     """A function of two estimates, from its value and ends as each of them varies alone."""
     value = by_one[0]
     moves = np.array([by_one, by_other]) - by_one[0]
     below = np.hypot(*moves.min(axis=1))
     above = np.hypot(*moves.max(axis=1))
-    one, other = parts
-    origin = np.minimum(one.origin, other.origin)
     return Estimate(
-        value, value - below, value + above, one.far | other.far, one.unseen | other.unseen, origin
+        value=value,
+        low=value - below,
+        high=value + above,
+        far=one.far | other.far,
+        unseen=one.unseen | other.unseen,
+        origin=np.minimum(one.origin, other.origin),
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from lumiscout.activators import lanthanide
 from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, Findings, Verdicts
-from lumiscout.activators.lanthanide import BARRIER_WORDS, ROOM_EV, Objection, in_words, judge_levels
+from lumiscout.activators.lanthanide import BARRIER_WORDS, ROOM_EV, OwnVerdict, in_words, judge_levels
 from lumiscout.activators.quantity import (
     BAND_QUANTITIES,
     EMISSION,
@@ -62,15 +62,15 @@ def _quenchers(ions: Ions) -> tuple[np.ndarray, np.ndarray]:
 
 def _judge(activator: Activator, findings: Findings) -> Verdicts:
     trivalent = 1 - findings.estimates[VALENCE.name].value
-    objection = Objection(EU3_EXPECTED, trivalent > 0.5, trivalent, trivalent)
+    own_verdict = OwnVerdict(EU3_EXPECTED, holds=trivalent > 0.5, fault=trivalent, chance=trivalent)
 
     def words() -> np.ndarray:
         barrier = in_words(findings.energies["eu2_5d_below_cbm_ev"].value, (0, ROOM_EV), BARRIER_WORDS)
         return np.where(
-            objection.holds, "Eu is more likely trivalent here; if Eu2+ formed, " + barrier, barrier
+            own_verdict.holds, "Eu is more likely trivalent here; if Eu2+ formed, " + barrier, barrier
         )
 
-    return judge_levels(activator, findings, objection, words)
+    return judge_levels(activator, findings, own_verdict, words)
 
 
 EUROPIUM = Activator(

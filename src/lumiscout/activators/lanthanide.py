@@ -50,7 +50,7 @@ def in_words(energies: np.ndarray, limits: tuple[float, ...], words: tuple[str, 
 
 
 @dataclass(frozen=True, eq=False)
-class Objection:
+class OwnVerdict:
     """An ion's own fourth verdict, which comes before the other three wherever it `holds`."""
 
     name: str
@@ -62,30 +62,36 @@ class Objection:
 
 
 def judge_levels(
-    activator: Activator, findings: Findings, objection: Objection, words: Callable[[], np.ndarray]
+    activator: Activator, findings: Findings, own_verdict: OwnVerdict, words: Callable[[], np.ndarray]
 ) -> Verdicts:
     """By the barrier, the site and quenching ions. `words` describes the levels."""
     ions = findings.ions
     barrier = findings.energies[activator.column("5d_below_cbm_ev")]
     quenching = activator.quenching(ions)
     site = activator.site_chance(ions)
-    dead = quenching.fatal.max(axis=1)
-    clean = site * (1 - quenching.harmful.max(axis=1))
     has_site = site >= 0.5
-    cases = [objection.holds, (dead > 0.5) | (barrier.value < 0), (clean < 0.5) | (barrier.value < ROOM_EV)]
-    labels = np.array([PROMISING, objection.name, QUENCHED, MARGINAL], dtype=object)[
-        np.select(cases, [1, 2, 3])
-    ]
-    alive = (1 - dead) * (1 - objection.fault)
-    bound = alive * barrier.chance_above(0)
-    roomy = alive * barrier.chance_above(ROOM_EV) * (clean + DESPITE_FLAW * (1 - clean))
-    dark = np.maximum(1 - bound - objection.chance, 0)
+    fatal_quencher = quenching.fatal.max(axis=1)
+    flawless = site * (1 - quenching.harmful.max(axis=1))  # a proper site, and no partial quencher
+
+    # Each verdict takes the place of the ones before it.
+    labels = np.full(len(ions), PROMISING, dtype=object)
+    labels[(flawless < 0.5) | (barrier.value < ROOM_EV)] = MARGINAL
+    labels[(fatal_quencher > 0.5) | (barrier.value < 0)] = QUENCHED
+    labels[own_verdict.holds] = own_verdict.name
+
+    can_emit = (1 - fatal_quencher) * (1 - own_verdict.fault)
+    emits = can_emit * barrier.chance_above(0)
+    emits_well = can_emit * barrier.chance_above(ROOM_EV) * (flawless + DESPITE_FLAW * (1 - flawless))
+    chances = {
+        PROMISING: emits_well,
+        MARGINAL: emits - emits_well,
+        QUENCHED: np.maximum(1 - emits - own_verdict.chance, 0),
+        own_verdict.name: own_verdict.chance,
+    }
 
     def reasons() -> np.ndarray:
-        no_site = np.where(
-            has_site, "", f"no cation has the size and charge to make a good site for {activator.name}"
-        )
+        no_site = np.full(len(ions), "", dtype=object)
+        no_site[~has_site] = f"no cation has the size and charge to make a site for {activator.name}"
         return join_texts(words(), quenching.words(), no_site)
 
-    chances = {PROMISING: roomy, MARGINAL: bound - roomy, QUENCHED: dark, objection.name: objection.chance}
     return Verdicts(labels, chances, reasons)

@@ -21,11 +21,13 @@ class Scale(StrEnum):
     share = "share"
 
     def apply(self, values: np.ndarray) -> np.ndarray:
+        """Convert from the quantity's unit to this scale."""
         if self is Scale.energy:
             return HC_EV_NM / values
         return np.log(values) if self is Scale.log else values
 
     def undo(self, values: np.ndarray) -> np.ndarray:
+        """Convert from this scale back to the quantity's unit."""
         if self is Scale.energy:
             return HC_EV_NM / np.maximum(values, 0.1)
         return np.exp(values) if self is Scale.log else values

@@ -16,11 +16,16 @@ import numpy as np
 
 from lumiscout.learning.likeness import Places, correlation
 
-HOSTS, OFFSET, NOISE, CONDITIONS = 0, 1, 2, slice(3, None)
-"""The places of h, o, the noise and a among the `sizes`."""
+# The places of h, o, the noise and a among the `sizes`.
+HOSTS = 0
+OFFSET = 1
+NOISE = 2
+CONDITIONS = slice(3, None)
+
 _USUAL_SIZES = (1.0, 0.1, 0.08)
 _USUAL_EFFECT = 0.3
-_DOUBT_OF_SIZES, _DOUBT_OF_EFFECT = (0.7, 1.2, 0.7), 1.0  # standard deviations of the logarithms
+_PRIOR_WIDTHS = (0.7, 1.2, 0.7)  # standard deviations of the logarithms
+_PRIOR_WIDTH_OF_EFFECT = 1.0
 _OWN_BEND = 0.5
 _BEND_LENGTH = 1.2
 _CURVED_SHARE = 0.5
@@ -76,9 +81,9 @@ def tuned_sizes(samples: Samples, errors: np.ndarray, doubt: np.ndarray) -> np.n
 
     from lumiscout.learning.process_fitting import inverted
 
-    more = samples.conditions.shape[1]
-    usual = np.array([*_USUAL_SIZES, *[_USUAL_EFFECT] * more])
-    widths = np.array([*_DOUBT_OF_SIZES, *[_DOUBT_OF_EFFECT] * more])
+    n_conditions = samples.conditions.shape[1]
+    usual = np.array([*_USUAL_SIZES, *[_USUAL_EFFECT] * n_conditions])
+    widths = np.array([*_PRIOR_WIDTHS, *[_PRIOR_WIDTH_OF_EFFECT] * n_conditions])
     rows = np.random.default_rng(0).permutation(len(errors))[:_MAX_TUNED]
     errors = errors[rows]
     own = np.diag(doubt[rows] ** 2 + _JITTER)
@@ -107,6 +112,8 @@ def tuned_sizes(samples: Samples, errors: np.ndarray, doubt: np.ndarray) -> np.n
 
 @dataclass(frozen=True, eq=False)
 class Correction:
+    """The process, fitted on the `errors` at some `samples`, with the `sizes` from `tuned_sizes`."""
+
     samples: Samples
     errors: np.ndarray
     doubt: np.ndarray
@@ -125,7 +132,7 @@ class Correction:
         return self._inverse(self.sizes) @ self.errors
 
     @cached_property
-    def _wary(self) -> tuple[np.ndarray, np.ndarray]:
+    def _for_intervals(self) -> tuple[np.ndarray, np.ndarray]:
         """The sizes for intervals, and their inverse. A few easy hosts do not show that all others are."""
         sizes = self.sizes.copy()
         sizes[HOSTS] = max(sizes[HOSTS], _USUAL_SIZES[HOSTS])
@@ -133,6 +140,7 @@ class Correction:
 
     @property
     def offset(self) -> float:
+        """The error that all samples are found to share."""
         return float(self.sizes[OFFSET] ** 2 * self._dual.sum())
 
     def effect(self, new: Samples) -> np.ndarray:
@@ -144,7 +152,7 @@ class Correction:
     def predict(self, new: Samples) -> tuple[np.ndarray, np.ndarray]:
         """The error to expect of each new sample, and the standard deviation about that."""
         terms = _terms(new, self.samples)
-        (sizes, inverse) = self._wary
+        sizes, inverse = self._for_intervals
         shared = _covariance(sizes, terms)
         by_conditions = _effect(new.conditions, new.conditions) @ sizes[CONDITIONS] ** 2 * (1 + _OWN_BEND)
         before = (sizes[HOSTS] * new.size) ** 2 + sizes[OFFSET] ** 2 + by_conditions
@@ -153,6 +161,6 @@ class Correction:
 
     def left(self, some: Samples, others: Samples) -> np.ndarray:
         """The covariance that remains between new samples, without the noise."""
-        sizes, inverse = self._wary
+        sizes, inverse = self._for_intervals
         first, second = (_covariance(sizes, _terms(new, self.samples)) for new in (some, others))
         return _covariance(sizes, _terms(some, others)) - first @ inverse @ second.T

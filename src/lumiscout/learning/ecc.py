@@ -90,7 +90,8 @@ def bootstrap_ecc(
         for rows, used in resamples((len(X), X.shape[1]), count, seed):
             rmse, coef, _ = fit_by_folds(X, y, rows, used, grid)
             present = contains.take(rows[:, used], axis=0).any(axis=1)
-            batch = slice(done, done := done + len(rows))
+            batch = slice(done, done + len(rows))
+            done += len(rows)
             coefs[batch] = np.where(present, coef, np.nan)
             chosen[batch] = grid[rmse.argmin(axis=1)]
             progress(done, count)
@@ -100,10 +101,34 @@ def bootstrap_ecc(
 class ECCRegressor(RegressorMixin, BaseEstimator):
     """Ridge regression on the atomic fractions of species, from formulas, `Compositions` or `Ions`.
 
-    The fit is `species_` (indices), `coef_` and `intercept_`; a species not seen in `fit` has
-    coefficient 0. Also by species: `names_`, `charges_`, `hosts_` (how many have it) and `ecc_`. For a
-    neutral host the prediction equals `baseline_` + Σ xⱼ |qⱼ| `ecc_`ⱼ + `per_charge_` × the cations'
-    charge per atom. `not_neutral_` lists the training rows for which that does not hold.
+    For a neutral host the prediction equals `baseline_` + Σ xⱼ |qⱼ| `ecc_`ⱼ + `per_charge_` × the cations'
+    charge per atom. A species that was not seen in `fit` has the coefficient 0.
+
+    Parameters
+    ----------
+    alphas : sequence of float
+        The ridge penalties to choose from, by cross-validation.
+    n_folds : int
+        The number of folds for that choice.
+    random_state : int
+        The seed of the folds.
+
+    Attributes
+    ----------
+    names_, charges_, hosts_, ecc_, coef_ : arrays of shape (species,)
+        Each species' name, charge, number of training hosts, ECC and plain coefficient.
+    species_ : array of shape (species,)
+        Each one's `species_index`.
+    alpha_, intercept_, baseline_, per_charge_ : float
+        The chosen penalty, and the constants of the two forms of the model.
+    not_neutral_ : array
+        The training rows for which the equation above does not hold.
+
+    Examples
+    --------
+    >>> model = ECCRegressor().fit(["CaS", "SrS", "CaSe", "SrSe"], [650, 620, 600, 570])
+    >>> model.names_.tolist()
+    ['S2-', 'Ca2+', 'Se2-', 'Sr2+']
     """
 
     def __init__(

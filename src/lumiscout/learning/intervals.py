@@ -1,7 +1,7 @@
 """90% intervals and true chances, from the errors on held-out chemistry.
 
-A small model of the error's size, exp(w · signs), says which hosts are harder than others. Its signs
-are things known without a measurement: novelty, the predicted value, the anions. The interval is that
+A small model of the error's size, exp(w · difficulty), says which hosts are harder than others. The features
+of difficulty are known without a measurement: novelty, the predicted value, the anions. The interval is that
 size times the 90% quantile of the held-out errors over their sizes (normalised conformal prediction).
 """
 
@@ -17,8 +17,9 @@ _MAX_WIDENING = 1.5
 _SHARE_LIMITS = (0.02, 0.98)
 
 
-def _size(arrays: Arrays, signs: np.ndarray) -> np.ndarray:
-    return np.exp(np.clip((signs - arrays["centre"]) @ arrays["weights"], -_MAX_WIDENING * 2, _MAX_WIDENING))
+def _size(arrays: Arrays, difficulty: np.ndarray) -> np.ndarray:
+    log_size = (difficulty - arrays["centre"]) @ arrays["weights"]
+    return np.exp(np.clip(log_size, -2 * _MAX_WIDENING, _MAX_WIDENING))
 
 
 def _minimum(loss: Callable[[np.ndarray], tuple[float, np.ndarray]], start: np.ndarray) -> np.ndarray:
@@ -27,27 +28,30 @@ def _minimum(loss: Callable[[np.ndarray], tuple[float, np.ndarray]], start: np.n
     return minimize(loss, start, jac=True, method="L-BFGS-B").x
 
 
-def fit_intervals(errors: np.ndarray, signs: np.ndarray, votes: np.ndarray) -> Arrays:
-    """From held-out errors and their weights, shape (hosts,), and signs of difficulty, (hosts, signs)."""
+def fit_intervals(errors: np.ndarray, difficulty: np.ndarray, votes: np.ndarray) -> Arrays:
+    """Fit on held-out errors and their weights, shape (hosts,), and their difficulty, (hosts, features)."""
     size = np.abs(errors) + 0.05 * np.abs(errors).mean() + 1e-12
-    centre = signs.mean(axis=0)
-    X = np.column_stack([np.ones(len(size)), signs - centre])
+    centre = difficulty.mean(axis=0)
+    X = np.column_stack([np.ones(len(size)), difficulty - centre])
     size = size / size.mean()
 
     def gamma_deviance(weights: np.ndarray) -> tuple[float, np.ndarray]:
         log_mean = X @ weights
-        pull = _SHRINKAGE * np.append(0, weights[1:])
+        penalty = _SHRINKAGE * np.append(0, weights[1:])
         ratio = size * np.exp(-log_mean)
-        return votes @ (log_mean + ratio) + pull @ weights / 2, (votes * (1 - ratio)) @ X + pull
+        loss = votes @ (log_mean + ratio) + penalty @ weights / 2
+        gradient = (votes * (1 - ratio)) @ X + penalty
+        return loss, gradient
 
     arrays = {"centre": centre, "weights": _minimum(gamma_deviance, np.zeros(X.shape[1]))[1:]}
     level = min(COVERAGE * (votes.sum() + 1) / votes.sum(), 1)
-    ratios = np.abs(errors) / _size(arrays, signs)
+    ratios = np.abs(errors) / _size(arrays, difficulty)
     return arrays | {"quantile": np.quantile(ratios, [level], method="inverted_cdf", weights=votes)}
 
 
-def half_width(arrays: Arrays, signs: np.ndarray) -> np.ndarray:
-    return arrays["quantile"] * _size(arrays, signs)
+def half_width(arrays: Arrays, difficulty: np.ndarray) -> np.ndarray:
+    """Return half the width of each host's 90% interval."""
+    return arrays["quantile"] * _size(arrays, difficulty)
 
 
 def logistic(x: np.ndarray) -> np.ndarray:
@@ -60,7 +64,9 @@ def log_odds(share: np.ndarray) -> np.ndarray:
 
 
 def as_chance(score: np.ndarray, calibration: np.ndarray) -> np.ndarray:
-    return logistic(calibration[0] * (score - 0.5) + calibration[1])
+    """Turn a score near 0 to 1 into a chance, by the slope and the intercept from `fit_chance`."""
+    slope, intercept = calibration
+    return logistic(slope * (score - 0.5) + intercept)
 
 
 def fit_chance(score: np.ndarray, share: np.ndarray, votes: np.ndarray) -> np.ndarray:
@@ -70,8 +76,8 @@ def fit_chance(score: np.ndarray, share: np.ndarray, votes: np.ndarray) -> np.nd
 
     def cross_entropy(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = X @ weights
-        pull = (weights - unchanged) / _SHRINKAGE
-        loss = votes @ (np.logaddexp(0, odds) - share * odds) + pull @ (weights - unchanged) / 2
-        return loss, (votes * (logistic(odds) - share)) @ X + pull
+        penalty = (weights - unchanged) / _SHRINKAGE
+        loss = votes @ (np.logaddexp(0, odds) - share * odds) + penalty @ (weights - unchanged) / 2
+        return loss, (votes * (logistic(odds) - share)) @ X + penalty
 
     return _minimum(cross_entropy, unchanged)

@@ -38,7 +38,8 @@ def _fold_rmse(kernel: np.ndarray, y: np.ndarray, folds: list[np.ndarray], lambd
     A smooth kernel is numerically of low rank, K = LLᵀ. It is then cheaper to fit a ridge on L.
     """
     factor, pivots, rank, _ = lapack.dpstrf(kernel, tol=_RANK_TOLERANCE * lambdas.min(), lower=1)
-    if low_rank := rank < 0.75 * len(y):
+    low_rank = rank < 0.75 * len(y)
+    if low_rank:
         table = np.column_stack([y, np.tril(factor[:, :rank])[np.argsort(pivots)]])
         whole = table.T @ table
     else:
@@ -53,7 +54,8 @@ def _fold_rmse(kernel: np.ndarray, y: np.ndarray, folds: list[np.ndarray], lambd
             columns = whole.take(kept, axis=1)
             bordered = columns[kept]
             held_out = columns[test + 1]
-        errors = held_out[:, 1:] @ solve_for_alphas(bordered[None], lambdas)[0].T - held_out[:, :1]
+        (solutions,) = solve_for_alphas(bordered[None], lambdas)
+        errors = held_out[:, 1:] @ solutions.T - held_out[:, :1]
         rmse += np.sqrt(np.mean(errors**2, axis=0))
     return rmse / len(folds)
 
@@ -61,9 +63,29 @@ def _fold_rmse(kernel: np.ndarray, y: np.ndarray, folds: list[np.ndarray], lambd
 class KernelRidgeCV(RegressorMixin, BaseEstimator):
     """f(x) = ȳ + Σᵢ aᵢ exp(−|x − xᵢ|² / 2σ²), with a = (K + λI)⁻¹ (y − ȳ).
 
-    λ and σ are those of the lowest mean RMSE over `n_folds` folds. The σ grid suits standardised
-    features. After `fit`: `lambda_`, `sigma_`, `support_` (rows, features), `dual_coef_` (rows,),
-    `intercept_` and `cv_rmse_` (sigmas, lambdas).
+    Parameters
+    ----------
+    lambdas, sigmas : sequence of float
+        The grid. The pair with the lowest mean RMSE is chosen. The default σ suit standardised features.
+    n_folds : int
+        The number of folds for that choice.
+    random_state : int
+        The seed of the folds.
+
+    Attributes
+    ----------
+    lambda_, sigma_, intercept_ : float
+        The chosen λ and σ, and ȳ.
+    support_, dual_coef_ : arrays of shape (rows, features) and (rows,)
+        The xᵢ and the aᵢ.
+    cv_rmse_ : array of shape (sigmas, lambdas)
+        The mean RMSE over the folds.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 3, 30)[:, None]
+    >>> KernelRidgeCV().fit(X, np.sin(X[:, 0])).predict([[1.5]]).round(2)
+    array([1.])
     """
 
     def __init__(

@@ -36,6 +36,7 @@ class Places:
 
     @property
     def spread(self) -> np.ndarray:
+        """The standard deviation of the process's error at each host."""
         return np.sqrt(_trend(np.zeros(1)) - np.einsum("ij,ij->i", self.explained, self.explained))
 
 
@@ -59,7 +60,8 @@ class Likeness:
         self._process = process
         self._support = support_points(process["support"])
         covariance = _trend(square_distances(self._support, self._support))
-        self._whitening = np.linalg.inv(np.linalg.cholesky(covariance + _NOISE * np.eye(len(covariance)))).T
+        factor = np.linalg.cholesky(covariance + _NOISE * np.eye(len(covariance)))
+        self._whitening = np.linalg.inv(factor).T
 
     def places(self, points: Points) -> Places:
         return self.at(placed(self._process, points)[0], points.skeleton)

@@ -77,5 +77,6 @@ def penalty_path(design: np.ndarray, share: np.ndarray, cs: Sequence[float]) -> 
     path = np.empty((len(cs), design.shape[1]))
     weights = np.zeros(design.shape[1])
     for index in np.argsort(cs):
-        path[index] = weights = fit_logistic(design, share, cs[index], weights)
+        weights = fit_logistic(design, share, cs[index], weights)
+        path[index] = weights
     return path

@@ -46,13 +46,38 @@ def _inputs(X: np.ndarray, columns: np.ndarray, is_class: np.ndarray, levels: np
 class SubsetKernelRidge(RegressorMixin, BaseEstimator):
     """Kernel ridge on the smallest subset of features that is not significantly worse than the best.
 
-    Each subset is tuned by `regressor` and scored over `n_splits` random splits that hold out
-    `test_share` of the rows. `width` bounds the subsets of one size that are extended; 35 tries all subsets
-    of seven features. `screen` is a selector that is applied first. The last `n_classes` columns are class
-    codes: they are one-hot encoded and tried on top of the chosen subset, the most useful first.
+    Parameters
+    ----------
+    screen : selector, optional
+        It drops features before the search, as `PearsonFilter` does.
+    regressor : KernelRidgeCV, optional
+        It is tuned and fitted on each subset.
+    n_classes : int
+        So many of the last columns are class codes. They are one-hot encoded and tried on top of the chosen
+        subset, the most useful first.
+    n_splits, test_share : int, float
+        Each subset is scored over so many random splits, which hold out this share of the rows.
+    significance : float
+        The level of the test for "significantly worse".
+    width : int
+        So many subsets of one size are extended. With 35, all subsets of seven features are tried.
+    random_state : int
+        The seed of the splits and folds.
 
-    After `fit`: `subset_` and `numeric_subset_` (columns), `scores_` (each subset's RMSE in each split),
-    `screen_`, `regressor_`, and `model_`, the fit as plain arrays.
+    Attributes
+    ----------
+    subset_, numeric_subset_ : tuple of int
+        The chosen columns, with and without the class codes.
+    scores_ : dict
+        Each subset's RMSE in each split.
+    screen_, regressor_, model_
+        The fitted selector, the fitted regressor, and the whole fit as plain arrays.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(40, 2))
+    >>> SubsetKernelRidge().fit(X, X[:, 1] ** 2).subset_
+    (1,)
     """
 
     def __init__(
@@ -93,10 +118,10 @@ class SubsetKernelRidge(RegressorMixin, BaseEstimator):
 
         with threadpool_limits(1):  # the matrices are too small to share among threads
             self.scores_ = grow_subsets(score, survivors.tolist(), self.width)
-            base = self.numeric_subset_ = smallest_good_subset(
-                self.scores_, self.test_share, self.significance
-            )
-            on_top = {base: self.scores_[base]} | grow_subsets(score, range(n_numeric, X.shape[1]), 1, base)
+            base = smallest_good_subset(self.scores_, self.test_share, self.significance)
+            self.numeric_subset_ = base
+            on_top = {base: self.scores_[base]}
+            on_top |= grow_subsets(score, range(n_numeric, X.shape[1]), width=1, start=base)
             self.scores_ |= on_top
             self.subset_ = smallest_good_subset(on_top, self.test_share, self.significance)
             self.regressor_, self.model_ = self.fit_subset(X, y, self.subset_, groups)
@@ -119,8 +144,18 @@ class SubsetKernelRidge(RegressorMixin, BaseEstimator):
             KernelRidgeCV(random_state=self.random_state) if self.regressor is None else clone(self.regressor)
         )
         fit.fit((inputs - mean) / scale, y, groups)
-        arrays = (columns, is_class, levels, mean, scale, fit.support_, fit.dual_coef_)
-        return fit, KernelModel(*arrays, fit.sigma_, fit.intercept_)
+        model = KernelModel(
+            columns=columns,
+            is_class=is_class,
+            levels=levels,
+            mean=mean,
+            scale=scale,
+            support=fit.support_,
+            dual_coef=fit.dual_coef_,
+            sigma=fit.sigma_,
+            intercept=fit.intercept_,
+        )
+        return fit, model
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -128,5 +163,23 @@ class SubsetKernelRidge(RegressorMixin, BaseEstimator):
 
 
 def pilania_regressor(n_classes: int = 0, random_state: int = 0) -> SubsetKernelRidge:
-    """The whole published method: Pearson filter, subset search, and then the last `n_classes` columns."""
+    """Build the whole published method: a Pearson filter, the subset search, and then the class codes.
+
+    Parameters
+    ----------
+    n_classes : int
+        So many of the last columns are class codes.
+    random_state : int
+        The seed of the splits and folds.
+
+    Returns
+    -------
+    SubsetKernelRidge
+        A scikit-learn estimator, not yet fitted.
+
+    Examples
+    --------
+    >>> pilania_regressor().screen
+    PearsonFilter()
+    """
     return SubsetKernelRidge(PearsonFilter(), n_classes=n_classes, random_state=random_state)

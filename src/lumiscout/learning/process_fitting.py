@@ -36,7 +36,7 @@ _STEP_SIZE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Values:
+class TrainingValues:
     """One entry per known value, in rising order of `target`. `host` is its row among the points."""
 
     host: np.ndarray
@@ -44,15 +44,17 @@ class Values:
     y: np.ndarray
     doubt: np.ndarray
     """The standard deviation of an error that it has beyond a measurement's."""
-    crowd: np.ndarray
+    group_size: np.ndarray
     """How many values of its target its group has. Their errors are shared, so each counts for less."""
 
-    def __getitem__(self, rows: np.ndarray) -> "Values":
-        return Values(*(column[rows] for column in vars(self).values()))
+    def __getitem__(self, rows: np.ndarray) -> "TrainingValues":
+        return TrainingValues(*(column[rows] for column in vars(self).values()))
 
 
 def inverted(covariance: np.ndarray) -> tuple[np.ndarray, float]:
     """The inverse, and half the logarithm of the determinant. The matrix is overwritten."""
+    if not len(covariance):
+        return covariance, 0.0  # LAPACK would print a complaint
     factor = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)[0]
     half_log = np.log(np.diag(factor)).sum()
     lower = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
@@ -69,20 +71,23 @@ def _couplings(settings: Arrays) -> np.ndarray:
 
 
 def _by_pairs(matrix: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Spread a matrix by target, shape (targets, targets), over every two values."""
     counts = np.bincount(target, minlength=len(matrix))
     return matrix.repeat(counts, axis=0).repeat(counts, axis=1)
 
 
-def _covariance(settings: Arrays, values: Values, trend: np.ndarray, kinship: np.ndarray) -> np.ndarray:
+def _covariance(
+    settings: Arrays, values: TrainingValues, trend: np.ndarray, structure: np.ndarray
+) -> np.ndarray:
     """From the two terms between the values. The added 1 within a target gives each its own intercept."""
-    covariance = trend + kinship + (values.target[:, None] == values.target)
-    noise = np.exp(settings["log_noise"])[values.target] * np.sqrt(values.crowd)
+    covariance = trend + structure + (values.target[:, None] == values.target)
+    noise = np.exp(settings["log_noise"])[values.target] * np.sqrt(values.group_size)
     covariance[np.diag_indices(len(noise))] += noise + values.doubt**2 + _JITTER
     return covariance
 
 
-def _evidence(
-    settings: Arrays, values: Values, by_block: np.ndarray, by_skeleton: np.ndarray
+def _likelihood_loss(
+    settings: Arrays, values: TrainingValues, by_block: np.ndarray, by_skeleton: np.ndarray
 ) -> tuple[float, Arrays]:
     """The negative log marginal likelihood and its gradient, from squared distances between the values."""
     block_squares = np.exp(2 * (settings["log_rates"][0] + settings["log_block_rates"]))
@@ -91,7 +96,7 @@ def _evidence(
     rho = np.sqrt(rho_squared + SOFTENING)
     fading = np.exp(-rho)
     kernels = (np.exp(-r), (1 + rho) * fading)
-    (A, B) = (_by_pairs(C, values.target) for C in _couplings(settings))
+    A, B = (_by_pairs(coupling, values.target) for coupling in _couplings(settings))
     trend = A * kernels[0]
     inverse, half_log = inverted(_covariance(settings, values, trend, B * kernels[1]))
     dual = inverse @ values.y
@@ -104,22 +109,23 @@ def _evidence(
         "log_own": 2 * np.einsum("kss->sk", by_coupling) * np.exp(2 * settings["log_own"]),
         "log_rates": np.array([by_block_rate.sum(), -np.vdot(slope * B, fading * rho_squared)]),
         "log_block_rates": by_block_rate,
-        "log_noise": (np.diag(slope) * np.sqrt(values.crowd)) @ member * np.exp(settings["log_noise"]),
+        "log_noise": (np.diag(slope) * np.sqrt(values.group_size)) @ member * np.exp(settings["log_noise"]),
     }
 
 
 def _tuned(
-    blocks: list[np.ndarray], skeleton: np.ndarray, values: Values, n_targets: int, steps: int
+    blocks: list[np.ndarray], skeleton: np.ndarray, values: TrainingValues, n_targets: int, steps: int
 ) -> Arrays:
-    shapes = dict(
-        zip(_PRIORS, [(n_targets, 2), (n_targets, 2), (2,), (len(blocks),), (n_targets,)], strict=True)
-    )
-    start, width = (
-        np.concatenate(
-            [np.broadcast_to(prior[part], shapes[name]).ravel() for name, prior in _PRIORS.items()]
-        )
-        for part in (0, 1)
-    )
+    """Return the likeliest settings. The search moves them as one vector, from the middle of the priors."""
+    shapes = {
+        "shared": (n_targets, 2),
+        "log_own": (n_targets, 2),
+        "log_rates": (2,),
+        "log_block_rates": (len(blocks),),
+        "log_noise": (n_targets,),
+    }
+    start = np.concatenate([np.broadcast_to(_PRIORS[name][0], shapes[name]).ravel() for name in shapes])
+    width = np.concatenate([np.broadcast_to(_PRIORS[name][1], shapes[name]).ravel() for name in shapes])
     cuts = np.cumsum([np.prod(shape) for shape in shapes.values()])[:-1]
 
     def settings(moves: np.ndarray) -> Arrays:
@@ -128,10 +134,11 @@ def _tuned(
 
     if not steps:
         return settings(np.zeros(len(start)))
-    squares = np.array([square_distances(*[X[values.host].astype(float)] * 2) for X in (*blocks, skeleton)])
+    of_values = [X[values.host].astype(float) for X in (*blocks, skeleton)]
+    squares = np.array([square_distances(X, X) for X in of_values])
 
     def loss(moves: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = _evidence(settings(moves), values, squares[:-1], squares[-1])
+        value, gradient = _likelihood_loss(settings(moves), values, squares[:-1], squares[-1])
         z = _STEP_SIZE * moves / width
         slope = np.concatenate([gradient[name].ravel() for name in _PRIORS]) + z / width
         return value + z @ z / 2, _STEP_SIZE * slope
@@ -145,13 +152,13 @@ def _sample(rows: np.ndarray, limit: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).permutation(rows)[:limit])
 
 
-def _one_per_group(values: Values, groups: np.ndarray) -> Values:
+def _one_per_group(values: TrainingValues, groups: np.ndarray) -> TrainingValues:
     """So that the settings suit new chemistry, and not the filling in of a long series."""
     order = np.random.default_rng(0).permutation(len(values.y))
     order = order[np.argsort(values.doubt[order] > 0, kind="stable")]
     first = ~pd.MultiIndex.from_arrays([values.target[order], groups[values.host[order]]]).duplicated()
     chosen = values[_sample(order[first], _MAX_TUNED)]
-    return replace(chosen, crowd=np.ones(len(chosen.y)))
+    return replace(chosen, group_size=np.ones(len(chosen.y)))
 
 
 class Process:
@@ -168,19 +175,25 @@ class Process:
         self._mean = np.nanmean(Y, axis=0)
         self._scale = np.maximum(np.nanstd(Y, axis=0), 1e-12)
         target, host = np.nonzero(np.isfinite(Y.T))
-        crowd = pd.Series(host).groupby([target, groups[host]]).transform("size").to_numpy()
-        standard = ((Y - self._mean) / self._scale)[host, target], (doubt / self._scale)[host, target]
-        self._values = values = Values(host, target, *standard, crowd)[
-            _sample(np.arange(len(host)), MAX_VALUES)
-        ]
+        group_size = pd.Series(host).groupby([target, groups[host]]).transform("size").to_numpy()
+        values = TrainingValues(
+            host=host,
+            target=target,
+            y=((Y - self._mean) / self._scale)[host, target],
+            doubt=(doubt / self._scale)[host, target],
+            group_size=group_size,
+        )
+        values = values[_sample(np.arange(len(host)), MAX_VALUES)]
+        self._values = values
 
         sizes = np.array(points.block_sizes)
         X = points.features
         scaler = fit_scaler(X[values.host])
         scaler["x_scale"] *= np.sqrt(sizes * len(sizes)).repeat(sizes)  # the blocks count alike
         blocks = np.hsplit(scaled(scaler, X), np.cumsum(sizes)[:-1])
+        for_tuning = _one_per_group(values, groups)
         settings = _tuned(
-            blocks, points.skeleton, _one_per_group(values, groups), Y.shape[1], _STEPS if tune else 0
+            blocks, points.skeleton, for_tuning, n_targets=Y.shape[1], steps=_STEPS if tune else 0
         )
         rate, skeleton_rate = np.exp(settings["log_rates"])
         scaler["x_scale"] /= rate * np.exp(settings["log_block_rates"]).repeat(sizes)
@@ -189,12 +202,14 @@ class Process:
         self._condition(settings)
 
     def _condition(self, settings: Arrays) -> None:
+        """Solve for the weights of the training values, and store them by distinct host and skeleton."""
         values = self._values
         couplings = _couplings(settings)
         self._couplings = couplings
         # Rounded as they will be stored, which also makes repeated hosts equal.
         own = [X.astype(np.float32).astype(float) for X in placed(self.arrays, self._points[values.host])]
-        self._distances = r, rho = [np.sqrt(square_distances(X, X) + SOFTENING) for X in own]
+        self._distances = [np.sqrt(square_distances(X, X) + SOFTENING) for X in own]
+        r, rho = self._distances
         self._kernels = np.exp(-r), (1 + rho) * np.exp(-rho)
         terms = (
             kernel * _by_pairs(C, values.target) for kernel, C in zip(self._kernels, couplings, strict=True)
@@ -220,9 +235,8 @@ class Process:
         codes = pd.factorize(groups[values.host])[0]
         for rows in np.split(np.argsort(codes), np.cumsum(np.bincount(codes))[:-1]):
             inverse = self._inverse[rows]
-            dual = (
-                member * (self._dual - np.linalg.solve(inverse[:, rows], self._dual[rows]) @ inverse)[:, None]
-            )
+            without_group = self._dual - np.linalg.solve(inverse[:, rows], self._dual[rows]) @ inverse
+            dual = member * without_group[:, None]
             terms = (
                 kernel[rows] @ dual @ C for kernel, C in zip(self._kernels, self._couplings, strict=True)
             )

@@ -5,6 +5,7 @@ form, G = Q T Qᵀ, after which every α costs only a tridiagonal solve.
 """
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -37,8 +38,11 @@ def solve_for_alphas(bordered: np.ndarray, alphas: np.ndarray) -> np.ndarray:
     size = bordered.shape[1]
     # With b as the border, the first reflection turns it into a multiple of the first unit vector.
     reduced = [lapack.dsytrd(matrix.T, lower=1, lwork=16 * size, overwrite_a=1) for matrix in bordered]
-    diagonal, beside = (np.array([parts[which] for parts in reduced]) for which in (1, 2))
-    coupling, right = np.zeros((2, count, len(alphas), size - 1))
+    diagonal = np.array([parts[1] for parts in reduced])
+    beside = np.array([parts[2] for parts in reduced])
+    # All the tridiagonal systems are solved as one long one, with zeros between them.
+    coupling = np.zeros((count, len(alphas), size - 1))
+    right = np.zeros_like(coupling)
     coupling[..., :-1] = beside[:, None, 1:]
     right[..., 0] = beside[:, :1]
     shifted = (diagonal[:, None, 1:] + alphas[:, None]).ravel()
@@ -98,7 +102,8 @@ def resamples(
     n, p = shape
     n_folds = min(n_folds, n)
     generator = np.random.default_rng(seed)
-    used = n > np.arange(-(-n // n_folds) * n_folds).reshape(-1, n_folds).T
+    places = ceil(n / n_folds)
+    used = n > np.arange(places * n_folds).reshape(places, n_folds).T
     batch = max(_BATCH_CELLS // (p * max(n, n_folds * p)), 1)
     for start in range(0, count, batch):
         yield generator.integers(n, size=(min(batch, count - start), *used.shape)), used

@@ -16,10 +16,26 @@ Scores = dict[Subset, np.ndarray]
 
 
 class PearsonFilter(SelectorMixin, BaseEstimator):
-    """Drops features with |r| < `weakest` to the target, or |r| > `redundant` to a better one that is kept.
+    """Keep the features that correlate with the target and not with each other. The best one always stays.
 
-    The best feature always stays. After `fit`: `correlations_` (features, features),
-    `target_correlations_` (features,) and `support_`. A constant feature has r = 0.
+    Parameters
+    ----------
+    redundant : float
+        A feature goes if its |r| to a better one that is kept is above this.
+    weakest : float
+        A feature goes if its |r| to the target is below this. A constant feature has r = 0.
+
+    Attributes
+    ----------
+    support_ : array of shape (features,)
+        Whether each feature is kept.
+    correlations_, target_correlations_ : arrays of shape (features, features) and (features,)
+        Pearson's r.
+
+    Examples
+    --------
+    >>> PearsonFilter().fit([[1, 2, 5], [2, 4, 5], [3, 7, 5]], [1, 2, 3]).support_.tolist()
+    [True, False, False]
     """
 
     def __init__(self, redundant: float = 0.85, weakest: float = 0.25) -> None:
@@ -77,7 +93,9 @@ def smallest_good_subset(scores: Scores, test_share: float, significance: float)
     best = min(scores.values(), key=np.mean)
     freedom = max(len(best) - 1, 1)
     allowance = stdtrit(freedom, 1 - significance) * np.sqrt(1 / freedom + test_share / (1 - test_share))
-    good = [
-        s for s, rmse in scores.items() if (rmse - best).mean() <= allowance * (rmse - best).std() + 1e-12
-    ]
+    good = []
+    for subset, rmse in scores.items():
+        excess = rmse - best
+        if excess.mean() <= allowance * excess.std() + 1e-12:
+            good.append(subset)
     return min(good, key=lambda subset: (len(subset), scores[subset].mean()))

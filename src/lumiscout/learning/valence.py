@@ -67,11 +67,32 @@ class _ShareClassifier(ClassifierMixin, BaseEstimator):
 class ValenceClassifier(_ShareClassifier):
     """Drop near-constant columns, standardise, eliminate features one by one, fit L2 logistic regression.
 
-    The best mean F-score over the folds chooses the number of features and C. Elimination runs once per
-    fold with C = `elimination_c`, or, if that is None, once for each C of the grid.
+    The target is each host's Eu2+ share of papers, or two class labels. After `fit`,
+    P(Eu2+) = expit((X[:, columns_] − mean_) / scale_ @ coefficients_ + intercept_).
 
-    After `fit`, P(Eu2+) = expit((X[:, columns_] − mean_) / scale_ @ coefficients_ + intercept_).
-    `n_features_` and `c_` are the choice, and `grid_scores_` (feature counts × C values) the mean F-scores.
+    Parameters
+    ----------
+    feature_counts, c_values : sequence of int, sequence of float
+        The grid of numbers of features and of inverse penalties C. The best mean F-score chooses.
+    elimination_c : float or None
+        Elimination runs once in each fold with this C. If it is None, it runs once for each C of the grid.
+    min_variance : float
+        A column with no more variance than this is dropped.
+    n_folds, seed : int
+        The number of folds for the choice, and their seed.
+
+    Attributes
+    ----------
+    n_features_, c_ : int, float
+        The choice.
+    grid_scores_ : array of shape (feature counts, C values)
+        The mean F-scores.
+
+    Examples
+    --------
+    >>> X = np.arange(20.0)[:, None]
+    >>> ValenceClassifier().fit(X, X[:, 0] >= 10).predict([[2], [17]]).tolist()
+    [False, True]
     """
 
     def __init__(
@@ -104,14 +125,11 @@ class ValenceClassifier(_ShareClassifier):
         self.grid_scores_ = np.mean([self._score_grid(features, share, fold) for fold in folds], axis=0)
         count, c = np.unravel_index(self.grid_scores_.round(12).argmax(), self.grid_scores_.shape)
         self.c_ = float(self.c_values[c])
-        ((_, _, self.columns_, weights),) = self._fits(
-            features, share, [self.feature_counts[count]], [self.c_]
-        )
-        self.n_features_ = len(self.columns_)
-        self.mean_, self.scale_ = (
-            features[:, self.columns_].mean(axis=0),
-            features[:, self.columns_].std(axis=0),
-        )
+        ((_, _, columns, weights),) = self._fits(features, share, [self.feature_counts[count]], [self.c_])
+        self.columns_ = columns
+        self.n_features_ = len(columns)
+        self.mean_ = features[:, columns].mean(axis=0)
+        self.scale_ = features[:, columns].std(axis=0)
         self.coefficients_ = weights[0, :-1]
         self.intercept_ = float(weights[0, -1])
         return self
@@ -125,25 +143,28 @@ class ValenceClassifier(_ShareClassifier):
         design = np.ones((len(share), len(varying) + 1), order="F")
         design[:, :-1] = (values - values.mean(axis=0)) / values.std(axis=0)
         sizes = [min(count, len(varying)) for count in counts]
-        paths = [(c, slice(i, i + 1)) for i, c in enumerate(cs)]
-        for c, served in paths if self.elimination_c is None else [(self.elimination_c, slice(None))]:
+        if self.elimination_c is None:
+            eliminations = [(c, slice(index, index + 1)) for index, c in enumerate(cs)]
+        else:
+            eliminations = [(self.elimination_c, slice(None))]
+        for c, served in eliminations:
             for size, kept in eliminate(design, share, c, sizes).items():
                 weights = penalty_path(design[:, np.append(kept, -1)], share, cs[served])
-                yield from ((i, served, varying[kept], weights) for i, n in enumerate(sizes) if n == size)
+                for index, wanted in enumerate(sizes):
+                    if wanted == size:
+                        yield index, served, varying[kept], weights
 
     def _score_grid(self, features: np.ndarray, share: np.ndarray, fold: Split) -> np.ndarray:
-        train = features[fold[0]]
-        test = features[fold[1]]
-        centred = test - train.mean(axis=0)
-        scale = train.std(axis=0)
+        """Return one fold's F-scores, shape (feature counts, C values)."""
+        train, test = fold
+        centred = features[test] - features[train].mean(axis=0)
+        scale = features[train].std(axis=0)
         scores = np.empty((len(self.feature_counts), len(self.c_values)))
-        for row, served, columns, weights in self._fits(
-            train, share[fold[0]], self.feature_counts, self.c_values
-        ):
-            probabilities = expit(
-                weights[:, :-1] @ (centred[:, columns] / scale[columns]).T + weights[:, -1:]
-            )
-            scores[row, served] = [valence_scores(share[fold[1]], p)["f_score"] for p in probabilities]
+        fits = self._fits(features[train], share[train], self.feature_counts, self.c_values)
+        for row, served, columns, weights in fits:
+            standardised = centred[:, columns] / scale[columns]
+            probabilities = expit(weights[:, :-1] @ standardised.T + weights[:, -1:])
+            scores[row, served] = [valence_scores(share[test], p)["f_score"] for p in probabilities]
         return scores
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -166,7 +187,21 @@ class ValenceClassifier(_ShareClassifier):
 
 
 class BoostedValenceClassifier(_ShareClassifier):
-    """Gradient-boosted trees on the same features and weights."""
+    """Gradient-boosted trees, on the same features and target as `ValenceClassifier`.
+
+    Parameters
+    ----------
+    n_trees, learning_rate, max_depth
+        As in scikit-learn's `HistGradientBoostingClassifier`, which is fitted as `trees_`.
+    seed : int
+        The seed of the features that each split may use.
+
+    Examples
+    --------
+    >>> X = np.arange(20.0)[:, None]
+    >>> BoostedValenceClassifier(n_trees=20).fit(X, X[:, 0] >= 10).predict([[2], [17]]).tolist()
+    [False, True]
+    """
 
     def __init__(
         self, n_trees: int = 200, learning_rate: float = 0.05, max_depth: int = 4, seed: int = 0
@@ -203,7 +238,27 @@ class BoostedValenceClassifier(_ShareClassifier):
 def held_out_probability(
     estimator: BaseEstimator, X: ArrayLike, share: ArrayLike, groups: ArrayLike, seed: int = 0
 ) -> np.ndarray:
-    """Each host's P(Eu2+) from a fit, grid search included, that never saw its group."""
+    """Each host's P(Eu2+) from a fit, grid search included, that never saw its group.
+
+    Parameters
+    ----------
+    estimator : classifier
+        It is cloned for each of ten folds.
+    X, share, groups : arrays with a row per host
+        The features, the Eu2+ share of papers, and the names of the groups, such as chemical systems.
+    seed : int
+        The seed of the folds.
+
+    Returns
+    -------
+    array of shape (hosts,)
+
+    Examples
+    --------
+    >>> X = np.arange(20.0)[:, None]
+    >>> held_out_probability(ValenceClassifier([1], [1.0]), X, X[:, 0] >= 10, groups=range(20)).shape
+    (20,)
+    """
     features = np.asarray(X)
     shares = np.asarray(share, dtype=float)
     names = np.asarray(groups)

@@ -56,7 +56,25 @@ def regression_scores(
 def valence_scores(
     eu2_share: ArrayLike, probability: ArrayLike, votes: np.ndarray | None = None
 ) -> dict[str, float]:
-    """Scores with each host counted as Eu2+ by its share of papers, and as Eu3+ by the rest."""
+    """Score predicted valences. Each host counts as Eu2+ by its share of papers, and as Eu3+ by the rest.
+
+    Parameters
+    ----------
+    eu2_share, probability : arrays of shape (hosts,)
+        The Eu2+ share of each host's papers, and the predicted P(Eu2+).
+    votes : array of shape (hosts,), optional
+        The hosts' weights.
+
+    Returns
+    -------
+    dict
+        "accuracy", "precision", "recall", "f_score" and "brier".
+
+    Examples
+    --------
+    >>> valence_scores([1, 0.5], [0.9, 0.2])["accuracy"]
+    0.75
+    """
     share = np.asarray(eu2_share, dtype=float)
     probability = np.asarray(probability, dtype=float)
     called = probability >= 0.5

@@ -105,6 +105,8 @@ def _tables() -> dict[str, np.ndarray]:
 
 
 def bonding(ions: Ions) -> Bonding:
+    """Describe the hosts by the quantities that `band_edges` reads."""
+
     def get(name: str) -> np.ndarray:
         return _tables()[name][ions.species]
 
@@ -120,22 +122,24 @@ def bonding(ions: Ions) -> Bonding:
     present = onset(cations, _DILUTE)
     strength = get("strength")
     large = cations * (radius > _LARGE_A)
+    excess_radius = (large * (radius - _LARGE_A)).sum(axis=1) / np.maximum(large.sum(axis=1), _DILUTE)
+    acceptor = {}
+    for band, start in _ONSET.items():
+        acceptor[band] = (get(band) * present * (strength - start)).max(axis=1, initial=0)
     return Bonding(
-        mean("anion_chi", top),
-        {kind: mean(kind, top) for kind in ("oxide", "halide", "soft")},
-        mean("oxide", anions),
-        mean("hard", anions),
-        mean("cation_chi", cations),
-        _LARGE_A + (large * (radius - _LARGE_A)).sum(axis=1) / np.maximum(large.sum(axis=1), _DILUTE),
-        {kind: mean(kind, cations) for kind in (*_ONSET, "donors", "La")},
-        {
-            band: (get(band) * present * (strength - start)).max(axis=1, initial=0)
-            for band, start in _ONSET.items()
-        },
+        anion_chi=mean("anion_chi", top),
+        top={kind: mean(kind, top) for kind in ("oxide", "halide", "soft")},
+        oxide=mean("oxide", anions),
+        hard=mean("hard", anions),
+        cation_chi=mean("cation_chi", cations),
+        site_radius=_LARGE_A + excess_radius,
+        share={kind: mean(kind, cations) for kind in (*_ONSET, "donors", "La")},
+        acceptor=acceptor,
     )
 
 
 def _lower_of(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """A smooth minimum of two bands."""
     return -BLEND_EV * np.logaddexp(-one / BLEND_EV, -other / BLEND_EV)
 
 

@@ -91,8 +91,10 @@ def eu2_level(u: Any) -> Any:
 def _radii(charge: int) -> np.ndarray:
     """Ionic radii, the missing ones from a straight line against the trivalent radii."""
     radii = _RADII_PM[charge]
-    known = np.isfinite(_RADII_PM[charge])
-    return np.where(known, radii, np.polyval(np.polyfit(_RADII_PM[3][known], radii[known], 1), _RADII_PM[3]))
+    trivalent = _RADII_PM[3]
+    is_known = np.isfinite(radii)
+    line = np.polyfit(trivalent[is_known], radii[is_known], 1)
+    return np.where(is_known, radii, np.polyval(line, trivalent))
 
 
 def level_4f(ion: str, u: Any, paper_offsets: bool = False) -> Any:
@@ -113,7 +115,9 @@ def level_4f(ion: str, u: Any, paper_offsets: bool = False) -> Any:
 
 def energy_5d(ion: str, redshift: Any) -> Any:
     """The lowest 4f→5d energy of one of `IONS`, from the Ce3+ redshift D. Ln2+ shift by 0.64 D − 0.233."""
-    return (FREE_5D | RECALLED_5D)[ion] - (redshift if IONS[ion][1] == 3 else 0.64 * redshift - 0.233)
+    _, charge = IONS[ion]
+    shift = redshift if charge == 3 else 0.64 * redshift - 0.233
+    return (FREE_5D | RECALLED_5D)[ion] - shift
 
 
 def mobility_gap(exciton: Any) -> Any:

@@ -42,9 +42,9 @@ def _gaussian(offset: np.ndarray, width: np.ndarray) -> np.ndarray:
 def _doublets(splitting_ev: float) -> np.ndarray:
     """For bands of the widths `_WIDTHS_EV`: their sum's width, where its peak lies, and its height."""
     offsets = np.linspace(-1, 1, 2001)
-    sums = _gaussian(offsets, _WIDTHS_EV[:, None]) + _SECOND_HEIGHT * _gaussian(
-        offsets + splitting_ev, _WIDTHS_EV[:, None]
-    )
+    upper = _gaussian(offsets, _WIDTHS_EV[:, None])
+    lower = _gaussian(offsets + splitting_ev, _WIDTHS_EV[:, None])
+    sums = upper + _SECOND_HEIGHT * lower
     heights = sums.max(axis=1)
     widths = [np.ptp(offsets[curve >= height / 2]) for curve, height in zip(sums, heights, strict=True)]
     return np.array([widths, offsets[sums.argmax(axis=1)], heights])
@@ -63,33 +63,27 @@ class Band:
 
     def parts(self, wavelength_nm: np.ndarray) -> list[np.ndarray]:
         """Each part's intensity, with the wavelengths along the last axis. Their sum is 1 at the peak."""
-        peak, width = (
-            np.asarray(values, wavelength_nm.dtype)[..., None] for values in (self.peak_nm, self.width_ev)
-        )
+        precision = wavelength_nm.dtype
+        peak = np.asarray(self.peak_nm, precision)[..., None]
+        width = np.asarray(self.width_ev, precision)[..., None]
         offset = HC_EV_NM / wavelength_nm - HC_EV_NM / peak
         if not self.splitting_ev:
             return [_gaussian(offset, width)]
-        whole, *others = _doublets(self.splitting_ev)
-        own, shift, height = (
-            np.interp(width, whole, values).astype(width.dtype) for values in (_WIDTHS_EV, *others)
-        )
-        offset = offset + shift
-        return [
-            _gaussian(offset, own) / height,
-            _gaussian(offset + self.splitting_ev, own) * (_SECOND_HEIGHT / height),
-        ]
+        whole_widths, shifts, heights = _doublets(self.splitting_ev)
+        part_width = np.interp(width, whole_widths, _WIDTHS_EV).astype(precision)
+        height = np.interp(width, whole_widths, heights).astype(precision)
+        offset = offset + np.interp(width, whole_widths, shifts).astype(precision)
+        upper = _gaussian(offset, part_width) / height
+        lower = _gaussian(offset + self.splitting_ev, part_width) * (_SECOND_HEIGHT / height)
+        return [upper, lower]
 
     def chromaticity(self) -> tuple[np.ndarray, np.ndarray]:
         """CIE 1931 x and y. An invisible band has those of the nearest visible one."""
         wavelengths, matching = _observer()
-        visible = Band(
-            np.clip(self.peak_nm, *VISIBLE_NM), np.maximum(self.width_ev, _WIDTHS_EV[0]), self.splitting_ev
-        )
-        xyz = np.sum(
-            [part @ matching for part in visible.parts(wavelengths.astype(np.float32))],
-            axis=0,
-            dtype=float,
-        )
+        peak_nm = np.clip(self.peak_nm, *VISIBLE_NM)
+        visible = Band(peak_nm, np.maximum(self.width_ev, _WIDTHS_EV[0]), self.splitting_ev)
+        parts = visible.parts(wavelengths.astype(np.float32))
+        xyz = np.sum([part @ matching for part in parts], axis=0)
         return xyz[..., 0] / xyz.sum(axis=-1), xyz[..., 1] / xyz.sum(axis=-1)
 
     def _starts(self) -> list[np.ndarray]:
@@ -102,9 +96,8 @@ class Band:
 
     def colour(self) -> np.ndarray:
         """The name, by the dominant wavelength."""
-        return np.array(COLOURS, dtype=object)[
-            sum(np.asarray(self.peak_nm) >= start for start in self._starts())
-        ]
+        n_passed = sum(np.asarray(self.peak_nm) >= start for start in self._starts())
+        return np.array(COLOURS, dtype=object)[n_passed]
 
     def window(self, colour: str) -> tuple[np.ndarray, np.ndarray]:
         """The peaks between which a band of this shape has a colour."""
@@ -115,7 +108,8 @@ class Band:
         """For one band, the nearest colour that a screen can show; grey for one that the eye barely sees."""
         if not VISIBLE_NM[0] <= np.asarray(self.peak_nm) < VISIBLE_NM[1]:
             return "#8a8f98"
-        return "#{:02x}{:02x}{:02x}".format(*np.rint(255 * screen_colour(*self.chromaticity())).astype(int))
+        red, green, blue = np.rint(255 * screen_colour(*self.chromaticity())).astype(int)
+        return f"#{red:02x}{green:02x}{blue:02x}"
 
 
 def screen_colour(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -139,7 +133,7 @@ def _hue(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 @cache
 def _turning_peaks(splitting_ev: float) -> np.ndarray:
     """The peak at which each of `_DOMINANT_NM` is reached, shape (colours, `_WIDTHS_EV`)."""
-    (wavelengths, locus) = spectral_locus()
+    wavelengths, locus = spectral_locus()
     peaks = np.arange(*VISIBLE_NM, 5.0)
     limits = np.interp(_DOMINANT_NM, wavelengths, _hue(*locus.T))
     hues = _hue(*Band(peaks, _WIDTHS_EV[:, None], splitting_ev).chromaticity())

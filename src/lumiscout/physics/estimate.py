@@ -63,13 +63,17 @@ class Estimate:
 
     def with_ends(self, ends: np.ndarray) -> "Estimate":
         """With another value and interval, whose ends may be in either order."""
-        return replace(self, value=ends[0], low=ends[1:].min(axis=0), high=ends[1:].max(axis=0))
+        value, one_end, other_end = ends
+        return replace(
+            self, value=value, low=np.minimum(one_end, other_end), high=np.maximum(one_end, other_end)
+        )
 
     def take(self, rows: np.ndarray | slice) -> "Estimate":
         return Estimate(**{name: values[rows] for name, values in vars(self).items() if values is not None})
 
     @property
     def outside(self) -> np.ndarray:
+        """Whether each host is outside the model's domain."""
         return self.far | self.unseen.any(axis=1)
 
     def columns(self, name: str, withheld: np.ndarray | bool = False) -> dict[str, np.ndarray]:
@@ -81,15 +85,13 @@ class Estimate:
     def overruled(self, other: "Estimate") -> "Estimate":
         """These values, and the other's where it has one."""
         absent = np.isnan(other.value)
-        value, low, high = np.where(
-            absent, [self.value, self.low, self.high], [other.value, other.low, other.high]
-        )
+        value, low, high = np.where(absent, self.ends, other.ends)
         origin = np.where(absent, self.origin, other.origin)
         return Estimate(value, low, high, self.far & absent, self.unseen & absent[:, None], origin)
 
     def without(self, rows: np.ndarray) -> "Estimate":
         """Known values, with blanks in these rows."""
-        value, low, high = np.where(rows, np.nan, [self.value, self.low, self.high])
+        value, low, high = np.where(rows, np.nan, self.ends)
         return Estimate.known(value, low, high, np.where(rows, Origin.MODEL, self.origin))
 
     def chance_below(self, limit: float | np.ndarray) -> np.ndarray:

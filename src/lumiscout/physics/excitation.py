@@ -11,7 +11,7 @@ _THERMAL_EV = 0.045
 _TO_A_QUARTER = np.sqrt(0.5)
 """A Gaussian has a quarter of its height this many full widths from its peak."""
 _LEAST_EV = 0.1
-_DOUBT_EV = 0.3
+_SCATTER_EV = 0.3
 
 
 def excitation_edge(peak: Estimate, width_ev: ArrayLike) -> Estimate:
@@ -22,6 +22,6 @@ def excitation_edge(peak: Estimate, width_ev: ArrayLike) -> Estimate:
     stokes = np.square(width_ev) / (8 * np.log(2) * _THERMAL_EV)
     gap = np.maximum(stokes - _TO_A_QUARTER * np.asarray(width_ev), _LEAST_EV)
     energy, highest, lowest = HC_EV_NM / peak.ends + gap
-    above, below = np.hypot([highest - energy, energy - lowest], _DOUBT_EV)
+    above, below = np.hypot([highest - energy, energy - lowest], _SCATTER_EV)
     value, low, high = HC_EV_NM / np.array([energy, energy + above, np.maximum(energy - below, _LEAST_EV)])
     return Estimate(value, low, high, peak.far, peak.unseen)

@@ -27,6 +27,7 @@ def moisture_sensitive(ions: Ions) -> np.ndarray:
     charge = ions.cations * ions.charges
 
     def held_by(elements: np.ndarray) -> np.ndarray:
+        """The share of the cations' charge that some elements have."""
         return weighted_mean(elements[ions.z] * 1.0, charge)
 
     sodium = element_mask("Na")
@@ -34,19 +35,19 @@ def moisture_sensitive(ions: Ions) -> np.ndarray:
     basic = held_by(_BASIC)
     chi = weighted_mean(element_property("electronegativity")[ions.z], charge)
     nitride = ((ions.z == NUMBER["N"]) & (ions.charges < 0)).any(axis=1)
-    return np.any(
-        [
-            (share["Cl"] + share["Br"] + share["I"] > 0.51) & (hydrating > 0.05),
-            (share["F"] > 0.5) & (held_by(_HEAVY_ALKALI) > 0.9),
-            (share["O"] > 0.5)
-            & (
-                (basic > 0.55)
-                | (held_by(element_mask("La")) > 0.9)
-                | (held_by(_HEAVY_ALKALI | sodium) > 0.24)
-            ),
-            (share["S"] > 0.5) & ((basic > 0.45) | (held_by(_SULFIDE_HYDROLYSES) > 0.3)),
-            nitride & (share["N"] > 0.5) & ((basic > 0.34) | (chi < 1.3)),
-            share["H"] > 0.5,
-        ],
-        axis=0,
+
+    is_soluble_halide = (share["Cl"] + share["Br"] + share["I"] > 0.51) & (hydrating > 0.05)
+    is_alkali_fluoride = (share["F"] > 0.5) & (held_by(_HEAVY_ALKALI) > 0.9)
+    is_basic = (basic > 0.55) | (held_by(element_mask("La")) > 0.9) | (held_by(_HEAVY_ALKALI | sodium) > 0.24)
+    is_basic_oxide = (share["O"] > 0.5) & is_basic
+    is_reactive_sulfide = (share["S"] > 0.5) & ((basic > 0.45) | (held_by(_SULFIDE_HYDROLYSES) > 0.3))
+    is_ionic_nitride = nitride & (share["N"] > 0.5) & ((basic > 0.34) | (chi < 1.3))
+    is_hydride = share["H"] > 0.5
+    return (
+        is_soluble_halide
+        | is_alkali_fluoride
+        | is_basic_oxide
+        | is_reactive_sulfide
+        | is_ionic_nitride
+        | is_hydride
     )

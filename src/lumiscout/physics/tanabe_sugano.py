@@ -10,7 +10,8 @@ PER_CM_NM = 1e7
 """A wavenumber in cm⁻¹ is this over the wavelength in nm."""
 BAND_RATIOS = (1.19, 1.7)
 """The ⁴T₁ energy over the ⁴T₂ one, for Dq/B from about 6 down to 0.6."""
-_R2, _R3 = np.sqrt([2, 3])
+_R2 = np.sqrt(2)
+_R3 = np.sqrt(3)
 _NEWTON_STEPS = 4
 
 # For each doublet: its configurations' number of e electrons, and the upper triangles that B and C multiply.
@@ -47,6 +48,7 @@ def doublet(name: str, dq: ArrayLike, b: ArrayLike, c: ArrayLike) -> np.ndarray:
 
 
 def quartets(dq: ArrayLike, b: ArrayLike) -> dict[str, np.ndarray]:
+    """The levels "4T2", "4T1" and "4T1(P)", which do not depend on C."""
     dq = np.asarray(dq)
     b = np.asarray(b)
     middle = 15 * dq + 7.5 * b

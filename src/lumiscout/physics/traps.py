@@ -12,8 +12,9 @@ ELECTRON = "electron"
 HOLE = "hole"
 BOLTZMANN_EV_K = 8.617333e-5
 HEATING_K_S = 1.0
-ATTEMPTS_PER_S, ATTEMPTS_RANGE = 1e13, (1e11, 1e14)
-"""The assumed frequency factor, which is about that of the lattice's vibrations, and its assumed range."""
+ATTEMPTS_PER_S = 1e13
+"""The assumed frequency factor, which is about that of the lattice's vibrations."""
+ATTEMPTS_RANGE = (1e11, 1e14)
 ROOM_K = 295
 _AFTERGLOW_S = (1.0, 1e6)
 """The lifetimes at room temperature that give an afterglow: from a second to about ten days."""

@@ -31,6 +31,7 @@ class Uncertain:
         return self + Uncertain(-other.value, {name: -error for name, error in other.errors.items()})
 
     def apply(self, function: Callable[[np.ndarray], np.ndarray]) -> "Uncertain":
+        """Return a function of these values. Each error is scaled by the function's slope."""
         value = function(self.value)
         slope = (function(self.value + _STEP) - value) / _STEP
         return Uncertain(value, {name: slope * error for name, error in self.errors.items()})
@@ -59,6 +60,7 @@ class Uncertain:
 
     @cached_property
     def sigma(self) -> np.ndarray:
+        """The standard deviation from all sources together."""
         return np.sqrt(sum((error**2 for error in self.errors.values()), np.zeros(len(self.value))))
 
     @property

@@ -19,13 +19,13 @@ from lumiscout.prediction.model import unseen_ions, with_interval
 BULK_QUANTITIES = (PBE_GAP, DENSITY, DEBYE)
 """In the order of `Features.bulk`."""
 BULK_TARGETS = tuple(quantity.name for quantity in BULK_QUANTITIES)
-_LEAST_DOUBT = (0.1, 0.02, 0.03)  # two members may agree by chance
+_LEAST_SPREAD = (0.1, 0.02, 0.03)  # two networks may agree by chance
 
 
 def bulk_difficulty(index: int, features: Features) -> np.ndarray:
-    """Signs of difficulty for one of `BULK_QUANTITIES`."""
-    doubt = np.log(features.bulk_spread[:, index] + _LEAST_DOUBT[index])
-    return np.column_stack([doubt, np.log1p(features.lattice_gap), features.anion_shares])
+    """Return the features that tell a hard host from an easy one, for one of `BULK_QUANTITIES`."""
+    log_spread = np.log(features.bulk_spread[:, index] + _LEAST_SPREAD[index])
+    return np.column_stack([log_spread, np.log1p(features.lattice_gap), features.anion_shares])
 
 
 def bulk_scales(ions: Ions) -> tuple[Callable[[np.ndarray], np.ndarray], ...]:
@@ -44,14 +44,14 @@ class BulkModel:
         return [part(name, self.arrays) for name in BULK_TARGETS]
 
     def predict(self, features: Features) -> dict[str, Estimate]:
-        result = {}
-        for index, (quantity, undo) in enumerate(
-            zip(BULK_QUANTITIES, bulk_scales(features.ions), strict=True)
-        ):
-            own = self._parts[index]
-            ends = with_interval(
-                quantity, features.bulk[:, index], half_width(own, bulk_difficulty(index, features)), undo
-            )
-            far = features.bulk_spread[:, index] > own["reach"]
-            result[quantity.name] = Estimate(*ends, far, unseen_ions(features.ions, own["species"]))
-        return result
+        """Return the estimates of `BULK_QUANTITIES`. A host is far where the networks disagree."""
+        to_unit = bulk_scales(features.ions)
+        estimates = {}
+        for index, quantity in enumerate(BULK_QUANTITIES):
+            arrays = self._parts[index]
+            half = half_width(arrays, bulk_difficulty(index, features))
+            value, low, high = with_interval(quantity, features.bulk[:, index], half, to_unit[index])
+            far = features.bulk_spread[:, index] > arrays["reach"]
+            unseen = unseen_ions(features.ions, arrays["species"])
+            estimates[quantity.name] = Estimate(value, low, high, far, unseen)
+        return estimates

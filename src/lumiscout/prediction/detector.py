@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lumiscout.chemistry.continuous.rows import distinct_rows
 from lumiscout.chemistry.ions import Ions
 from lumiscout.physics.estimate import Estimate
 from lumiscout.physics.handling import ISOTOPES, RADIOACTIVE, moisture_sensitive
@@ -25,23 +26,29 @@ class Detector:
 
 
 def as_detector(ions: Ions, density: Estimate, energy_kev: float) -> Detector:
-    used = np.array([density.value, density.low, density.high])
+    """Return the hosts' properties as detectors of photons of one energy."""
     per_mass, photofraction = attenuation(ions.compositions, energy_kev)
+    densest_first = np.array([density.value, density.high, density.low])  # which gives the shortest length
     return Detector(
-        used,
-        effective_z(ions.compositions),
-        energy_kev,
-        1 / (per_mass * used[[0, 2, 1]]),
-        photofraction,
-        ions.compositions.contains(RADIOACTIVE),
-        moisture_sensitive(ions),
+        density=density.ends,
+        z_eff=effective_z(ions.compositions),
+        energy_kev=energy_kev,
+        attenuation_length_cm=1 / (per_mass * densest_first),
+        photofraction=photofraction,
+        radioactive=ions.compositions.contains(RADIOACTIVE),
+        moisture_sensitive=moisture_sensitive(ions),
     )
 
 
+def _isotopes(ions: Ions) -> np.ndarray:
+    """Name the radioactive isotopes of each host, such as "K-40, La-138"."""
+    radioactive = np.where(RADIOACTIVE[ions.z], ions.z, 0)
+    first, place = distinct_rows(radioactive)
+    texts = [", ".join(ISOTOPES[z] for z in row if z) for row in radioactive[first].tolist()]
+    return np.array(texts, dtype=object)[place]
+
+
 def detector_columns(ions: Ions, detector: Detector) -> dict[str, np.ndarray]:
-    isotopes = np.full(len(ions), "", dtype=object)
-    rows = np.flatnonzero(detector.radioactive)
-    isotopes[rows] = [", ".join([ISOTOPES[z] for z in row if z in ISOTOPES]) for row in ions.z[rows].tolist()]
     length, low, high = detector.attenuation_length_cm
     return {
         "z_eff": detector.z_eff,
@@ -51,6 +58,6 @@ def detector_columns(ions: Ions, detector: Detector) -> dict[str, np.ndarray]:
         "attenuation_length_cm_high": high,
         "photofraction": detector.photofraction,
         "radioactive": detector.radioactive,
-        "radioactive_isotopes": isotopes,
+        "radioactive_isotopes": _isotopes(ions),
         "moisture_sensitive": detector.moisture_sensitive,
     }

@@ -56,6 +56,7 @@ def _is_near(kind: str, values: Iterable[float], others: list[float]) -> bool:
 
 
 def _main(paper: list[Finding]) -> Finding:
+    """Return the finding that stands for a paper: the middle one of those that are not uncertain."""
     sure = [row for row in paper if not row.note.startswith(UNCERTAIN)]
     return median_low([(row.value, row.Index, row) for row in sure or paper])[-1]
 
@@ -130,7 +131,7 @@ def _predicted(row: dict[str, Any], ion: str, kind: str) -> Other | None:
     return Other(MODEL, row[name], other_low=row[f"{name}_low"], other_high=row[f"{name}_high"])
 
 
-def _by(rows: Iterable[Any], key: Any) -> dict[Any, list[Any]]:
+def _grouped(rows: Iterable[Any], key: Any) -> dict[Any, list[Any]]:
     groups = defaultdict(list)
     for row in rows:
         groups[key(row)].append(row)
@@ -138,8 +139,8 @@ def _by(rows: Iterable[Any], key: Any) -> dict[Any, list[Any]]:
 
 
 def _pairs(found: pd.DataFrame, predictions: dict[tuple[str, str], dict[str, Any]]) -> Iterator[Pair]:
-    cited = _by(cited_for(found.key).itertuples(), lambda row: (row.key, row.activator))
-    phosphors = _by(found.itertuples(), lambda row: (row.key, phase_names(row.phase)[0], row.activator))
+    cited = _grouped(cited_for(found.key).itertuples(), lambda row: (row.key, row.activator))
+    phosphors = _grouped(found.itertuples(), lambda row: (row.key, phase_names(row.phase)[0], row.activator))
     for (key, phase, ion), own in phosphors.items():
         # A paper that names no polymorph may be about any of them.
         record = [
@@ -147,8 +148,8 @@ def _pairs(found: pd.DataFrame, predictions: dict[tuple[str, str], dict[str, Any
         ]
         prediction = predictions.get((own[0].host, ion), {})
         yield from _about_light(own, record, _is_quenched(prediction, ion))
-        for kind, rows in _by((row for row in own if not row.dark), lambda row: row.quantity).items():
-            papers = list(_by(rows, lambda row: row.document).values())
+        for kind, rows in _grouped((row for row in own if not row.dark), lambda row: row.quantity).items():
+            papers = list(_grouped(rows, lambda row: row.document).values())
             yield from _dissenters(kind, papers)
             predicted = _predicted(prediction, ion, kind)
             compared = {row.doi for row in rows if row.doi}
@@ -168,10 +169,24 @@ def _urgency(pair: Pair) -> tuple[bool, float]:
 def disagreements(
     literature: LiteratureSource, *, model: Source | Model | Iterable[Source | Model] = ()
 ) -> pd.DataFrame:
-    """One row for each mined value that is at odds with another paper, the record or the model.
+    """Find the mined values that are at odds with another paper, the record or the model.
 
-    `literature` is a result of `mine`, or its table of values. `against` says what `other` is from. An empty
-    `value` or `other` stands for no light at all. The most urgent row comes first.
+    Parameters
+    ----------
+    literature : result of `mine`, file or DataFrame
+        The mined values, as `mine --values` writes them.
+    model : file or Model, or several
+        Models from `train`, which take the place of the shipped ones.
+
+    Returns
+    -------
+    DataFrame
+        One row for each disagreement, the most urgent first. `against` says what `other` is from. An empty
+        `value` or `other` stands for no light at all.
+
+    Examples
+    --------
+    >>> doubtful = lumiscout.disagreements(lumiscout.mine("papers.ris"))  # doctest: +SKIP
     """
     found = read_literature(literature).findings
     if found.empty:
@@ -182,4 +197,8 @@ def disagreements(
         frame = predict(input=asked.reset_index(drop=True), column="host", model=model, evidence="none")
         predictions = dict(zip(asked.itertuples(index=False), frame.to_dict("records"), strict=True))
     pairs = sorted(_pairs(found, predictions), key=_urgency)
-    return pd.DataFrame([(*(getattr(row, n) for n in _OWN), *other) for row, other in pairs], columns=COLUMNS)
+    rows = []
+    for finding, other in pairs:
+        own = [getattr(finding, name) for name in _OWN]
+        rows.append([*own, *other])
+    return pd.DataFrame(rows, columns=COLUMNS)

@@ -123,10 +123,9 @@ def _of_colour(rows: pd.DataFrame, colour: str, evidence: str) -> pd.DataFrame:
 def _with_elements(rows: pd.DataFrame, require: Names, ban: Names) -> pd.DataFrame:
     codes, hosts = pd.factorize(rows.host)
     has = to_compositions(hosts).contains
-    wanted = np.all(
-        [~has(element_mask(element_symbols(ban))), *(has(element_mask(s)) for s in element_symbols(require))],
-        axis=0,
-    )
+    wanted = ~has(element_mask(element_symbols(ban)))
+    for symbol in element_symbols(require):
+        wanted &= has(element_mask(symbol))
     return rows[wanted[codes]]
 
 
@@ -158,11 +157,35 @@ def known(
     quantity: Names = (),
     evidence: str = "all",
 ) -> pd.DataFrame:
-    """One row per value on record, in the atlas and the fetched data, with its evidence and citation.
+    """Look up hosts in the atlas and the fetched data, or browse all that is on record.
 
-    With no `hosts` it browses all. `colour`, `peak_nm` and `max_fwhm` (nm) keep all rows of the phosphors
-    whose value fits; `require` and `ban` are elements. `evidence` is "all" or "cited". A host that cannot be
-    read has a row with the reason in `error`; one with nothing on record has no row.
+    Parameters
+    ----------
+    hosts : str or list of str, optional
+        Formulas, with or without an activator and a polymorph. With none, all hosts are searched.
+    activator : str, optional
+        Keep the rows of this ion, such as "Eu2+".
+    colour, peak_nm, max_fwhm : optional
+        Keep all rows of the phosphors whose colour, peak or band width fits. `peak_nm` is a wavelength or a
+        window such as "520-540", and `max_fwhm` is in nm.
+    require, ban : str or list of str
+        Elements that a host must have, and must not have.
+    quantity : str or list of str
+        Keep these quantities, such as "emission_nm".
+    evidence : {"all", "cited"}
+        Whether model-labelled values are included.
+
+    Returns
+    -------
+    DataFrame
+        One row per value, with its evidence and citation. A host that cannot be read has a row with the
+        reason in `error`. One with nothing on record has no row.
+
+    Examples
+    --------
+    >>> rows = known("Y3Al5O12", activator="Ce3+", quantity="emission_nm")
+    >>> set(rows.activator)
+    {'Ce3+'}
     """
     if colour and peak_nm:
         raise UsageError("give a colour or a peak, not both")
@@ -175,9 +198,7 @@ def known(
         )
     if hosts is None:
         rows = _in_order(rows)
-        rows = rows.assign(host=rows.groupby("key").host.transform("first")).sort_values(
-            "host", kind="stable"
-        )
+        rows = _one_spelling_per_host(rows).sort_values("host", kind="stable")
     else:
         rows, failed = _looked_up(rows, [hosts] if isinstance(hosts, str) else list(map(str, hosts)))
     rows = rows[rows.evidence.isin(admitted(evidence))]
@@ -193,11 +214,20 @@ def known(
         rows = _within(rows, WIDTH.kind, 0, MAX_FWHM.clean(max_fwhm))
     if kinds:
         rows = rows[rows.kind.isin(kinds) | rows.quantity.isin(kinds)]
-    rows = _one_per_paper(rows)
+    return _as_table(_one_per_paper(rows), failed)
+
+
+def _one_spelling_per_host(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(host=rows.groupby("key").host.transform("first"))
+
+
+def _as_table(rows: pd.DataFrame, failed: list[dict[str, str]]) -> pd.DataFrame:
+    """Return the columns of `known`. A finding in words, such as "dark", stands in the place of a value."""
     value = rows.value.astype(object).where(rows.finding == "", rows.finding)
-    rows = rows.assign(quantity=rows.kind, value=value, host=rows.groupby("key").host.transform("first"))
+    rows = _one_spelling_per_host(rows).assign(quantity=rows.kind, value=value)
     frames = [rows, pd.DataFrame(failed)] if failed else [rows]
     table = pd.concat(frames, ignore_index=True).reindex(columns=COLUMNS)
-    return table.fillna({name: "" for name in COLUMNS if name != "value"} if failed else {}).assign(
-        error=table.error.astype(object).where(table.error.notna(), "")
-    )
+    errors = table.error.astype(object).where(table.error.notna(), "")
+    if failed:
+        table = table.fillna({name: "" for name in COLUMNS if name != "value"})
+    return table.assign(error=errors)

@@ -40,40 +40,65 @@ def features_of(ions: Ions, precision: Precision = np.float64) -> Features:
 
 
 def gap_and_density(compositions: Compositions) -> np.ndarray:
-    """The predicted PBE gap (eV, with no 4f state in it) and density (g/cm³), shape (hosts, 2)."""
+    """Predict the two features that Pilania et al. take from DFT.
+
+    Parameters
+    ----------
+    compositions : Compositions
+        The hosts, as `to_compositions` gives them.
+
+    Returns
+    -------
+    array of shape (hosts, 2)
+        The PBE gap in eV, with no 4f state in it, and the density in g/cm³.
+
+    Examples
+    --------
+    >>> from lumiscout.chemistry.batch import to_compositions
+    >>> gap_and_density(to_compositions(["CaF2", "SrS"])).shape
+    (2, 2)
+    """
     features = features_of(balance(compositions))
     return np.column_stack([features.lattice_gap, features.density])
 
 
 def needed_for(activators: Iterable[str]) -> set[str]:
-    """The quantities behind some activators' columns: their own, the host's, and what sets the levels."""
-    return {LOWEST_5D.name, *(name for name, q in QUANTITIES.items() if q.activator in ("", *activators))}
+    """Return the quantities behind some activators' columns: their own, the host's, and Ce3+'s 5d level."""
+    owners = {"", *activators}
+    return {LOWEST_5D.name} | {name for name, quantity in QUANTITIES.items() if quantity.activator in owners}
 
 
 def run_models(
     features: Features, models: Iterable[Model] = (), activators: Iterable[str] = default_activators()
 ) -> dict[str, Estimate]:
-    """The estimates for some activators. The caller's `models` add to the shipped ones or replace them."""
-    needed = needed_for(list(activators))
-    predicted = bulk_model().predict(features)
+    """Run the models that some activators need. The user's `models` add to those or replace them."""
+    needed = needed_for(activators)
 
-    def wanted(quantity: Quantity) -> bool:
+    def is_wanted(quantity: Quantity) -> bool:
         return quantity.name in needed or quantity.name not in QUANTITIES
 
+    shipped = bulk_model().predict(features)
     for file in _files(needed):
-        predicted |= shipped_model(file).predict(features, wanted)
-    result = {name: predicted[name] for name in QUANTITIES if name in predicted}
+        shipped |= shipped_model(file).predict(features, is_wanted)
+    estimates = {name: shipped[name] for name in QUANTITIES if name in shipped}
+
     for model in models:
-        result |= model.predict(features, wanted)
-        for target in model.targets:  # a corrected one follows known values, but no other model's
-            if target.below in result and target.name in model.predicted and target.name in result:
-                result[target.name] = replace(result[target.name], basis=result[target.below].value)
-    return result
+        own = model.predict(features, is_wanted)
+        estimates |= own
+        # A peak from a lab's model still follows a known level, but not another model's.
+        for target in model.targets:
+            if target.name in own and target.below in estimates:
+                estimates[target.name] = replace(own[target.name], basis=estimates[target.below].value)
+    return estimates
 
 
 def _files(names: Container[str]) -> list[str]:
-    own = [q.model for name, q in QUANTITIES.items() if name in names and name not in BULK_TARGETS]
-    return list(dict.fromkeys(filter(None, own)))
+    """Return the shipped models that predict these quantities, but for the bulk model."""
+    files = []
+    for name, quantity in QUANTITIES.items():
+        if name in names and name not in BULK_TARGETS and quantity.model and quantity.model not in files:
+            files.append(quantity.model)
+    return files
 
 
 def shipped_models() -> list[Model]:

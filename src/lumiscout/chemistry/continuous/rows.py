@@ -8,9 +8,10 @@ def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     This is `np.unique(axis=0)`, but several times faster, as it compares whole rows as bytes.
     """
-    if len(table) < 2 or not table.any():
-        return np.arange(len(table)), np.arange(len(table))
-    table = np.ascontiguousarray(table[:, table.any(axis=0)])
+    varies = (table != table[:1]).any(axis=0)
+    if not varies.any():
+        return np.arange(min(len(table), 1)), np.zeros(len(table), int)
+    table = np.ascontiguousarray(table[:, varies])
     as_bytes = table.view(f"V{table[0].nbytes}").ravel()
     _, first, place = np.unique(as_bytes, return_index=True, return_inverse=True)
     return first, place

@@ -95,12 +95,19 @@ def _glow_columns(name: str, depth: np.ndarray, low: np.ndarray, high: np.ndarra
     return {f"{name}{end}": np.where(depth > 0, peak, np.nan) for end, peak in zip(_ENDS, peaks, strict=True)}
 
 
+def rows_by_ion(is_valid: np.ndarray, n_ions: int) -> tuple[np.ndarray, ...]:
+    """Return the host and the ion of each row of a long table. A host that failed has one row."""
+    return np.nonzero(is_valid[:, None] | (np.arange(n_ions) == 0))
+
+
 def trap_table(shared: pd.DataFrame, depths: np.ndarray, activators: np.ndarray) -> pd.DataFrame:
     """A row per host and ion. All arguments go by host: its own columns, `DEPTH_COLUMNS`, and its dopants."""
     ions = [trap.ion for trap in TRAPS]
     valid = (shared.error == "").to_numpy()
-    row, ion = np.nonzero(valid[:, None] | (np.arange(len(ions)) == 0))
-    usual, other = depths.reshape(-1, len(_KINDS), len(_ENDS), len(ions))[row, :, :, ion].transpose(1, 2, 0)
+    row, ion = rows_by_ion(valid, len(ions))
+    depths = depths.reshape(-1, len(_KINDS), len(_ENDS), len(ions))[row, :, :, ion]
+    usual = depths[:, 0].T  # the value, low and high
+    other = depths[:, 1].T
     other = np.where(other[0] > 0, other, np.nan)
 
     def texts(by_ion: list[str], rows: np.ndarray) -> np.ndarray:

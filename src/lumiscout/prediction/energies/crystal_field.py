@@ -16,13 +16,16 @@ def term_kind(term: str) -> str:
 
 
 def field_columns(estimates: Estimates, activators: tuple[str, ...]) -> dict[str, np.ndarray]:
-    columns = {}
-    for activator in map(ACTIVATORS.__getitem__, activators):
-        if (field := activator.field) is None:
+    """Return the columns of those activators that have a crystal field."""
+    columns: dict[str, np.ndarray] = {}
+    for ion in activators:
+        activator = ACTIVATORS[ion]
+        field = activator.field
+        if field is None:
             continue
         for name in (field.t2, field.t1, field.e, field.ratio):
             columns |= estimates[name].columns(name)
-        (dq, b) = field.parameters(estimates)
+        dq, b = field.parameters(estimates)
         line = estimates[field.e]
         c = racah_c(dq.value, b.ends, PER_CM_NM / line.ends)  # highest for a low B and a short line
         racah = replace(b.with_ends(c), origin=np.minimum(b.origin, line.origin))

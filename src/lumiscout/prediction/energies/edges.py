@@ -24,18 +24,24 @@ class EdgeModel:
     conduction_spread: float
     info: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def valence_share(self) -> float:
+        """The valence band's share in the variance of the gap."""
+        return self.valence_spread**2 / max(self.valence_spread**2 + self.conduction_spread**2, 1e-9)
+
     def predict(
         self, ions: Ions, pbe_gap: Uncertain, eu2_4f: np.ndarray, redshift: np.ndarray
     ) -> tuple[Uncertain, Uncertain]:
-        """The Eu3+ charge-transfer energy and the mobility gap."""
+        """Return the Eu3+ charge-transfer energy and the mobility gap."""
         hosts = bonding(ions)
-        ones = np.ones(len(ions))
-        (vbm, cbm), moved = (
-            band_edges(self.weights, hosts, gap, eu2_4f, redshift)
-            for gap in (pbe_gap.value, pbe_gap.value + pbe_gap.sigma)
+        vbm, cbm = band_edges(self.weights, hosts, pbe_gap.value, eu2_4f, redshift)
+        # The same at a gap that is one standard deviation wider shows what the gap's error does to each.
+        moved_vbm, moved_cbm = band_edges(
+            self.weights, hosts, pbe_gap.value + pbe_gap.sigma, eu2_4f, redshift
         )
-        valence = Uncertain(vbm, {"valence": self.valence_spread * ones, "pbe": moved[0] - vbm})
-        conduction = Uncertain(cbm, {"conduction": self.conduction_spread * ones, "pbe": moved[1] - cbm})
+        ones = np.ones(len(ions))
+        valence = Uncertain(vbm, {"valence": self.valence_spread * ones, "pbe": moved_vbm - vbm})
+        conduction = Uncertain(cbm, {"conduction": self.conduction_spread * ones, "pbe": moved_cbm - cbm})
         return Uncertain(eu2_4f) - valence, conduction - valence
 
     def to_bytes(self) -> bytes:

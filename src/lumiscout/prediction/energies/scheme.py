@@ -1,6 +1,6 @@
 """The level scheme of each host, from the given values and the estimates that fill in for the rest."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -19,11 +19,11 @@ from lumiscout.physics.chemical_shift import (
     eu2_level,
     exciton_energy,
     level_4f,
-    mobility_gap,
 )
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin
-from lumiscout.physics.uncertain import Z90, Uncertain
+from lumiscout.physics.uncertain import Uncertain
 from lumiscout.prediction.energies.edges import EdgeModel
+from lumiscout.prediction.energies.known_edges import describe_edges, known_only, place_edges, uncertain
 from lumiscout.prediction.evidence.nearby import NeighbourCorrection
 from lumiscout.prediction.features import Features
 
@@ -34,8 +34,6 @@ _DIVALENT_SCATTER_EV = 0.15
 _RECALLED_SCATTER_EV = 0.15
 """The same for a 5d energy whose constant is recalled."""
 _HANDOVER_EV = 0.2
-_BY_PBE = "estimated from the given PBE gap"
-_OWN_PIN = "lumiscout's own estimate"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +55,11 @@ class Scheme:
     paper_offsets: bool = False
 
     def level_4f(self, ion: str) -> Uncertain:
+        """The 4f ground state of a lanthanide ion such as "Ce3+"."""
         return self.u.apply(partial(level_4f, ion, paper_offsets=self.paper_offsets))
 
     def level_5d(self, ion: str) -> Uncertain:
+        """Its lowest 5d level."""
         energy = self.redshift.apply(partial(energy_5d, ion))
         if ion.endswith("2+"):
             energy += Uncertain(np.zeros(1), {"divalent": np.full(len(energy.value), _DIVALENT_SCATTER_EV)})
@@ -102,8 +102,8 @@ class Scheme:
         columns = self.estimates["u_ev"].columns("u_ev") | self.redshift.columns("redshift_ev")
         columns["redshift_ev_from"] = ORIGIN_NAMES[self.estimates["ce3_5d1_ev"].origin]
         for name, energy in self.parameters().items():
-            known = _known(self.estimates, name)
-            columns |= energy.unless(~np.isnan(known.value), _uncertain(name, known)).columns(name)
+            known = known_only(self.estimates, name)
+            columns |= energy.unless(~np.isnan(known.value), uncertain(name, known)).columns(name)
             columns[f"{name}_from"] = ORIGIN_NAMES[known.origin]
         return columns
 
@@ -118,64 +118,18 @@ class Scheme:
         )
 
     def edges_from(self) -> np.ndarray:
+        """For each host, what its band edges rest on, in words."""
         has = self.given.has
-        ct, exciton = (_known(self.estimates, name).origin for name in ("ct_ev", "exciton_ev"))
-        signs = np.column_stack([has("vbm_ev"), has("cbm_ev"), has("pbe_gap_ev"), ct, exciton])
+        ct, exciton = (known_only(self.estimates, name).origin for name in ("ct_ev", "exciton_ev"))
+        cases = np.column_stack([has("vbm_ev"), has("cbm_ev"), has("pbe_gap_ev"), ct, exciton])
         shape = (2, 2, 2, len(Origin), len(Origin))
         texts = texts_by_code(
-            np.ravel_multi_index(signs.T, shape),
-            lambda code: _edges_from(*map(int, np.unravel_index(code, shape))),
+            np.ravel_multi_index(cases.T, shape),
+            lambda code: describe_edges(*map(int, np.unravel_index(code, shape))),
         )
         if self.given.origins is None:
             return texts
         return np.where(has("vbm_ev") & (self.given.origins != ""), self.given.origins, texts)
-
-
-def _edges_from(vbm: int, cbm: int, pbe_gap: int, ct: int, exciton: int) -> str:
-    by_ct = f"from the {ORIGIN_NAMES[ct]} charge transfer"
-    by_exciton = f"from the {ORIGIN_NAMES[exciton]} exciton"
-    lower = [(vbm, "given"), (ct, by_ct), (cbm and exciton, f"{by_exciton} and edge"), (True, "estimated")]
-    upper = [(cbm, "given"), (exciton, by_exciton), (pbe_gap, _BY_PBE), (True, "estimated")]
-    valence, conduction = (next(text for applies, text in ways if applies) for ways in (lower, upper))
-    alike = {
-        ("estimated", "estimated"): "estimated from the formula",
-        ("estimated", _BY_PBE): _BY_PBE,
-        ("given", "given"): "given",
-    }
-    return alike.get((valence, conduction), f"valence band {valence}, conduction band {conduction}")
-
-
-def _known(estimates: dict[str, Estimate], name: str) -> Estimate:
-    """A quantity that no model predicts."""
-    return estimates.get(name) or Estimate.blank(len(estimates["u_ev"].value))
-
-
-def _uncertain(
-    name: str, estimate: Estimate, scale: Callable[[np.ndarray], np.ndarray] = np.asarray
-) -> Uncertain:
-    return Uncertain(
-        scale(estimate.value), {name: np.abs(scale(estimate.high) - scale(estimate.low)) / (2 * Z90)}
-    )
-
-
-def _with_known(
-    energy: Uncertain,
-    name: str,
-    known: Estimate,
-    corrections: Mapping[str, NeighbourCorrection],
-    scale: Callable[[np.ndarray], np.ndarray],
-) -> tuple[Uncertain, np.ndarray]:
-    """An estimated energy drawn toward or replaced by known ones, and how far, from 0 to 1."""
-    is_known = known.origin != Origin.MODEL
-    strength = np.zeros(1)
-    if correction := corrections.get(name):
-        energy = energy.towards(
-            _uncertain(name, known.with_ends(correction.known), scale),
-            correction.strength,
-            correction.certainty,
-        )
-        strength = correction.strength
-    return energy.unless(is_known, _uncertain(name, known, scale)), np.maximum(is_known, strength)
 
 
 def spoilt_gaps(features: Features, predicted: Estimate, given: Given) -> np.ndarray:
@@ -194,53 +148,36 @@ def level_scheme(
     paper_offsets: bool = False,
     corrections: Mapping[str, NeighbourCorrection] | None = None,
 ) -> Scheme:
-    """`estimates` has known values in the place of `predicted` ones, on which the edges were calibrated."""
-    pbe = predicted["pbe_gap_ev"]
-    spoilt = spoilt_gaps(features, pbe, given)
-    if spoilt.any():
-        given = replace(
-            given, values={**given.values, "pbe_gap_ev": np.where(spoilt, np.nan, given["pbe_gap_ev"])}
-        )
-    coulomb = _uncertain("u", estimates["u_ev"])
-    redshift = _uncertain("redshift", estimates["ce3_5d1_ev"], lambda energy: CE3_FREE_5D1 - energy)
-    activators = tuple(name for name, activator in ACTIVATORS.items() if activator.emission.name in predicted)
-    emission = (
-        _uncertain("emission", estimates["eu2_emission_nm"], Scale.energy.apply)
-        if "Eu2+" in activators
-        else None
-    )
-    lattice_gap = _uncertain("pbe", replace(pbe, value=features.lattice_gap)).overruled(given["pbe_gap_ev"])
+    """Place the bands and levels. `estimates` are the settled values, and `predicted` the models' own."""
+    is_spoilt = spoilt_gaps(features, predicted["pbe_gap_ev"], given)
+    if is_spoilt.any():
+        usable_gaps = np.where(is_spoilt, np.nan, given["pbe_gap_ev"])
+        given = replace(given, values={**given.values, "pbe_gap_ev": usable_gaps})
 
-    calibrated_on = eu2_level(predicted["u_ev"].value), CE3_FREE_5D1 - predicted["ce3_5d1_ev"].value
-    ct, gap = edges.predict(features.ions, lattice_gap, *calibrated_on)
-    known_ct = _known(estimates, "ct_ev")
-    exciton = _known(estimates, "exciton_ev")
-    has_ct = known_ct.origin != Origin.MODEL
-    has_exciton = exciton.origin != Origin.MODEL
-    ct, ct_is_firm = _with_known(ct, "ct_ev", known_ct, corrections or {}, np.asarray)
-    known_gap, _ = _with_known(gap, "exciton_ev", exciton, corrections or {}, mobility_gap)
-    # A gap on record says nothing of where it lies, so each edge gives way by its own uncertainty.
-    share = edges.valence_spread**2 / max(edges.valence_spread**2 + edges.conduction_spread**2, 1e-9)
-    floats = share * (1 - ct_is_firm) * (exciton.origin != Origin.GIVEN)
-    estimated = coulomb.apply(eu2_level) - ct - (known_gap - gap).apply(lambda excess: floats * excess)
-    vbm = estimated.overruled(given["vbm_ev"])
-    gap = known_gap
-    from_above = Uncertain(given["cbm_ev"]) - gap
-    too_close = given["cbm_ev"] - vbm.value < gap.value / 2
-    hangs = ~given.has("vbm_ev") & ~has_ct & given.has("cbm_ev") & (has_exciton | too_close)
-    vbm = vbm.unless(hangs, from_above)
-    cbm = (vbm + gap).overruled(given["cbm_ev"])
-    lower = np.where(hangs, exciton.origin, np.minimum(estimates["u_ev"].origin, known_ct.origin))
-    lower = np.where(given.has("vbm_ev"), Origin.GIVEN, lower)
-    upper = np.where(given.has("cbm_ev"), Origin.GIVEN, np.minimum(lower, exciton.origin))
-    if given.origins is not None:
-        # Edges that were aligned on an estimate share that estimate's error.
-        pinned = np.array([_OWN_PIN in text for text in given.origins], dtype=bool) & given.has("vbm_ev")
-        pin = Uncertain(np.zeros(1), {"pin": estimated.sigma * pinned})
-        vbm = vbm + pin
-        cbm = cbm + pin
-        lower, upper = np.where(pinned, Origin.MODEL, [lower, upper])
-    origins = {"vbm_ev": lower, "cbm_ev": upper}
+    # The edge model was calibrated on the models' own U and redshift, so it reads those.
+    pbe_gap = uncertain("pbe", replace(predicted["pbe_gap_ev"], value=features.lattice_gap))
+    ct, gap = edges.predict(
+        features.ions,
+        pbe_gap=pbe_gap.overruled(given["pbe_gap_ev"]),
+        eu2_4f=eu2_level(predicted["u_ev"].value),
+        redshift=CE3_FREE_5D1 - predicted["ce3_5d1_ev"].value,
+    )
+    band_edges = place_edges(ct, gap, edges.valence_share, estimates, given, corrections or {})
+
+    activators = tuple(name for name, activator in ACTIVATORS.items() if activator.emission.name in predicted)
+    eu2_emission = None
+    if "Eu2+" in activators:
+        eu2_emission = uncertain("emission", estimates["eu2_emission_nm"], Scale.energy.apply)
     return Scheme(
-        coulomb, redshift, emission, vbm, cbm, estimates, given, spoilt, origins, activators, paper_offsets
+        u=uncertain("u", estimates["u_ev"]),
+        redshift=uncertain("redshift", estimates["ce3_5d1_ev"], lambda energy: CE3_FREE_5D1 - energy),
+        eu2_emission=eu2_emission,
+        vbm=band_edges.vbm,
+        cbm=band_edges.cbm,
+        estimates=estimates,
+        given=given,
+        spoilt_gap=is_spoilt,
+        origins={"vbm_ev": band_edges.vbm_origin, "cbm_ev": band_edges.cbm_origin},
+        activators=activators,
+        paper_offsets=paper_offsets,
     )

@@ -27,7 +27,9 @@ class Format1Model(Model):
     def _members(self, sets: FeatureSets) -> tuple[np.ndarray, np.ndarray]:
         """Their standardised mean and their disagreement, each of shape (hosts, targets)."""
         names = [target.name for target in self.targets]
-        weight, total, square = np.zeros(len(names)), *np.zeros((2, len(sets.ions), len(names)))
+        weight = np.zeros(len(names))
+        total = np.zeros((len(sets.ions), len(names)))
+        square = np.zeros_like(total)
         for index, member in enumerate(self.document["members"]):
             values = predict_member(
                 member["kind"], part(f"member{index}", self.arrays), sets[member["features"]]
@@ -63,16 +65,16 @@ class Format1Model(Model):
                 slope, shift = own["calibration"]
                 centre = logistic(slope * log_odds(centre) + shift)
                 level = np.log(centre * (1 - centre))
-            signs = [
+            difficulty = [
                 2 * np.log1p(novelty),
                 np.log(disagreements[:, index] + 0.05),
                 level,
                 2 * sets.family_flags,
             ]
-            ends = with_interval(target, centre, half_width(own, np.column_stack(signs)), target.scale.undo)
-            result[target.name] = Estimate(
-                *ends, novelty > own["reach"], unseen_ions(sets.lattice, own["species"])
-            )
+            half = half_width(own, np.column_stack(difficulty))
+            value, low, high = with_interval(target, centre, half, target.scale.undo)
+            unseen = unseen_ions(sets.lattice, own["species"])
+            result[target.name] = Estimate(value, low, high, far=novelty > own["reach"], unseen=unseen)
         return result
 
     def to_bytes(self, with_network: bool = True) -> bytes:
@@ -89,4 +91,12 @@ def from_format1(
         replace(target, scale=Scale(scale), auxiliary=target.name in auxiliary)
         for target, scale in zip(targets, document["scales"], strict=True)
     )
-    return Format1Model(targets, "format 1", ("", 0), arrays, network, document["info"], document=document)
+    return Format1Model(
+        targets=targets,
+        learner="format 1",
+        guest=("", 0),
+        arrays=arrays,
+        network=network,
+        info=document["info"],
+        document=document,
+    )

@@ -81,10 +81,11 @@ class LabModel(Model):
         return self.estimate(index, raw, features), self.centre(index, raw), self.half(index, raw, features)
 
     def samples(self, features: Features, half: np.ndarray, steps: np.ndarray | None = None) -> Samples:
+        """Describe new hosts for the correction. With no `steps`, they are made at the usual conditions."""
         size = half / Z90 / self.unit if self.corrects else np.ones(len(half))
-        return Samples(
-            self.places(features), size, np.zeros((len(half), len(LABELS))) if steps is None else steps
-        )
+        if steps is None:
+            steps = np.zeros((len(half), len(LABELS)))
+        return Samples(self.places(features), size, steps)
 
     def at(self, features: Features, steps: np.ndarray | None = None) -> Estimate:
         """For samples that are made so many `steps` from the lab's usual conditions."""
@@ -96,7 +97,8 @@ class LabModel(Model):
         if self.corrects:
             error, spread = self.correction.predict(new)
             half = Z90 * self.unit * spread
-            far = far & (correlation(new.places, self.correction.samples.places).max(axis=1) < NEAR_A_SAMPLE)
+            nearest_sample = correlation(new.places, self.correction.samples.places).max(axis=1)
+            far = far & (nearest_sample < NEAR_A_SAMPLE)
         else:
             error = self.correction.effect(new)
         value, low, high = with_interval(
@@ -110,7 +112,8 @@ class LabModel(Model):
         return {self.target.name: self.at(features)} if wanted(self.target) else {}
 
     @cached_property
-    def _blame(self) -> np.ndarray:
+    def _failure_weights(self) -> np.ndarray:
+        """Each sample's weight in a Gaussian process that is 1 at the failures and 0 at the successes."""
         steps = self._learned.conditions
         places = self._learned.places
         alike = correlation(places, places) * nearness(steps[:, None], steps).prod(axis=2)
@@ -124,12 +127,21 @@ class LabModel(Model):
         """
         if self._worked.all():
             return np.zeros(len(features))
-        return np.clip(correlation(self.places(features), self._learned.places) @ self._blame, 0, 1)
+        return np.clip(correlation(self.places(features), self._learned.places) @ self._failure_weights, 0, 1)
 
     def description(self) -> dict[str, Any]:
         return super().description() | {LAB: self.notebook.to_json() | {"corrects": self.corrects}}
 
 
 def with_lab(model: Model, notebook: Notebook, corrects: bool) -> LabModel:
-    parts = model.targets, model.learner, model.guest, model.arrays, model.network, model.info
-    return LabModel(*parts, notebook=notebook, corrects=corrects)
+    """Return a model with a lab's notebook attached."""
+    return LabModel(
+        targets=model.targets,
+        learner=model.learner,
+        guest=model.guest,
+        arrays=model.arrays,
+        network=model.network,
+        info=model.info,
+        notebook=notebook,
+        corrects=corrects,
+    )
