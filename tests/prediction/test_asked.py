@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lumiscout
-from lumiscout.prediction.asked import asked, statement, unmodelled_in
+from lumiscout.prediction.asked import asked
 
 UNMODELLED = {
     "NaI:Tl": "Tl",
@@ -40,7 +40,7 @@ def test_a_modelled_ion_is_answered_whatever_stands_beside_it(activators, modell
 @given(st.lists(st.sampled_from(["Eu", "Eu2+", "Eu3+", "Ce", "Ce3+", "Ce4+", "Tl+", "Mn2+"]), unique=True))
 def test_the_statement_names_the_ions_exactly_when_none_is_modelled(ions):
     expected = "" if {"Eu", "Eu2+", "Ce", "Ce3+"} & set(ions) else ", ".join(ions)
-    assert unmodelled_in(f"{statement(asked(','.join(ions)).unmodelled)}; far from the data") == expected
+    assert asked(",".join(ions)).unmodelled == expected
 
 
 @pytest.mark.parametrize("run", [lumiscout.predict, lambda hosts: lumiscout.levels(hosts).hosts])
@@ -49,13 +49,13 @@ def test_notes_and_warnings_lead_with_the_statement_and_the_numbers_stay(run):
     for row, ions in zip(frame.itertuples(), UNMODELLED.values(), strict=True):
         assert row.notes.startswith(f"{ions} emission is not modelled")
         assert row.warnings.startswith(f"{ions} emission is not modelled")
-        assert not row.in_domain
+        assert row.not_modelled == ions and not row.in_domain
     pd.testing.assert_frame_equal(frame.select_dtypes("float"), run(list(frame.host)).select_dtypes("float"))
 
 
 def test_an_activator_column_counts_as_the_notation_does():
     frame = lumiscout.predict(input=pd.DataFrame({"formula": ["CaS", "CaS"], "activator": ["Mn2+", "Eu"]}))
-    assert list(map(unmodelled_in, frame.warnings)) == ["Mn2+", ""]
+    assert frame.not_modelled.tolist() == ["Mn2+", ""]
 
 
 def test_a_co_dopant_is_noted_but_is_no_warning():

@@ -91,7 +91,7 @@ def judge_levels(
 
     def reasons() -> np.ndarray:
         no_site = np.full(len(ions), "", dtype=object)
-        no_site[~has_site] = f"no cation has the size and charge to make a site for {activator.name}"
+        no_site[~has_site] = f"no cation has the size and charge to make a good site for {activator.name}"
         return join_texts(words(), quenching.words(), no_site)
 
     return Verdicts(labels, chances, reasons)

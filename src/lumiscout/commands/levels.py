@@ -62,7 +62,7 @@ def _levels(progress: Progress, ion: str | None = None, **values: Any) -> Levels
 
 
 def _output(result: Levels, values: Values) -> Output:
-    from lumiscout.inputs.literature import literature_of
+    from lumiscout.prediction.provenance import literature_of
 
     def diagram() -> Figure:
         from lumiscout.report.level_diagram import levels_figure

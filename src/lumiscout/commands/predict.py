@@ -49,7 +49,7 @@ def _predict(progress: Progress, **values: Any) -> pd.DataFrame:
 
 
 def _output(table: pd.DataFrame, values: Values) -> Output:
-    from lumiscout.inputs.literature import literature_of
+    from lumiscout.prediction.provenance import literature_of
 
     def diagram() -> Figure:
         from lumiscout.report.level_diagram import prediction_figure

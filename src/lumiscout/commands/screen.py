@@ -118,9 +118,9 @@ def _failures(result: Screening) -> list[str]:
 
 def _output(result: Screening, values: Values) -> Output:
     """A stored run has all that this needs too, but for its remarks."""
-    from lumiscout.inputs.literature import literature_of
     from lumiscout.io.sheets import LEFT_OUT_SHEET
     from lumiscout.io.texts import counted
+    from lumiscout.prediction.provenance import literature_of
     from lumiscout.report.words.screening import funnel_text
 
     has_rows_apart = len(result.left_out) > 0 and not values.get("all_rows")

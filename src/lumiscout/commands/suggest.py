@@ -59,8 +59,8 @@ def _suggest(progress: Progress, **values: Any) -> Suggestions:
 
 
 def _output(result: Suggestions, values: Values) -> Output:
-    from lumiscout.inputs.literature import literature_of
     from lumiscout.io.sheets import RECIPES_SHEET
+    from lumiscout.prediction.provenance import literature_of
     from lumiscout.report.words.screening import funnel_text
 
     def figure() -> Figure:

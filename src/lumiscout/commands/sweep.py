@@ -58,7 +58,7 @@ OPTIONS = (
 
 
 def _output(result: Sweep, values: Values) -> Output:
-    from lumiscout.inputs.literature import literature_of
+    from lumiscout.prediction.provenance import literature_of
     from lumiscout.report.words.columns import capital
     from lumiscout.report.words.sweep import answer, cautions
 

@@ -118,9 +118,7 @@ class Inputs:
         if self.sheet is None:
             return results
         own = self._own_columns(self.sheet, results)
-        frame = pd.concat([own.take(sources).reset_index(drop=True), results], axis=1)
-        frame.attrs["remarks"] = self.remarks
-        return frame
+        return pd.concat([own.take(sources).reset_index(drop=True), results], axis=1)
 
 
 def from_sheet(sheet: SampleSheet) -> Inputs:

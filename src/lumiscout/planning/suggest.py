@@ -30,7 +30,7 @@ from lumiscout.planning.synthesis.doping import DEFAULT_PERCENT
 from lumiscout.prediction.lab.notebook import MAX_SAMPLES
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
-from lumiscout.prediction.table import noting
+from lumiscout.prediction.provenance import Provenance
 from lumiscout.screening.candidates.sources import Candidates
 from lumiscout.screening.criteria.registry import wish_options
 from lumiscout.screening.criteria.requirements import implied_activator
@@ -182,10 +182,11 @@ def suggest(
     doping = doping or _usual_doping(lessons)
     to_make = samples_to_make(screening.shortlist, activator, doping)
     recipes = recipe(to_make.notation, grams=grams, doping=doping)
-    shortlist = noting(evidence, batch_table(screening.shortlist, samples, to_make, recipes))
-    shortlist.attrs["remarks"] = (*lessons.remarks, *screening.remarks)
-    papers.note_on(shortlist, every=True)
-    screening = replace(screening, shortlist=shortlist, remarks=shortlist.attrs["remarks"])
+    shortlist = batch_table(screening.shortlist, samples, to_make, recipes)
+    provenance = Provenance(evidence, papers)
+    remarks = (*lessons.remarks, *screening.remarks)
+    provenance.record_on(shortlist, remarks, of_every_host=True)
+    screening = replace(screening, shortlist=shortlist, remarks=remarks + provenance.remarks)
     notebook = lessons.peak.notebook
     return Suggestions(
         **vars(screening),

@@ -24,7 +24,7 @@ from lumiscout.planning.series.target import PeakTarget, matches_of, read_target
 from lumiscout.prediction.assessment import Settings
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
-from lumiscout.prediction.table import noting
+from lumiscout.prediction.provenance import Provenance
 
 _CURVE_STEPS = 100
 
@@ -139,9 +139,8 @@ def sweep(
         remarks.append(f"Not marked: {counted(outside, 'host')} of your table from outside this series.")
     if left_out := int(np.prod(series.shape)) - len(points):
         remarks.append(f"Left out: {counted(left_out, 'point')} at which the notation is no formula.")
-    table.attrs["remarks"] = tuple(remarks)
     warnings = tuple(filter(None, [structure_warning(places), folding_warning(members)]))
-    table = papers.note_on(noting(evidence, table))
+    Provenance(evidence, papers).record_on(table, remarks)
     return Sweep(
         series=series,
         activator=ion,

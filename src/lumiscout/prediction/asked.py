@@ -1,16 +1,15 @@
 """Which activator a host is asked about, and what its row says if that one is not modelled."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lumiscout.activators.registry import ACTIVATORS, default_activators, modelled_among
 from lumiscout.chemistry.batch import Hosts
-
-_NOT_MODELLED = " emission is not modelled"
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,8 @@ def statement(unmodelled: str) -> str:
     if not unmodelled:
         return ""
     ions = " and ".join(default_activators())
-    return f"{unmodelled}{_NOT_MODELLED}: the host's own values hold, but those for {ions} do not apply"
+    consequence = f"the host's own values hold, but those for {ions} do not apply"
+    return f"{unmodelled} emission is not modelled: {consequence}"
 
 
 def unmodelled_rows(hosts: Hosts) -> dict[int, str]:
@@ -63,7 +63,7 @@ def unmodelled_rows(hosts: Hosts) -> dict[int, str]:
     return {row: statement(names) for row, names in ions.items() if names}
 
 
-def unmodelled_in(warnings: str) -> str:
-    """The activators that a row's `statement` names, or "". Rows of `levels` name them nowhere else."""
-    names, found, _ = warnings.partition(_NOT_MODELLED)
-    return names if found else ""
+def not_modelled(row: Mapping[str, Any]) -> str:
+    """Return that cell of a result's row. It is "" too if a file left it empty, or is too old to have it."""
+    cell = row.get("not_modelled")
+    return cell if isinstance(cell, str) else ""

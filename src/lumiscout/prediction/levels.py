@@ -30,6 +30,7 @@ from lumiscout.prediction.energies.codopants import (
     are_named,
     depth_columns,
     notes_on_levels,
+    rows_by_ion,
     trap_table,
     valences,
     with_charges,
@@ -37,9 +38,10 @@ from lumiscout.prediction.energies.codopants import (
 from lumiscout.prediction.energies.crystal_field import field_columns
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
+from lumiscout.prediction.provenance import Provenance
 from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.stages.words import Columns, domain_columns, level_columns, verdict_columns
-from lumiscout.prediction.table import AssessedHosts, noting
+from lumiscout.prediction.table import AssessedHosts
 
 MAX_HOSTS = 100_000
 MAX_ROWS = 250_000
@@ -155,26 +157,64 @@ def levels(
     literature: LiteratureSource = None,
     progress: Progress = silent,
 ) -> Levels:
-    """The band edges and the 4f and 5d levels of each host, in eV against vacuum.
+    """Place the band edges of each host, and every lanthanide's 4f and 5d levels, in eV against vacuum.
 
-    `hosts`, `input`, `column`, `activator`, `model`, `evidence` and `literature` are as in `predict`.
-    `u` to `cbm` are known values, for every host whose row gives none: numbers in eV, or texts with a unit
-    such as "229 nm". `t2`, `t1` and `line` are the ⁴T₂, ⁴T₁ and ²E positions of Cr3+ or Mn4+, in nm.
-    `paper_offsets` takes the zigzag curves of Pilania et al. for the in-crystal ones. With `traps`, the
-    result's `.traps` is its main table, which a notebook and a report show first.
+    A known value holds for every host whose row gives none. It is a number, or a text with a unit such as
+    "229 nm". The others are estimated.
+
+    Parameters
+    ----------
+    hosts, input, column, activator, model, evidence, literature, progress
+        As in `predict`.
+    u, centroid_shift : float or str, optional
+        The Coulomb energy U in eV, or the Ce3+ centroid shift from which it follows.
+    redshift, ce3_5d1 : float or str, optional
+        The Ce3+ redshift D in eV, or the lowest 4f→5d energy from which it follows.
+    ct, exciton, pbe_gap : float or str, optional
+        The Eu3+ charge-transfer energy, the host's exciton energy and its PBE gap, in eV.
+    vbm, cbm : float or str, optional
+        The top of the valence band and the bottom of the conduction band, in eV against vacuum.
+    t2, t1, line : float or str, optional
+        The ⁴T₂, ⁴T₁ and ²E positions of Cr3+ or Mn4+, in nm.
+    paper_offsets : bool
+        Take the zigzag curves of Pilania et al. in place of the in-crystal ones.
+    traps : bool
+        Make `traps` the main table, which a notebook and a report show first.
+
+    Returns
+    -------
+    Levels
+        `table` has a row per host and ion, `hosts` a row per host, and `traps` one per host and co-dopant.
+
+    Examples
+    --------
+    >>> levels("YPO4", vbm=-9.7).hosts.vbm_ev_from[0]
+    'given'
     """
     inputs = _read(hosts, input, column, named_activators(activator))
-    options = read_options(
-        {"u_ev": u, "centroid_shift_ev": centroid_shift, "redshift_ev": redshift, "ce3_5d1_ev": ce3_5d1}
-        | {"ct_ev": ct, "exciton_ev": exciton, "pbe_gap_ev": pbe_gap, "vbm_ev": vbm, "cbm_ev": cbm}
-        | with_band_names({"t2": t2, "t1": t1, "line": line}, inputs.hosts)
+    energies = {
+        "u_ev": u,
+        "centroid_shift_ev": centroid_shift,
+        "redshift_ev": redshift,
+        "ce3_5d1_ev": ce3_5d1,
+        "ct_ev": ct,
+        "exciton_ev": exciton,
+        "pbe_gap_ev": pbe_gap,
+        "vbm_ev": vbm,
+        "cbm_ev": cbm,
+    }
+    bands = with_band_names({"t2": t2, "t1": t1, "line": line}, inputs.hosts)
+    values = read_options(energies | bands)
+    inputs = inputs.with_values(values)
+
+    settings = Settings(
+        models=open_models(model), paper_offsets=paper_offsets, evidence=load_evidence(evidence)
     )
-    inputs = inputs.with_values(options)
-    settings = Settings(open_models(model), paper_offsets=paper_offsets, evidence=load_evidence(evidence))
-    papers = read_literature(literature)
-    assessed = AssessedHosts.of(inputs.hosts, settings.citing(papers.rows, evidence), inputs.given)
-    result = levels_of_inputs(inputs, assessed, list(options), progress)
-    papers.note_on(noting(evidence, result.hosts))
+    provenance = Provenance(evidence, read_literature(literature))
+    settings = settings.citing(provenance.literature.rows, evidence)
+    assessed = AssessedHosts.of(inputs.hosts, settings, inputs.given)
+    result = levels_of_inputs(inputs, assessed, list(values), progress)
+    provenance.record_on(result.hosts, inputs.remarks)
     return replace(result, lists_traps=traps)
 
 
@@ -182,31 +222,44 @@ def levels_of_inputs(
     inputs: Inputs, assessed: AssessedHosts, given_names: Iterable[str] = (), progress: Progress = silent
 ) -> Levels:
     """The result of `levels` for hosts that have been read. Each of `given_names` adds a `given_` column."""
-    wide = assessed.table(_columns, progress)
-    per_ion = {name: wide[[f"{ion} {name}" for ion in IONS]].to_numpy() for name in _LEVELS}
-    by_ion = [*(f"{ion} {name}" for ion in IONS for name in _LEVELS), *DEPTH_COLUMNS]
-    results = wide.drop(columns=["activators", *valences(), *by_ion])
+    wide = assessed.table(_columns, progress)  # a row per host, with columns for every ion
     dopants = with_charges(wide.activators, wide[valences()])
-    results["notes"] = notes_on_levels(wide.notes, wide.activators)
-    frame = inputs.label(results)
-    for name in given_names:
-        frame[f"given_{name}"] = inputs.given[name]
 
-    row, ion = np.nonzero((frame.error == "").to_numpy()[:, None] | (np.arange(len(IONS)) == 0))
-    prefixes = tuple(ion.column("") for ion in ACTIVATORS.values() if not ion.field)
-    of_hosts = frame.drop(columns=[name for name in results if name.startswith(prefixes)])
-    shared = of_hosts.drop(columns=_OF_IONS, errors="ignore").take(row).reset_index(drop=True)
-    valid = (shared.error == "").to_numpy()
-    cautions = np.array(list(map(caution_on_5d, IONS)), dtype=object)
-    own = pd.DataFrame(
-        {"ion": np.where(valid, np.array(list(IONS), dtype=object)[ion], "")}
-        | {"named": are_named(dopants, list(IONS))[row, ion] & valid}
-        | {name: values[row, ion] for name, values in per_ion.items()}
-        | {"spin_splitting_ev": np.array([SPIN_SPLITTING.get(name, np.nan) for name in IONS])[ion]}
-        | {"level_5d_caution": np.where(valid, cautions[ion], "")}
+    of_each_ion = [f"{ion} {name}" for ion in IONS for name in _LEVELS]
+    results = wide.drop(columns=["activators", *valences(), *of_each_ion, *DEPTH_COLUMNS])
+    results["notes"] = notes_on_levels(wide.notes, wide.activators)
+    hosts = inputs.label(results)
+    for name in given_names:
+        hosts[f"given_{name}"] = inputs.given[name]
+
+    # In the tables by ion, Eu2+ and Ce3+ have rows and not columns.
+    prefixes = tuple(activator.column("") for activator in ACTIVATORS.values() if not activator.field)
+    shared = hosts.drop(columns=[name for name in results if name.startswith(prefixes)])
+    return Levels(
+        table=_table_by_ion(shared, wide, dopants),
+        hosts=hosts,
+        activators=dopants.tolist(),
+        _traps=partial(trap_table, shared, wide[DEPTH_COLUMNS].to_numpy(), dopants),
     )
+
+
+def _table_by_ion(shared: pd.DataFrame, wide: pd.DataFrame, dopants: np.ndarray) -> pd.DataFrame:
+    """Return a row per host and ion, which repeats the host's `shared` columns."""
+    ions = list(IONS)
+    is_valid = (shared.error == "").to_numpy()
+    host, ion = rows_by_ion(is_valid, len(ions))
+
+    def texts(by_ion: list[str]) -> np.ndarray:
+        return np.where(is_valid[host], np.array(by_ion, dtype=object)[ion], "")
+
+    own = {"ion": texts(ions), "named": are_named(dopants, ions)[host, ion] & is_valid[host]}
+    for level in _LEVELS:
+        own[level] = wide[[f"{name} {level}" for name in ions]].to_numpy()[host, ion]
+    own["spin_splitting_ev"] = np.array([SPIN_SPLITTING.get(name, np.nan) for name in ions])[ion]
+    own["level_5d_caution"] = texts([caution_on_5d(name) for name in ions])
+
+    shared = shared.drop(columns=_OF_IONS, errors="ignore").take(host).reset_index(drop=True)
+    front = list(shared.columns[: shared.columns.get_loc("host") + 1])
     edges = [f"{edge}_ev{end}" for edge in ("vbm", "cbm") for end in ("", "_low", "_high")]
-    front = [*shared.columns[: shared.columns.get_loc("host") + 1]]
-    table = pd.concat([shared[front], own, shared[edges], shared.drop(columns=front + edges)], axis=1)
-    as_traps = partial(trap_table, of_hosts, wide[DEPTH_COLUMNS].to_numpy(), dopants)
-    return Levels(table, frame, dopants.tolist(), as_traps)
+    rest = shared.drop(columns=front + edges)
+    return pd.concat([shared[front], pd.DataFrame(own), shared[edges], rest], axis=1)

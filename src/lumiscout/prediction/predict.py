@@ -21,8 +21,9 @@ from lumiscout.physics.stopping import DEFAULT_KEV
 from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
+from lumiscout.prediction.provenance import Provenance
 from lumiscout.prediction.settings import Settings
-from lumiscout.prediction.table import AssessedHosts, noting
+from lumiscout.prediction.table import AssessedHosts
 
 
 def predict(
@@ -40,30 +41,59 @@ def predict(
     given: Mapping[str, float | str] | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """Everything about each host, one row per host.
+    """Predict what an activator does in each host.
 
-    `hosts` is one or several of: a formula as a chemist writes it, a CIF or POSCAR file, a folder of
-    them, a pymatgen structure. `input` is a table (a file or a DataFrame) whose other columns are kept;
-    `column` names its formula column where that cannot be told. `model` is one or several models from
-    `train`. `energy` is the photon energy in keV for the attenuation length and the photofraction. Each
-    value is the table's own, else one on record, else the model's; `evidence` is "all", "cited" or "none".
-    `literature` is a result of `mine`, or its table of values, which then count as cited.
-    `activator` is for the hosts that name none, and chooses the columns in place of Eu2+ and Ce3+.
-    `site` is the element that each host's first dopant replaces, unless its notation says, as `Cr3+@Ga` does.
-    `given` has values for every host that has none of its own, such as `{"ct_ev": "229 nm"}`.
-    A host that fails keeps its row, with the reason in `error`. With `sites`, the result has a row
-    for each site of each structure.
+    Each value is the user's own, else one on record, else the model's. Its `_from` column says which.
+
+    Parameters
+    ----------
+    hosts : one or several hosts, optional
+        Formulas as a chemist writes them, CIF or POSCAR files, folders of those, or pymatgen structures.
+    input : file or DataFrame, optional
+        A table of hosts, in place of `hosts`. Its other columns are kept, and may give known values.
+    column : str, optional
+        The table's formula column, if that cannot be told.
+    activator : str or list of str, optional
+        The ions to answer for in hosts that name none. The default is Eu2+ and Ce3+.
+    site : str, optional
+        The element that each host's first dopant replaces, unless its notation says, as `Cr3+@Ga` does.
+    model : file or Model, or several
+        Models from `train`, which add to the shipped ones or take their place.
+    energy : float or str
+        The photon energy in keV, for the attenuation length and the photofraction.
+    sites : bool
+        Give a row for each site of each structure, and not for each host.
+    evidence : {"all", "cited", "none"}
+        Which values on record take the place of the model's.
+    literature : result of `mine`, file or DataFrame, optional
+        Mined values, which then count as cited.
+    given : dict, optional
+        Values for every host that has none of its own, such as `{"ct_ev": "229 nm"}`.
+    progress : callable, optional
+        It is called with the number of hosts done and their total.
+
+    Returns
+    -------
+    DataFrame
+        One row per host. A host that fails keeps its row, with the reason in `error`.
+        `attrs["remarks"]` says how a table was read.
+
+    Examples
+    --------
+    >>> predict(["SrS:Eu2+", "Sr0.5Ca0.5S:Eu2+"]).eu2_emission_nm_from.tolist()[0]
+    'cited'
     """
     chosen = named_activators(activator)
     settings = Settings(
-        open_models(model),
-        ENERGY.clean(energy),
-        False,
-        load_evidence(evidence),
-        chosen or default_activators(),
+        models=open_models(model),
+        energy_kev=ENERGY.clean(energy),
+        evidence=load_evidence(evidence),
+        activators=chosen or default_activators(),
     )
-    papers = read_literature(literature)
-    settings = settings.citing(papers.rows, evidence)
+    provenance = Provenance(evidence, read_literature(literature))
+    settings = settings.citing(provenance.literature.rows, evidence)
+
+    # Unless one is chosen, a host that names no activator gets any that only the user's models are for.
     of_models = tuple(ion for ion in settings.including(()).activators if ion not in settings.activators)
     inputs = read_inputs(hosts, input, column, chosen or of_models)
     inputs = replace(inputs, hosts=with_site(inputs.hosts, site))
@@ -72,11 +102,12 @@ def predict(
     if sites:
         from lumiscout.prediction.site_table import site_table
 
-        return papers.note_on(site_table(inputs, settings))
+        return provenance.record_on(site_table(inputs, settings), remarks=())
+
     inputs = with_conditions(inputs, settings.models)
     assessed = AssessedHosts.of(inputs.hosts, settings, inputs.given)
-    frame = predict_inputs(inputs, assessed, list(values), progress)
-    return papers.note_on(noting(evidence, frame))
+    table = predict_inputs(inputs, assessed, list(values), progress)
+    return provenance.record_on(table, inputs.remarks)
 
 
 def predict_inputs(

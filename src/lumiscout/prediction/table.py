@@ -29,17 +29,6 @@ LARGE_TABLE = 500
 """A table of more hosts is computed in single precision. See "Reproducibility" in docs/predict.md."""
 
 
-def noting(evidence: str, frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame, which then tells a report or a figure what evidence made it."""
-    if evidence != "all":
-        frame.attrs["evidence"] = evidence
-    return frame
-
-
-def evidence_of(frame: pd.DataFrame) -> str:
-    return frame.attrs.get("evidence", "all")
-
-
 def host_errors(hosts: Hosts, ions: Ions) -> dict[int, str]:
     """Return the reason for each row that gets no numbers."""
     errors = site_errors(hosts, ions) | refusals(ions) | hosts.errors
@@ -94,6 +83,7 @@ class AssessedHosts:
         columns = {
             "host": hosts.formulas,
             "activators": hosts.activators,
+            "not_modelled": np.full(len(hosts), "", object),
             "notes": np.full(len(hosts), "", object),
             "error": np.full(len(hosts), "", object),
         }
@@ -145,6 +135,7 @@ def _add_notes(columns: Columns, hosts: Hosts, errors: dict[int, str]) -> None:
         if phosphor.polymorph:
             notes.append(f"the models cannot tell the {phosphor.polymorph} polymorph from others")
         columns["notes"][row] = "; ".join(filter(None, notes))
+        columns["not_modelled"][row] = wanted.unmodelled
         if wanted.unmodelled and "warnings" in columns:
             warnings = [statement(wanted.unmodelled), columns["warnings"][row]]
             columns["warnings"][row] = "; ".join(filter(None, warnings))

@@ -10,12 +10,11 @@ from matplotlib.figure import Figure
 
 from lumiscout.activators.registry import ACTIVATORS, named_activator
 from lumiscout.chemistry.elements import LANTHANIDES
-from lumiscout.inputs.literature import literature_of
 from lumiscout.physics.chemical_shift import IONS, RECALLED_5D
 from lumiscout.physics.estimate import Origin
-from lumiscout.prediction.asked import asked, unmodelled_in
+from lumiscout.prediction.asked import asked, not_modelled
 from lumiscout.prediction.levels import Levels, levels
-from lumiscout.prediction.table import evidence_of
+from lumiscout.prediction.provenance import evidence_of, literature_of
 from lumiscout.report.figures.named_ions import named_marks
 from lumiscout.report.figures.sketch import (
     DASHED,
@@ -138,7 +137,7 @@ def _caption(host: Row) -> str:
 
 def _title(host: Row, named: list[str]) -> str:
     formula = with_polymorph(host["host"], str(host["input"]))
-    if names := unmodelled_in(host["warnings"]):
+    if names := not_modelled(host):
         return typeset(f"{formula}: {names} emission is not modelled")
     return typeset(":".join(filter(None, [formula, ",".join(named)])))
 

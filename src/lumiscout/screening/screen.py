@@ -16,7 +16,7 @@ from lumiscout.mining.mine import Mined
 from lumiscout.prediction.assessment import Settings
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
-from lumiscout.prediction.table import noting
+from lumiscout.prediction.provenance import Provenance
 from lumiscout.screening.candidates.family_source import BUILT_IN, Family
 from lumiscout.screening.candidates.sources import Candidates, Elements, InputTable, Known, hosts_or_table
 from lumiscout.screening.pipeline import Screening, run
@@ -153,11 +153,10 @@ def screen(
     plan, papers = plan_of(wish, open_models(model), evidence, literature, top)
     plan = replace(plan, distinct=not (keep_similar or published))
     result = run(plan, as_wished(source, wish), Executor(workers, scheduler), checkpoint, progress)
-    noting(evidence, result.shortlist)
-    if len(papers.findings):
-        result.shortlist.attrs["remarks"] = result.remarks
-        papers.note_on(result.shortlist, every=True)  # a wrong value may have kept a host off the list
-        result = replace(result, remarks=result.shortlist.attrs["remarks"])
+    provenance = Provenance(evidence, papers)
+    # A wrong value in the literature may have kept a host off the list.
+    provenance.record_on(result.shortlist, result.remarks, of_every_host=True)
+    result = replace(result, remarks=(*result.remarks, *provenance.remarks))
     if published and published.grouped:
         grouped = result.shortlist.sort_values("anion_family", kind="stable", ignore_index=True)
         return replace(result, shortlist=grouped)

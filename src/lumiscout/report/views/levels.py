@@ -10,10 +10,10 @@ import pandas as pd
 from lumiscout.activators.activator import Activator
 from lumiscout.activators.registry import named_activator
 from lumiscout.chemistry.elements import LANTHANIDES
-from lumiscout.inputs.literature import literature_of
 from lumiscout.io.texts import counted
 from lumiscout.physics.chemical_shift import RECALLED_5D
 from lumiscout.prediction.levels import Levels
+from lumiscout.prediction.provenance import literature_of
 from lumiscout.report.blocks.block import HTML, TERMINAL, Outlet, ViewBlock
 from lumiscout.report.blocks.pictures import Diagram
 from lumiscout.report.blocks.tables import ResultTable

@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.crystals.structures import is_structure
-from lumiscout.inputs.literature import literature_of
 from lumiscout.io.texts import counted
 from lumiscout.prediction.asked import asked
 from lumiscout.prediction.levels import Levels
 from lumiscout.prediction.predict import predict
-from lumiscout.prediction.table import evidence_of
+from lumiscout.prediction.provenance import evidence_of, literature_of
 from lumiscout.report.blocks.block import EVERYWHERE, HTML, TERMINAL, Outlet, ViewBlock
 from lumiscout.report.blocks.tables import ResultTable
 from lumiscout.report.blocks.text import footnote, warning

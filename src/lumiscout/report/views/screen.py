@@ -3,9 +3,8 @@
 from functools import partial
 from typing import Any
 
-from lumiscout.inputs.literature import literature_of
 from lumiscout.io.texts import counted
-from lumiscout.prediction.table import evidence_of
+from lumiscout.prediction.provenance import evidence_of, literature_of
 from lumiscout.report.blocks.block import HTML, Outlet, ViewBlock
 from lumiscout.report.blocks.pictures import Picture
 from lumiscout.report.blocks.tables import ResultTable

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from lumiscout.inputs.literature import literature_of
 from lumiscout.planning.recipe_rows import LIST_MARK
 from lumiscout.planning.suggest import Suggestions
+from lumiscout.prediction.provenance import literature_of
 from lumiscout.report.blocks.block import HTML, TERMINAL, ViewBlock
 from lumiscout.report.blocks.pictures import Picture
 from lumiscout.report.blocks.text import Facts, LabelledTexts, Paragraph, warning

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from lumiscout.inputs.literature import literature_of
 from lumiscout.planning.sweep import Sweep
+from lumiscout.prediction.provenance import literature_of
 from lumiscout.report.blocks.block import EVERYWHERE, HTML, TERMINAL, ViewBlock
 from lumiscout.report.blocks.pictures import Picture
 from lumiscout.report.blocks.tables import ResultTable

@@ -16,7 +16,7 @@ from lumiscout.chemistry.notation.phosphors import parse
 from lumiscout.datasets.atlas.table import DARK
 from lumiscout.physics.colour import Band
 from lumiscout.physics.estimate import Origin
-from lumiscout.prediction.asked import asked, statement, unmodelled_in
+from lumiscout.prediction.asked import asked, not_modelled, statement
 from lumiscout.prediction.lab.results import FOUND
 from lumiscout.report.words.sources import origins
 
@@ -85,7 +85,7 @@ def shown_activators(row: Row) -> list[Activator]:
 
     A row that names no ion has the usual ones, with those that are likely to form first.
     """
-    if unmodelled_in(row["warnings"]):
+    if not_modelled(row):
         return []
     if named := asked(row["activators"]).modelled:
         return [ACTIVATORS[name] for name in named]
@@ -106,14 +106,14 @@ def remarks(row: Row) -> dict[str, str]:
     `statement` says that its activator is not modelled. `failed` says how it failed in the user's lab.
     `notes` and `warnings` are what is left of those columns.
     """
-    not_modelled = statement(unmodelled_in(row["warnings"]))
+    first = statement(not_modelled(row))
     failures = takewhile(lambda note: note.startswith(FOUND), row["notes"].split("; "))
     failed = "; ".join(failures)
     return {
-        "statement": not_modelled,
+        "statement": first,
         "failed": failed,
-        "notes": _without_start(_without_start(row["notes"], failed), not_modelled),
-        "warnings": _without_start(row["warnings"], not_modelled),
+        "notes": _without_start(_without_start(row["notes"], failed), first),
+        "warnings": _without_start(row["warnings"], first),
     }
 
 
@@ -123,7 +123,9 @@ def _without_start(text: str, start: str) -> str:
 
 def unmodelled(frame: pd.DataFrame) -> pd.Series:
     """For each row, the activators that it asks for if none is modelled, or ""."""
-    return frame.warnings.fillna("").astype(object).map(unmodelled_in).astype(object)
+    if "not_modelled" not in frame:
+        return pd.Series("", frame.index, object)
+    return frame.not_modelled.astype(object).fillna("")
 
 
 def leading_statements(frame: pd.DataFrame) -> list[str]:

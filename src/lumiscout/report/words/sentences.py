@@ -12,7 +12,7 @@ from lumiscout.chemistry.lattice.site_words import site_element, site_remark
 from lumiscout.datasets.atlas.table import DARK
 from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.physics.estimate import Origin
-from lumiscout.prediction.asked import unmodelled_in
+from lumiscout.prediction.asked import not_modelled
 from lumiscout.prediction.energies.crystal_field import TERMS, term_kind
 from lumiscout.prediction.lab.results import RISK
 from lumiscout.report.words.as_asked import (
@@ -193,7 +193,7 @@ def scheme(row: Row) -> list[Statement]:
 
 def scheme_statements(row: Row, ions: Sequence[Activator] = (), details: bool = False) -> list[Statement]:
     """The verdicts of these ions, or of all that have levels, and then the scheme that they rest on."""
-    placed = [] if unmodelled_in(row["warnings"]) else [a for a in ACTIVATORS.values() if a.has_levels]
+    placed = [] if not_modelled(row) else [a for a in ACTIVATORS.values() if a.has_levels]
     if details:
         return [*(line for ion in placed for line in judged(row, ion)), *scheme(row)]
     return [*(verdict(row, ion) for ion in placed if ion in ions or not ions), *scheme(row)]

@@ -17,9 +17,10 @@ from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.levels import Levels, levels_of_inputs
 from lumiscout.prediction.model import Model
 from lumiscout.prediction.predict import predict_inputs
+from lumiscout.prediction.provenance import Provenance
 from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.site_table import site_table
-from lumiscout.prediction.table import AssessedHosts, noting
+from lumiscout.prediction.table import AssessedHosts
 from lumiscout.report.blocks.view import View
 from lumiscout.report.views.predict import MAX_COMPARED, hosts_view
 from lumiscout.report.words.as_asked import activators_in
@@ -79,12 +80,14 @@ class HostAnswers:
     def frame(self) -> pd.DataFrame:
         """The rows of `predict`."""
         frame = predict_inputs(self.inputs, self._assessed, self.given_names)
-        return self.context.literature.note_on(noting(self.context.evidence, frame))
+        return Provenance(self.context.evidence, self.context.literature).record_on(
+            frame, self.inputs.remarks
+        )
 
     @cached_property
     def levels(self) -> Levels:
         levels = levels_of_inputs(self.inputs, self._assessed, self.given_names)
-        noting(self.context.evidence, levels.hosts)
+        Provenance(self.context.evidence).record_on(levels.hosts, self.inputs.remarks)
         return levels
 
     def sites(self, of_every_input: bool = False) -> pd.DataFrame | None:
