@@ -219,7 +219,7 @@ def levels_figure(result: Levels, ion: str | None = None) -> Figure:
         return level_diagram(result)
     if ion is None:
         return stacked_diagram(result.hosts)
-    return stacked_diagram(result.hosts.assign(warnings=""), ion)  # whichever ions the hosts name
+    return stacked_diagram(result.hosts.assign(not_modelled=""), ion)  # whichever ions the hosts name
 
 
 def levels_of(frame: pd.DataFrame, model: Any = (), hosts: Any = None) -> Levels:

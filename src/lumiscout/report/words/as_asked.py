@@ -173,8 +173,8 @@ def as_asked(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy of rows of `predict` or `levels` in which only the answers to each row's question are filled.
 
     Blank are a peak or a width that is no answer, and the values of each ion that a row does not ask for.
-    A row whose activator is not modelled has no ion's values. It names that activator in a new column,
-    `not_modelled`, in place of a sentence in its notes and warnings.
+    A row whose activator is not modelled has no ion's values. It names that activator in
+    `not_modelled` only, and not in a sentence in its notes and warnings.
     """
     shown = frame.copy()
     shown["not_modelled"] = unmodelled(frame)
