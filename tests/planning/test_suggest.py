@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import lumiscout
 from lumiscout.errors import InputError, UsageError
-from lumiscout.planning.next_batch.candidates import between
+from lumiscout.planning.next_batch.candidates import solid_solutions
 from lumiscout.planning.next_batch.choosing import Contenders, choose_batch
 
 LAB = Path(__file__).parents[2] / "docs" / "examples" / "lab.csv"
@@ -36,9 +36,9 @@ def test_a_batch_is_full_and_has_twins_only_when_it_must(seed, size):
 
 
 def test_solid_solutions_lie_between_like_hosts_in_any_unit():
-    found = between(("Sr2SiO4", "CaS", "Ba4Si2O8"))
+    found = solid_solutions(("Sr2SiO4", "CaS", "Ba4Si2O8"))
     assert [lumiscout.parse(host)[0].composition["Ba"] for host in found.host] == [0.5, 1, 1.5]
-    assert between(()).empty
+    assert solid_solutions(()).empty
 
 
 @pytest.fixture(scope="module")

@@ -7,16 +7,19 @@ import pytest
 from lxml import html
 
 import lumiscout
+from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.report.figures.screening import screening_figure
 from lumiscout.report.figures.stacked_diagram import stacked_diagram
 from lumiscout.report.level_diagram import level_diagram, prediction_figure
-from lumiscout.report.words.sentences import statements
+from lumiscout.report.words.sentences import activator_statements, host_statements
 
 ALL_GIVEN = {"u": 6.8, "redshift": 3.41, "ct": 5.42, "exciton": 7.1}
 
 
 def lines(host, **options):
-    return {line.label: line for line in statements(lumiscout.predict(host, **options).iloc[0].to_dict())}
+    row = lumiscout.predict(host, **options).iloc[0].to_dict()
+    found = [line for ion in ("Eu2+", "Ce3+") for line in activator_statements(row, ACTIVATORS[ion])]
+    return {line.label: line for line in [*found, *host_statements(row)]}
 
 
 def report(result):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.declarations.numbers import ALPHA, BOOTSTRAP, SEED
-from lumiscout.explaining.explain_table import ExplainTable, Reading, read_explain_table
+from lumiscout.explaining.explain_table import ExplainOptions, ExplainTable, read_explain_table
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import TableSource
 from lumiscout.learning.ecc import ECCRegressor, bootstrap_ecc
@@ -221,7 +221,8 @@ def explain(
     bootstrap = BOOTSTRAP.clean(bootstrap)
     alpha = ALPHA.clean(alpha)
     seed = SEED.clean(seed)
-    data = read_explain_table(table, Reading(target, column, each_row, end_members))
+    options = ExplainOptions(target=target, column=column, each_row=each_row, end_members=end_members)
+    data = read_explain_table(table, options)
     alphas = ALPHAS if alpha is None else (alpha,)
     y = data.hosts.value.to_numpy()
     model = ECCRegressor(alphas, random_state=seed).fit(data.ions, y, data.hosts.key)

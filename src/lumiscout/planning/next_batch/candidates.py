@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from typing import Any
 
 import numpy as np
@@ -22,21 +22,24 @@ MAX_PAIRS = 1000
 _DECIMALS = 4
 
 
-def between(hosts: tuple[str, ...]) -> pd.DataFrame:
+def solid_solutions(hosts: tuple[str, ...]) -> pd.DataFrame:
     """`host` and `origin` of the solid solutions of each two that differ only by like elements."""
     compositions = to_compositions(hosts)
     amounts = compositions.dense(compositions.amounts)
     groups = pd.Series(pattern_keys(compositions))
-    pairs = (pair for rows in groups.groupby(groups).indices.values() for pair in combinations(rows, 2))
+    like_hosts = groups.groupby(groups).indices.values()
+    pairs = chain.from_iterable(combinations(rows, 2) for rows in like_hosts)
     mixed = [np.zeros((0, amounts.shape[1]))]
     origins = []
     for one, other in islice(pairs, MAX_PAIRS):
-        in_ones_unit = amounts[other] * amounts[one].sum() / amounts[other].sum()
-        mixed += [(1 - share) * amounts[[one]] + share * in_ones_unit for share in SHARES]
+        # Scale the other formula to as many atoms: Ba4Si2O8 becomes Ba2SiO4 beside Sr2SiO4.
+        scaled = amounts[other] * amounts[one].sum() / amounts[other].sum()
+        mixed += [(1 - share) * amounts[[one]] + share * scaled for share in SHARES]
         origins += [f"between your {hosts[one]} and {hosts[other]}"] * len(SHARES)
     dense = np.vstack(mixed).round(_DECIMALS)
-    row, z = np.nonzero(dense)
-    formulas = with_groups(Compositions.from_terms(len(dense), row, z, dense[row, z])) if origins else []
+    rows, elements = np.nonzero(dense)
+    solutions = Compositions.from_terms(len(dense), rows, elements, dense[rows, elements])
+    formulas = with_groups(solutions) if origins else []
     return pd.DataFrame({"host": formulas, "origin": origins}, dtype=object)
 
 
@@ -57,16 +60,16 @@ class AroundTheLab(Family):
 
     @cached_property
     def _solutions(self) -> pd.DataFrame:
-        return between(self.worked)
+        return solid_solutions(self.worked)
 
     @cached_property
-    def _more(self) -> Analogues:
+    def _analogues_of_known(self) -> Analogues:
         own = [prototypes(pd.Series(self.worked), "your table").substituted()] if self.worked else []
-        more = joined([atlas_prototypes(), *own]).distinct(self._members.key)
-        return more[~more.compositions.contains(element_mask([self.element]))]
+        analogues = joined([atlas_prototypes(), *own]).distinct(self._members.key)
+        return analogues[~analogues.compositions.contains(element_mask([self.element]))]
 
     def size(self) -> int:
-        return super().size() + len(self._solutions) + len(self._more)
+        return super().size() + len(self._solutions) + len(self._analogues_of_known)
 
     def identity(self) -> Any:
         return super().identity(), self.worked, self.element
@@ -75,4 +78,4 @@ class AroundTheLab(Family):
         if len(self._solutions):
             yield partial(_load_solutions, self._solutions)
         yield from super().tasks()
-        yield partial(load_analogues, self._more, Basis.ATLAS_SECOND_ANALOGUE)
+        yield partial(load_analogues, self._analogues_of_known, Basis.ATLAS_SECOND_ANALOGUE)

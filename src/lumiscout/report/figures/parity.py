@@ -123,7 +123,7 @@ def outliers(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 def _label_size(panel: Axes, text: str, point: tuple[float, float]) -> np.ndarray:
     """The width and the height of a label, in pixels."""
     trial = panel.annotate(text, point, (0, 0), textcoords="offset points", fontsize=_LABEL_SIZE, va="center")
-    size = trial.get_window_extent().size
+    size = np.array(trial.get_window_extent().size)
     trial.remove()
     return size
 

@@ -45,7 +45,11 @@ def _scheme(result: Levels, place: int, ions: Sequence[Activator]) -> list[ViewB
     host = result.hosts.iloc[[place]]
     row: Row = host.iloc[0].to_dict()
     if ion := result.field_ion(place):
-        lines = [sentences.verdict(row, ion), *sentences.crystal_field(row, ion), *sentences.bands(row)]
+        lines = [
+            sentences.verdict(row, ion),
+            *sentences.crystal_field(row, ion),
+            *sentences.band_edge_statements(row),
+        ]
         diagram = Diagram(tanabe_sugano_picture(host, ion), [Facts(lines)])
     else:
         facts = [

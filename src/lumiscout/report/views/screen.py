@@ -15,7 +15,12 @@ from lumiscout.report.views.shared.colours import colour_section
 from lumiscout.report.views.shared.diagrams import stacked_section
 from lumiscout.report.views.shared.host import HostContext, host_section
 from lumiscout.report.views.shared.literature import literature_sections
-from lumiscout.report.views.shared.shortlist import failed_section, funnel_section, shortlist_sections
+from lumiscout.report.views.shared.shortlist import (
+    failed_section,
+    funnel_section,
+    own_names,
+    shortlist_sections,
+)
 from lumiscout.report.words.as_asked import rows_of
 from lumiscout.report.words.columns import ranking_columns
 from lumiscout.screening.pipeline import Screening
@@ -40,11 +45,12 @@ def _picture(result: Screening | StoredRun) -> Picture:
 def _left_out_section(result: Screening | StoredRun) -> list[Section]:
     if result.left_out.empty:
         return []
+    naming = own_names(result.left_out)
     table = ResultTable(
         result.left_out,
-        ["input", "left_out"],
+        [*naming, "input", "left_out"],
         name="all_rows",
-        headings={"left_out": ("Reason", "")},
+        headings=naming | {"left_out": ("Reason", "")},
         download=result.all_rows,
         most_printed=_MOST_LEFT_OUT_PRINTED,
         rest_printed_by="--all-rows --format csv",

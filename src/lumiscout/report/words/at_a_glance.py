@@ -13,7 +13,7 @@ from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.evidence.known_light import FINDINGS
 from lumiscout.report.words.as_asked import Row, band_of, has_width, is_line, shines
 from lumiscout.report.words.columns import capital, spelt_out
-from lumiscout.report.words.sentences import Statement, amount, dopant_site, outlook, stated
+from lumiscout.report.words.sentences import Statement, amount, chance_in_words, dopant_site, stated
 from lumiscout.report.words.sources import origins
 from lumiscout.screening.step4_describe import percent
 
@@ -22,17 +22,17 @@ UNKNOWN = "not known"
 
 @dataclass(frozen=True)
 class Glance:
-    """`light` is the colour, or why there is none. `qualities` are its width, its stability and the like.
-
-    `columns` are those whose values it gives.
-    """
+    """The main answers for one activator in one host."""
 
     light: Statement
+    """The peak and its colour, or why there is none."""
     qualities: list[Statement]
+    """The width, the stability and the like."""
     verdict: str
     reason: str
     how_sure: Statement
     columns: tuple[str, ...]
+    """The columns whose values these statements give."""
     site: Sequence[Statement] = ()
 
     @property
@@ -46,8 +46,8 @@ class Glance:
         return [*self.qualities, Statement("Reason", self.reason), *self.site, self.how_sure]
 
 
-def _filled(row: Row, activator: Activator, *kinds: Quantity) -> Quantity | None:
-    """The first of these that the row has for the activator."""
+def _first_filled(row: Row, activator: Activator, *kinds: Quantity) -> Quantity | None:
+    """The first of these kinds of quantity for which the row has a value of the activator."""
     names = (activator.column(kind.name) for kind in kinds)
     return next((QUANTITIES[name] for name in names if pd.notna(row.get(name))), None)
 
@@ -73,14 +73,13 @@ def _stability(row: Row, stability: Quantity | None) -> Statement:
     if stability is None:
         return Statement("Stability", UNKNOWN)
     value = amount(row[stability.name], stability)
-    text = (
-        f"half of its light at {value}" if stability.kind == T50.kind else f"{value} of its light at 150 °C"
-    )
+    is_t50 = stability.kind == T50.kind
+    text = f"half of its light at {value}" if is_t50 else f"{value} of its light at 150 °C"
     return replace(stated(row, stability), label="Stability", text=text)
 
 
 def _how_sure(row: Row, activator: Activator) -> Statement:
-    parts = [outlook(row, activator)]
+    parts = [chance_in_words(row, activator)]
     if activator.valence and not row[activator.column("emits")]:
         parts.append(
             f"{percent(row[activator.valence.name])} for {activator.name} over {activator.other_valence}"
@@ -89,7 +88,7 @@ def _how_sure(row: Row, activator: Activator) -> Statement:
 
 
 def citations(row: Row, columns: Container[str]) -> list[str]:
-    """Those of the cited values in these columns."""
+    """A line for each paper from which a value in these columns is cited."""
     lines = []
     for part in row["measured_from"].split(" | "):
         names, _, citation = part.partition(": ")
@@ -103,23 +102,21 @@ def glance(row: Row, activator: Activator) -> Glance:
     qualities = []
     shown = []
     if shines(row, activator):
-        width = _filled(row, activator, WIDTH)
-        stability = _filled(row, activator, T50, RETENTION)
+        width = _first_filled(row, activator, WIDTH)
+        stability = _first_filled(row, activator, T50, RETENTION)
         width = width if width and has_width(row, activator) else None
         qualities = [_width(row, activator, width), _stability(row, stability)]
         shown = [activator.emission, *filter(None, [width, stability])]
-        light_yield = _filled(row, activator, LIGHT_YIELD)
+        light_yield = _first_filled(row, activator, LIGHT_YIELD)
         if light_yield and origins(row, light_yield.name) != Origin.MODEL:
             qualities.append(replace(stated(row, light_yield), label=capital(LIGHT_YIELD.label)))
             shown.append(light_yield)
-    verdict, reason = (row[activator.column(kind)] for kind in ("verdict", "reason"))
-    columns = tuple(quantity.name for quantity in shown)
     return Glance(
         light=_light(row, activator),
         qualities=qualities,
-        verdict=verdict,
-        reason=reason,
+        verdict=row[activator.column("verdict")],
+        reason=row[activator.column("reason")],
         how_sure=_how_sure(row, activator),
-        columns=columns,
+        columns=tuple(quantity.name for quantity in shown),
         site=dopant_site(row, activator),
     )

@@ -21,10 +21,8 @@ from lumiscout.report.words.as_asked import (
     band_of,
     has_width,
     is_likely,
-    other_activators,
     remarks,
     shines,
-    shown_activators,
 )
 from lumiscout.report.words.columns import EDGES, capital, own_targets, spelt_out
 from lumiscout.report.words.sources import RANGES, WORDS, origins, stated_origins
@@ -44,19 +42,24 @@ _TYPE_BASES = {
     "intended": "as its family or prototype has it",
 }
 _WORTH_SAYING = 0.1
+"""A smaller chance than this is not mentioned."""
+_IF_IT_SHONE = {DARK: "it emitted", LINE: "it were a band"}
 
 
 @dataclass(frozen=True)
 class Statement:
-    """`text` is the answer, `source` where it is from, `spread` its range in words, `swatch` a colour."""
+    """One labelled answer, such as "Emission: 540 nm (cited; papers give 535 to 560 nm)"."""
 
     label: str
     text: str
     source: str = ""
+    """Where the answer is from, such as "cited"."""
     spread: str = ""
+    """Its range in words."""
     swatch: str = ""
+    """The colour of an emission, as "#rrggbb"."""
     column: str = ""
-    """That of its value."""
+    """The column that holds its value."""
 
     @property
     def range(self) -> str:
@@ -65,16 +68,20 @@ class Statement:
 
 
 def amount(value: float, quantity: Quantity) -> str:
+    """A value with its unit, to the digits that suit its quantity."""
     if quantity.scale is Scale.share:
         return f"{value:.0%}"
     if abs(value) < 0.1 and not quantity.unit:
         return f"{value:.2g}"
     if quantity.scale is Scale.log:
-        return f"{float(f'{value:.3g}'):,.10g} {quantity.unit}"
-    return f"{value:,.{0 if abs(value) >= 1000 else quantity.digits}f} {quantity.unit}".strip()
+        three_figures = float(f"{value:.3g}")
+        return f"{three_figures:,.10g} {quantity.unit}"
+    decimals = 0 if abs(value) >= 1000 else quantity.digits
+    return f"{value:,.{decimals}f} {quantity.unit}".strip()
 
 
 def span(low: float, high: float, quantity: Quantity) -> str:
+    """Such as "535 to 560 nm", or one value if the two ends read the same."""
     start = amount(low, quantity)
     end = amount(high, quantity)
     return end if start == end else f"{start.removesuffix(quantity.unit).strip()} to {end}"
@@ -84,16 +91,20 @@ def source_of(row: Row, name: str) -> tuple[str, str]:
     """The words for where a value is from, and for its range."""
     (origin,) = origins(row, name)
     (own,) = stated_origins(row, name)
-    is_derived = own != origin or (name in EDGES and QUANTITIES[name].short not in row["given"].split(", "))
-    if (is_derived or name.endswith("_cm1")) and origin != Origin.MODEL:
+    is_edge_from_others = name in EDGES and QUANTITIES[name].short not in row["given"].split(", ")
+    is_derived = own != origin or is_edge_from_others or name.endswith("_cm1")
+    if is_derived and origin != Origin.MODEL:
         return f"from {WORDS[origin]} values", "range"
     return WORDS[origin], RANGES.get(origin, "range")
 
 
 def stated(row: Row, quantity: Quantity, extra: str = "", colour: str = "") -> Statement:
-    """A column with its source and its range, marked if outside its model's domain."""
+    """A quantity's value with its source and its range, marked if it is outside its model's domain.
+
+    `extra` is written after the value, and `colour` is the statement's swatch.
+    """
     name = quantity.name
-    (source, kind) = source_of(row, name)
+    source, kind = source_of(row, name)
     low = row[f"{name}_low"]
     high = row[f"{name}_high"]
     if name in row["warnings"]:
@@ -101,7 +112,12 @@ def stated(row: Row, quantity: Quantity, extra: str = "", colour: str = "") -> S
     ends = span(low, high, quantity)
     spread = f"{kind} {ends}" if ends != amount(row[name], quantity) else ""
     return Statement(
-        capital(quantity.label), amount(row[name], quantity) + extra, source, spread, colour, name
+        label=capital(quantity.label),
+        text=amount(row[name], quantity) + extra,
+        source=source,
+        spread=spread,
+        swatch=colour,
+        column=name,
     )
 
 
@@ -124,9 +140,7 @@ def _of_activator(row: Row, activator: Activator, quantity: Quantity) -> Stateme
     if quantity is activator.valence:
         return _valence(row, activator, quantity)
     if quantity is activator.emission and not shines(row, activator):
-        condition = {DARK: "it emitted", LINE: "it were a band"}.get(
-            row[activator.column("emits")], "it formed"
-        )
+        condition = _IF_IT_SHONE.get(row[activator.column("emits")], "it formed")
         return stated(row, replace(quantity, label=f"{activator.name} peak, if {condition}"))
     if quantity is activator.emission:
         return stated(row, quantity, f", {row[activator.column('colour')]}", band_of(row, activator).swatch())
@@ -136,14 +150,14 @@ def _of_activator(row: Row, activator: Activator, quantity: Quantity) -> Stateme
         return Statement(f"{activator.name} emits", shape + chance, source_of(row, quantity.name)[0])
     if quantity.photon and quantity.unit == "eV":
         return stated(row, quantity, f" = {HC_EV_NM / value:.0f} nm")
-    is_hoped_for = quantity.needs_light and origins(row, quantity.name) == Origin.MODEL
-    return stated(
-        row, quantity, ", if it scintillates" if is_hoped_for and quantity.kind == LIGHT_YIELD.kind else ""
-    )
+    is_predicted = origins(row, quantity.name) == Origin.MODEL
+    if quantity.kind == LIGHT_YIELD.kind and quantity.needs_light and is_predicted:
+        return stated(row, quantity, ", if it scintillates")
+    return stated(row, quantity)
 
 
-def outlook(row: Row, activator: Activator) -> str:
-    """How likely its best verdict is."""
+def chance_in_words(row: Row, activator: Activator) -> str:
+    """How likely the activator is to get its best verdict."""
     chance = row[activator.column(activator.outlook)]
     if activator.calibrated:
         holes = " and captures holes, as a scintillator must" if activator.captures_holes else ""
@@ -153,50 +167,72 @@ def outlook(row: Row, activator: Activator) -> str:
 
 def verdict(row: Row, activator: Activator) -> Statement:
     label = f"{activator.name} {'scintillation' if activator.captures_holes else 'verdict'}"
-    word, reason = (row[activator.column(kind)] for kind in ("verdict", "reason"))
-    text = f"{spelt_out(word)}: {reason} ({outlook(row, activator)})"
+    word = row[activator.column("verdict")]
+    reason = row[activator.column("reason")]
+    text = f"{spelt_out(word)}: {reason} ({chance_in_words(row, activator)})"
     return Statement(label, text, column=activator.column("verdict"))
 
 
-def judged(row: Row, activator: Activator) -> list[Statement]:
+def _verdict_and_room(row: Row, activator: Activator) -> list[Statement]:
     """The verdict, and the distance on which it chiefly rests."""
     room = [stated(row, _ROOM.of(activator.name))] if activator.has_levels else []
     return [verdict(row, activator), *room]
 
 
-def doped(row: Row, activator: Activator) -> list[Statement]:
-    """What an activator does. Where it does not shine, its predicted band is only an aside."""
-    quantities = [quantity for quantity in activator.quantities if pd.notna(row.get(quantity.name))]
-    if activator.field and origins(row, activator.field.e) != Origin.GIVEN:
-        quantities = [q for q in quantities if q.name != activator.field.e or q is activator.emission]
-    if not (activator.field or row.get(activator.column(LINE_CHANCE.kind), 0) >= _WORTH_SAYING):
-        quantities = [q for q in quantities if q.kind != LINE_CHANCE.kind]
-    quantities = [q for q in quantities if q.kind != WIDTH.kind or has_width(row, activator)]
-    if not shines(row, activator):
-        always = (activator.valence, activator.emission)
-        quantities = [
-            q
-            for q in quantities
-            if q in always or not (q.optional or activator.field) or origins(row, q.name) != Origin.MODEL
-        ]
-    return [*(_of_activator(row, activator, quantity) for quantity in quantities), *judged(row, activator)]
+def _is_worth_stating(row: Row, activator: Activator, quantity: Quantity) -> bool:
+    if pd.isna(row.get(quantity.name)):
+        return False
+    origin = origins(row, quantity.name)
+    is_r_line = activator.field and quantity.name == activator.field.e and quantity is not activator.emission
+    if is_r_line and origin != Origin.GIVEN:
+        return False
+    if quantity.kind == LINE_CHANCE.kind and not activator.field and row[quantity.name] < _WORTH_SAYING:
+        return False
+    if quantity.kind == WIDTH.kind and not has_width(row, activator):
+        return False
+    if shines(row, activator) or quantity in (activator.valence, activator.emission):
+        return True
+    # With no light expected, predictions of what the light would be like are left out.
+    describes_the_light = quantity.optional or activator.field
+    return not (describes_the_light and origin == Origin.MODEL)
 
 
-def bands(row: Row) -> list[Statement]:
-    return [*(stated(row, QUANTITIES[name]) for name in EDGES), Statement("Band edges", row["edges_from"])]
+def activator_statements(row: Row, activator: Activator) -> list[Statement]:
+    """Every value of one activator that is worth stating, and then its verdict."""
+    lines = []
+    for quantity in activator.quantities:
+        if _is_worth_stating(row, activator, quantity):
+            lines.append(_of_activator(row, activator, quantity))
+    return [*lines, *_verdict_and_room(row, activator)]
+
+
+def band_edge_statements(row: Row) -> list[Statement]:
+    """The two band edges, and how they were placed."""
+    edges = [stated(row, QUANTITIES[name]) for name in EDGES]
+    return [*edges, Statement("Band edges", row["edges_from"])]
 
 
 def scheme(row: Row) -> list[Statement]:
-    """The parameters and bands of a host from `levels`."""
-    return [*(stated(row, QUANTITIES[name]) for name in PARAMETERS), stated(row, _EXCITON_LEVEL), *bands(row)]
+    """The parameters and the bands of a host from `levels`."""
+    parameters = [stated(row, QUANTITIES[name]) for name in PARAMETERS]
+    return [*parameters, stated(row, _EXCITON_LEVEL), *band_edge_statements(row)]
 
 
 def scheme_statements(row: Row, ions: Sequence[Activator] = (), details: bool = False) -> list[Statement]:
-    """The verdicts of these ions, or of all that have levels, and then the scheme that they rest on."""
-    placed = [] if not_modelled(row) else [a for a in ACTIVATORS.values() if a.has_levels]
-    if details:
-        return [*(line for ion in placed for line in judged(row, ion)), *scheme(row)]
-    return [*(verdict(row, ion) for ion in placed if ion in ions or not ions), *scheme(row)]
+    """The verdicts of these ions, or of all that have levels, and then the scheme that they rest on.
+
+    With `details`, every such ion has its verdict and its room below the conduction band.
+    """
+    placed = [ion for ion in ACTIVATORS.values() if ion.has_levels]
+    if not_modelled(row):
+        placed = []
+    verdicts = []
+    for ion in placed:
+        if details:
+            verdicts += _verdict_and_room(row, ion)
+        elif ion in ions or not ions:
+            verdicts.append(verdict(row, ion))
+    return [*verdicts, *scheme(row)]
 
 
 def crystal_field(row: Row, activator: Activator) -> list[Statement]:
@@ -204,23 +240,25 @@ def crystal_field(row: Row, activator: Activator) -> list[Statement]:
     assert activator.field
     lines = [stated(row, QUANTITIES[name]) for name in astuple(activator.field)]
     for symbol in ("Dq", "B", "C"):
-        lines.append(
-            stated(row, Quantity(activator.column(f"{symbol.lower()}_cm1"), symbol, "cm⁻¹", digits=0))
-        )
+        parameter = Quantity(activator.column(f"{symbol.lower()}_cm1"), symbol, "cm⁻¹", digits=0)
+        lines.append(stated(row, parameter))
     energies = {TERM_NAMES[term]: row[activator.column(term_kind(term))] for term in TERMS}
     levels = [f"{name} {energies[name]:,.0f}" for name in sorted(energies, key=energies.__getitem__)]
     return [*lines, Statement("Levels above ⁴A₂", f"{'; '.join(levels)} cm⁻¹")]
 
 
-def added(row: Row) -> list[Statement]:
+def own_model_statements(row: Row) -> list[Statement]:
+    """What a user's models predict that is no quantity of lumiscout's."""
     return [stated(row, Quantity(name, name, "")) for name in own_targets(row)]
 
 
 def in_the_lab(row: Row) -> str:
     """How this host, or ones like it, failed in the lab behind a user's model."""
-    if (failed := remarks(row)["failed"]) or not row.get(RISK, 0) >= _WORTH_SAYING:
+    if failed := remarks(row)["failed"]:
         return failed
-    return f"hosts like it failed in your lab: a risk of {row[RISK]:.0%}, as a rule of thumb"
+    if row.get(RISK, 0) >= _WORTH_SAYING:
+        return f"hosts like it failed in your lab: a risk of {row[RISK]:.0%}, as a rule of thumb"
+    return ""
 
 
 def structure_type(row: Row) -> list[Statement]:
@@ -242,32 +280,25 @@ def dopant_site(row: Row, activator: Activator) -> list[Statement]:
     return [Statement("Site", remark)]
 
 
-def lattice(row: Row) -> list[Statement]:
+def _handling(row: Row) -> list[Statement]:
+    cautions = []
+    if row["radioactive"]:
+        cautions.append(f"radioactive ({row['radioactive_isotopes']})")
+    if row["moisture_sensitive"]:
+        cautions.append("likely sensitive to moisture")
+    return [Statement("Handling", "; ".join(cautions))] if cautions else []
+
+
+def host_statements(row: Row) -> list[Statement]:
     """The host by itself, and as a detector."""
-    lines = [*structure_type(row), *bands(row)]
-    doping = {quantity.name for activator in ACTIVATORS.values() for quantity in activator.quantities}
-    own = [
-        name
-        for name in QUANTITIES
-        if f"{name}_low" in row and pd.notna(row[name]) and name not in (*doping, *EDGES)
-    ]
-    lines += [stated(row, QUANTITIES[name]) for name in own]
-    stopping = f" at {row['energy_kev']:g} keV"
-    lines.append(stated(row, _ATTENUATION, stopping))
-    lines.append(
-        Statement("Photofraction", f"{row['photofraction']:.1%}{stopping}; effective Z {row['z_eff']:.1f}")
-    )
-    cautions = {
-        f"radioactive ({row['radioactive_isotopes']})": row["radioactive"],
-        "likely sensitive to moisture": row["moisture_sensitive"],
-    }
-    if any(cautions.values()):
-        lines.append(Statement("Handling", "; ".join(text for text, holds in cautions.items() if holds)))
-    return lines
-
-
-def statements(row: Row) -> list[Statement]:
-    """All answers for a row without an error, with the activator that was asked about first."""
-    ions = [*shown_activators(row), *other_activators(row)]
-    activators = [line for activator in ions for line in doped(row, activator)]
-    return [*added(row), *activators, *lattice(row)]
+    lines = [*structure_type(row), *band_edge_statements(row)]
+    of_activators = {quantity.name for activator in ACTIVATORS.values() for quantity in activator.quantities}
+    for name, quantity in QUANTITIES.items():
+        has_value = f"{name}_low" in row and pd.notna(row[name])
+        if has_value and name not in of_activators and name not in EDGES:
+            lines.append(stated(row, quantity))
+    at_energy = f" at {row['energy_kev']:g} keV"
+    lines.append(stated(row, _ATTENUATION, at_energy))
+    photofraction = f"{row['photofraction']:.1%}{at_energy}; effective Z {row['z_eff']:.1f}"
+    lines.append(Statement("Photofraction", photofraction))
+    return [*lines, *_handling(row)]

@@ -54,7 +54,7 @@ def _card(row: Row, activator: Activator) -> Card:
     main = glance(row, activator)
     said = (*main.columns, activator.column("verdict"))
     blocks: list[ViewBlock] = [Facts([_sources(row, main.columns)])]
-    if rest := [line for line in sentences.doped(row, activator) if line.column not in said]:
+    if rest := [line for line in sentences.activator_statements(row, activator) if line.column not in said]:
         blocks.append(MoreBlocks([_with_sources(row, rest)], IN_FULL, title="More values"))
     return Card(f"With {activator.name}", main, blocks, name=activator.column("card"))
 
@@ -62,7 +62,7 @@ def _card(row: Row, activator: Activator) -> Card:
 def _own_models_section(row: Row, cards: Sequence[Card], learned: Sequence[str]) -> list[Section]:
     """What the user's models predict, unless a card leads with it."""
     on_cards = [column for card in cards for column in card.glance.columns]
-    lines = sentences.added(row)
+    lines = sentences.own_model_statements(row)
     for name in learned:
         if name in QUANTITIES and name not in on_cards and pd.notna(row[name]):
             lines.append(sentences.stated(row, QUANTITIES[name]))
@@ -96,7 +96,7 @@ def _figure_sections(row: Row, context: HostContext, place: int) -> list[Section
 def _lattice_section(row: Row, has_cards: bool) -> Section:
     """A host with no card has nothing else to show, so this is then open, and in any terminal."""
     return Section(
-        lambda: [_with_sources(row, sentences.lattice(row))],
+        lambda: [_with_sources(row, sentences.host_statements(row))],
         IN_FULL if has_cards else EVERYWHERE,
         title="The host",
         fold=Folding.CLOSED if has_cards else Folding.OPEN,

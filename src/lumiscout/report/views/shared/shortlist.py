@@ -14,6 +14,7 @@ from lumiscout.report.words.shortlist import shortlist_of
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 
+_NAMING_COLUMNS = 2
 _MOST_FAILED_PRINTED = 10
 _MOST_REASONS_PRINTED = 200
 _MINOR_COLUMNS = ("novelty", "doubt", "score", "forming_chance")
@@ -96,9 +97,17 @@ def funnel_section(result: Screening | StoredRun, title: str) -> Section:
     return Section([table], HTML, title=title, fold=Folding.CLOSED)
 
 
+def own_names(rows: pd.DataFrame) -> dict[str, tuple[str, str]]:
+    """The headings of the first of the user's own columns, by which they know a row of their list."""
+    own = rows.columns[: rows.columns.get_loc("input")][:_NAMING_COLUMNS]
+    repeats_the_input = {name for name in own if rows[name].astype(str).equals(rows.input.astype(str))}
+    return {name: (str(name), "") for name in own if name not in repeats_the_input}
+
+
 def failed_section(result: Screening | StoredRun, title: str) -> list[Section]:
     if not result.n_failed:
         return []
-    failed = result.failed[["input", "error"]]
-    table = ResultTable(failed, name="failed", most_printed=_MOST_FAILED_PRINTED)
+    naming = own_names(result.failed)
+    failed = result.failed[[*naming, "input", "error"]]
+    table = ResultTable(failed, name="failed", headings=naming, most_printed=_MOST_FAILED_PRINTED)
     return [Section([table], title=f"{title} ({result.n_failed:,})", fold=Folding.CLOSED)]
