@@ -150,7 +150,7 @@ def download(tmp_path_factory):
 @pytest.mark.parametrize("sheet", ["lumiscout", "summary"])
 @pytest.mark.parametrize("headers", [("your_peak_nm", "your_result"), ("Measured emission (nm)", "XRD")])
 def test_results_typed_into_a_download_are_learned(download, sheet, headers):
-    hosts = pd.read_excel(download).host.tolist()
+    hosts = pd.read_excel(download, engine="calamine").host.tolist()
     book = openpyxl.load_workbook(download)
     cells = book[sheet]
     for header, row, result in zip(headers, (2, 3), (533, "impure"), strict=True):

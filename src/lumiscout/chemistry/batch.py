@@ -81,20 +81,27 @@ class Hosts:
             return hosts
         formulas = self.formulas.copy()
         formulas[changed] = [phosphors[row].host for row in changed]
-        amounts = [self.compositions.as_dict(row) for row in range(len(self))]
-        for row in changed:
-            amounts[row] = phosphors[row].composition
-        return replace(hosts, formulas=formulas, compositions=Compositions.from_dicts(amounts))
+        new = Compositions.from_dicts(phosphors[row].composition for row in changed)
+        z = self.compositions.z.copy()
+        amounts = self.compositions.amounts.copy()
+        z[changed] = amounts[changed] = 0
+        width = new.z.shape[1]  # filling a deficit adds no element
+        z[changed, :width] = new.z
+        amounts[changed, :width] = new.amounts
+        return replace(hosts, formulas=formulas, compositions=Compositions(z, amounts))
 
     @property
     def notations(self) -> np.ndarray:
         """Each row's whole sample as one text, or "" if it has an error."""
         doping = ",".join(ion.notation for ion in self.doping)
         texts = self.formulas + f":{doping}" if doping else self.formulas.copy()
+        written: dict[int, str] = {}  # rows that are alike share their phosphor
         for row, phosphor in self.phosphors.items():
-            texts[row] = (
-                phosphor if phosphor.activators else replace(phosphor, activators=self.doping)
-            ).notation
+            if id(phosphor) not in written:
+                is_bare = self.doping and not phosphor.activators
+                doped = replace(phosphor, activators=self.doping) if is_bare else phosphor
+                written[id(phosphor)] = doped.notation
+            texts[row] = written[id(phosphor)]
         texts[list(self.errors)] = ""
         return texts
 

@@ -110,17 +110,21 @@ def _own_rows(sheet: SampleSheet, column: Column, target: Quantity) -> np.ndarra
     """The rows whose cell is this quantity: unless the header names the ion, those that have it alone."""
     if column.activator or not _is_optical(target):
         return np.ones(len(sheet), dtype=bool)
-    owners = {ions: sole_activator(ions) for ions in {doping.dopants for doping in sheet.dopings}}
-    return np.array([owners[doping.dopants] == target.activator for doping in sheet.dopings], dtype=bool)
+    is_own = {doping: sole_activator(doping.dopants) == target.activator for doping in set(sheet.dopings)}
+    return np.array([is_own[doping] for doping in sheet.dopings], dtype=bool)
 
 
 def _note_co_doped(values: TableValues, sheet: SampleSheet, column: Column, target: Quantity) -> None:
     if column.activator or not _is_optical(target):
         return
-    for row, cell in enumerate(sheet.table.texts(column.header)):
-        ions = emitters(sheet.dopings[row].dopants) if cell else []
+    reasons = {}
+    for doping in set(sheet.dopings):
+        ions = emitters(doping.dopants)
         if len(ions) > 1 and could_be(ions[0], target.activator):
-            values.note(row, nobodys_light(ions, target.activator))
+            reasons[doping] = nobodys_light(ions, target.activator)
+    for row, cell in enumerate(sheet.table.texts(column.header) if reasons else ()):
+        if cell and sheet.dopings[row] in reasons:
+            values.note(row, reasons[sheet.dopings[row]])
 
 
 def _differ(values: np.ndarray, others: np.ndarray, target: Quantity) -> np.ndarray:

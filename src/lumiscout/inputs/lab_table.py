@@ -151,7 +151,7 @@ def _values(table: Table, target: TargetColumn) -> _Values:
 
 def _activator_of(quantity: Quantity, sheet: SampleSheet) -> str:
     """The quantity's own, or else the only modelled one that the rows name."""
-    dopants = {doping.dopants for doping in sheet.dopings}
+    dopants = {doping.dopants for doping in set(sheet.dopings)}
     named = {name for ions in dopants for name in modelled_among(map(str, ions))}
     return quantity.activator or quantity.probe or (named.pop() if len(named) == 1 else "")
 

@@ -58,7 +58,9 @@ def _from_sheet(sheet: SampleSheet) -> Iterator[Sample]:
         rows = rows[~frame.duplicated(["sample", sheet.formula_header])]
     for row in rows.tolist():
         sample = replace(sample_in(sheet, row), error=problems.get(row, ""))
-        yield from _members(sample, sheet.texts[row], sheet.row_dopants.get(row, RowDopants()), sheet.default)
+        yield from _members(
+            sample, sheet.texts[row], sheet.row_dopants.rows.get(row, RowDopants()), sheet.default
+        )
 
 
 def _from_list(hosts: Any, default: Dopants) -> Iterator[Sample]:

@@ -156,7 +156,7 @@ def _target_in(sheet: SampleSheet, column: Column, needs_activator: bool) -> Tar
     if len(found) == 1 and (column.activator or found[0].of_lowest_site or not found[0].activator):
         return TargetColumn(column, found[0], is_named=True)
     peaks = [quantity for quantity in found if quantity.kind == EMISSION.kind]
-    first_ions = {ion for doping in sheet.dopings for ion in emitters(doping.dopants)[:1]}
+    first_ions = {ion for doping in set(sheet.dopings) for ion in emitters(doping.dopants)[:1]}
     in_name = "" if first_ions else activator_in_name(sheet.table)
     for peak in peaks:
         if peak.activator == in_name or any(could_be(ion, peak.activator) for ion in first_ions):

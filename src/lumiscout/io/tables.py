@@ -92,9 +92,13 @@ class Table:
         codes, distinct = pd.factorize(cells.astype("string"), use_na_sentinel=False)
         values = np.full(len(distinct), np.nan)
         reasons = {}
-        for code, cell in enumerate(distinct):
+        pattern = r"-?[0-9]{1,20}" + ("" if self.decimal == "," else r"(?:\.[0-9]+)?")
+        is_plain = pd.Series(distinct).str.fullmatch(pattern).fillna(False).to_numpy(bool)
+        values[is_plain] = distinct[is_plain].astype(float)
+        texts = distinct.tolist()
+        for code in np.flatnonzero(~is_plain).tolist():
             try:
-                values[code] = read_number(cell, self.decimal)
+                values[code] = read_number(texts[code], self.decimal)
             except ValueError as error:
                 reasons[code] = f"{column}: {error}"
         unread = np.flatnonzero(np.isin(codes, list(reasons))).tolist()

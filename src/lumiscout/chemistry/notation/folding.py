@@ -5,7 +5,7 @@ and a host has nothing left to fold.
 """
 
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import product
 
 import numpy as np
@@ -81,7 +81,7 @@ class Dopant:
         """Whether its amount is stated, and is 0."""
         return bool(self.unit) and not self.amount
 
-    @property
+    @cached_property
     def notation(self) -> str:
         """As it is written behind a colon: "2%Eu2+". An amount that stands in the formula is left out."""
         if not self.unit:

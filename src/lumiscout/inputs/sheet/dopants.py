@@ -1,28 +1,26 @@
 """Each row's dopants with their amounts, put together from its formula, its cells and its headings."""
 
-import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
 
-from lumiscout.chemistry.notation.amounts import NotationError
-from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, BY_WEIGHT, PER_FORMULA, Dopant
+import numpy as np
+
+from lumiscout.chemistry.batch import Hosts
+from lumiscout.chemistry.elements import SYMBOLS
+from lumiscout.chemistry.ions import NEUTRAL
+from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, BY_WEIGHT, Dopant
 from lumiscout.chemistry.notation.phosphors import Phosphor
+from lumiscout.chemistry.sample import with_dopants
+from lumiscout.chemistry.states import usual_charge
 from lumiscout.inputs.dopant_sites import on_site
-from lumiscout.inputs.sheet.amounts import Amount, agree, read_amounts, unit_of_bare
-from lumiscout.inputs.sheet.dopant_columns import AmountColumn, IonColumn, ions_in
-from lumiscout.io.cells import error_in
-from lumiscout.io.tables import Table
+from lumiscout.inputs.sheet.amounts import Amount, agree
+from lumiscout.inputs.sheet.dopant_columns import AmountColumn
 
 Dopants = tuple[Dopant, ...]
-_CHARGE_CELL = re.compile(r"\+?([1-6])(?:\+|\.0)?|\(?(I{2,3}|IV)\)?")
-_EXAMPLES = 12
-"""So many hosts with a deficit are asked what a column's bare numbers mean."""
 
 
-@dataclass
+@dataclass(eq=False)
 class RowDopants:
-    """What a row says of its dopants, beside its formula."""
+    """What a row says of its dopants, beside its formula. Rows that say the same share one of these."""
 
     by_rank: dict[int, Dopants] = field(default_factory=dict)
     """From the columns of ions. An empty entry says that there is none."""
@@ -38,7 +36,7 @@ class RowDopants:
     """Whether its amounts replace those behind the formula's colon, as they do in an edited result."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Doping:
     """The dopants of one sample."""
 
@@ -48,110 +46,6 @@ class Doping:
     amount_problem: str = ""
     has_spare_amount: bool = False
     """Whether it gives an amount, but no ion that it could be of."""
-
-
-def _with_charge(cell: str, valence: str) -> str:
-    charge = _CHARGE_CELL.fullmatch(valence)
-    if not (charge and cell.isalpha()):
-        return cell
-    return f"{cell}{charge[1]}+" if charge[1] else f"{cell}({charge[2]})"
-
-
-def _in_unit_of_header(ion: Dopant, column: IonColumn) -> Dopant:
-    """Under `Dopant (mol%)`, the cell `2 Eu` is in per cent."""
-    if column.unit and ion.unit == PER_FORMULA:
-        return Amount(ion.amount or 0, column.unit).of(ion)
-    return ion
-
-
-def _read_ions(rows: dict[int, RowDopants], table: Table, column: IonColumn, formulas: list[str]) -> None:
-    cells = table.texts(column.header)
-    if column.charges:
-        cells = list(map(_with_charge, cells, table.texts(column.charges)))
-    for row, cell in enumerate(cells):
-        if not cell:
-            continue
-        own = rows.setdefault(row, RowDopants())
-        try:
-            if cell.startswith("#"):
-                raise NotationError(cell)
-            ions = ions_in(cell, formulas[row])
-        except NotationError:
-            own.ion_problem = f"{column.header}: {error_in(cell) or f'{cell[:100]!r} is no activator ion'}"
-            continue
-        if column.unit:
-            ions = tuple(_in_unit_of_header(ion, column) for ion in ions)
-        own.by_rank[column.rank] = own.by_rank.get(column.rank, ()) + ions
-
-
-def _read_amounts(rows: dict[int, RowDopants], table: Table, column: AmountColumn) -> None:
-    read = cache(lambda cell: read_amounts(cell, column))
-    for row, cell in enumerate(table.texts(column.header)):
-        try:
-            if amounts := read(cell):
-                rows.setdefault(row, RowDopants()).amounts[column] = amounts
-        except ValueError as error:
-            own = rows.setdefault(row, RowDopants())
-            own.amounts[column] = ()
-            own.amount_problem = str(error)
-
-
-def _settle_bare_numbers(
-    rows: dict[int, RowDopants], column: AmountColumn, deficient: Callable[[int], Phosphor | None]
-) -> str:
-    """Give a unit to the column's numbers that have none, or else take them out. Returns that unit."""
-    cells = {row: own.amounts[column] for row, own in rows.items() if own.amounts.get(column)}
-    bare = {row: amounts for row, amounts in cells.items() if not amounts[0].unit}
-    if not bare:
-        return ""
-    examples: list[tuple[Phosphor, Dopant, float]] = []
-    for row, amounts in bare.items():
-        if len(examples) < _EXAMPLES and amounts[0].number and (phosphor := deficient(row)):
-            ions = [column.ion] if column.ion else rows[row].by_rank.get(column.rank, phosphor.activators)
-            examples += [(phosphor, ion, amounts[0].number) for ion in ions[:1]]
-    numbers = [amount.number for amounts in bare.values() for amount in amounts]
-    unit = unit_of_bare(numbers, len(bare) < len(cells), examples)
-    for row, amounts in bare.items():
-        if unit or not any(amount.number for amount in amounts):
-            rows[row].amounts[column] = tuple(Amount(own.number, unit or PER_FORMULA) for own in amounts)
-        else:
-            rows[row].amounts[column] = ()
-            rows[row].amount_problem = (
-                f"{column.header}: {amounts[0].number:g} may be in per cent or per formula unit: "
-                "add (mol%) or (per formula unit) to the header"
-            )
-    return unit
-
-
-def read_dopants(
-    table: Table,
-    formulas: list[str],
-    ion_columns: list[IonColumn],
-    amount_columns: list[AmountColumn],
-    deficient: Callable[[int], Phosphor | None],
-) -> tuple[dict[int, RowDopants], dict[str, str]]:
-    """By row, what these columns say; and by header, the unit that bare numbers were taken to be in.
-
-    `deficient` gives a row's phosphor if its host is short of neutral.
-    """
-    rows: dict[int, RowDopants] = {}
-    for ion_column in ion_columns:
-        _read_ions(rows, table, ion_column, formulas)
-    for column in amount_columns:
-        _read_amounts(rows, table, column)
-    # A second dopant fills no deficit by itself, and has the unit of the first.
-    units: dict[str, str] = {}
-    for column in amount_columns:
-        if PER_FORMULA in units.values():
-            _give_unit(rows, column, PER_FORMULA)
-        units[column.header] = _settle_bare_numbers(rows, column, deficient)
-    return rows, units
-
-
-def _give_unit(rows: dict[int, RowDopants], column: AmountColumn, unit: str) -> None:
-    for own in rows.values():
-        if column in own.amounts:
-            own.amounts[column] = tuple(Amount(one.number, one.unit or unit) for one in own.amounts[column])
 
 
 class _Dopants:
@@ -243,3 +137,46 @@ def doping_of(row: RowDopants, phosphor: Phosphor, default: Dopants = ()) -> Dop
 def _has_only_zeros(row: RowDopants) -> bool:
     numbers = [amount.number for column, own in row.amounts.items() for amount in own if column.rank == 1]
     return bool(numbers) and not any(numbers)
+
+
+def short_of_neutral(hosts: Hosts) -> np.ndarray:
+    """The hosts that may have been written with a dopant's deficit."""
+    is_short = (hosts.compositions.amounts % 1 != 0).any(axis=1)
+    charges = np.array([0, *map(usual_charge, SYMBOLS[1:])])[hosts.compositions.z]
+    is_short &= np.abs((charges * hosts.compositions.amounts).sum(axis=1)) > NEUTRAL
+    is_short[list(hosts.errors)] = False
+    return is_short
+
+
+def doped_hosts(
+    hosts: Hosts, rows: dict[int, RowDopants], default: Dopants
+) -> tuple[Hosts, dict[int, Doping]]:
+    """The hosts with the dopants of their rows; and, by row, the `Doping` of each that names any."""
+    nothing = RowDopants()
+    places = np.flatnonzero(np.isin(hosts.source, list(rows))).tolist()
+    is_short = short_of_neutral(hosts) if rows else np.zeros(len(hosts), dtype=bool)
+    sources = hosts.source.tolist()
+    phosphors = {}
+    dopings = {}
+    # A long table repeats its rows. Its plain formulas are alike to their dopants, too.
+    of_hosts: dict[tuple[RowDopants, str], tuple[Doping, Phosphor]] = {}
+    of_plain_rows: dict[RowDopants, Doping] = {}
+    for place in sorted({*places, *hosts.phosphors} - hosts.errors.keys()):
+        row = rows.get(sources[place], nothing)
+        if place in hosts.phosphors:
+            phosphor = hosts.phosphors[place]
+            doping = doping_of(row, phosphor, default)
+            if row is not nothing:
+                phosphors[place] = with_dopants(phosphor, doping.dopants)
+            dopings[sources[place]] = doping
+            continue
+        key = row, hosts.formulas[place]
+        if key not in of_hosts:
+            plain = hosts.phosphor(place)
+            if row not in of_plain_rows or any(column.ion for column in row.amounts):
+                of_plain_rows[row] = doping_of(row, plain, default)
+            doping = of_plain_rows[row]
+            doped = Phosphor(plain.host, plain.composition, doping.dopants)
+            of_hosts[key] = doping, with_dopants(plain, doping.dopants) if is_short[place] else doped
+        dopings[sources[place]], phosphors[place] = of_hosts[key]
+    return replace(hosts.with_phosphors(phosphors), doping=default), dopings

@@ -12,14 +12,11 @@ import pandas as pd
 
 from lumiscout.chemistry.batch import Hosts, parse_samples
 from lumiscout.chemistry.host_table import formula_column, host_landmarks
-from lumiscout.chemistry.ions import NEUTRAL
 from lumiscout.chemistry.notation.folding import OF_SITE
-from lumiscout.chemistry.notation.phosphors import Phosphor
-from lumiscout.chemistry.notation.substitution import usual_imbalance
-from lumiscout.chemistry.sample import with_dopants
 from lumiscout.errors import InputError
+from lumiscout.inputs.sheet.dopant_cells import DopantColumns, SheetDopants, read_sheet_dopants
 from lumiscout.inputs.sheet.dopant_columns import AmountColumn, IonColumn, dopant_columns
-from lumiscout.inputs.sheet.dopants import Dopants, Doping, RowDopants, doping_of, read_dopants
+from lumiscout.inputs.sheet.dopants import Dopants, Doping, doped_hosts
 from lumiscout.inputs.sheet.earlier_results import own_headers, with_typed_results
 from lumiscout.inputs.sheet.formulas import (
     VARIABLES,
@@ -31,9 +28,8 @@ from lumiscout.inputs.sheet.formulas import (
     with_variables,
     without_ditto_marks,
 )
-from lumiscout.inputs.sheet.headings import headed_dopants
 from lumiscout.inputs.sheet.making import Firings, Setting, read_firings, read_masses
-from lumiscout.inputs.sheet.site_column import read_sites, site_header
+from lumiscout.inputs.sheet.site_column import site_header
 from lumiscout.io.cells import error_in
 from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.files import Upload, read_bytes, source_name
@@ -78,56 +74,19 @@ class SampleSheet:
         """The hosts, with only the dopants that stand in their formulas."""
         return parse_samples(self.texts).failing(self.problems)
 
-    def _deficient(self, row: int) -> Phosphor | None:
-        hosts = self._as_written
-        place = int(np.searchsorted(hosts.source, row))
-        if place in hosts.errors or not (hosts.compositions.amounts[place] % 1).any():
-            return None
-        phosphor = hosts.phosphor(place)
-        return phosphor if usual_imbalance(phosphor.composition) >= NEUTRAL else None
-
     @cached_property
     def site_header(self) -> str:
         return site_header(self.table, own_headers(self.table))
 
     @cached_property
-    def _cells(self) -> tuple[dict[int, RowDopants], dict[str, str]]:
-        rows, units = read_dopants(
-            self.table, self.texts, self.ion_columns, self.amount_columns, self._deficient
-        )
-        has_column = {column.ion.element for column in self.amount_columns if column.ion}
-        for row, ions in headed_dopants(self.table, self.formula_header).items():
-            own = rows.setdefault(row, RowDopants())
-            filled = {column.ion.element for column in own.amounts if column.ion}
-            own.headed = tuple(ion for ion in ions if ion.element not in has_column - filled)
-        if self.site_header:
-            read_sites(rows, self.table, self.site_header)
-        if self.formula_header == "host" and "notation" in self.table.frame:
-            for own in rows.values():
-                own.overrules = True
-        return rows, units
-
-    @property
-    def row_dopants(self) -> dict[int, RowDopants]:
-        """What each row says of dopants beside its formula, if anything."""
-        return self._cells[0]
+    def row_dopants(self) -> SheetDopants:
+        """What each row says of dopants beside its formula."""
+        columns = DopantColumns(self.ion_columns, self.amount_columns, self.site_header, self.formula_header)
+        return read_sheet_dopants(self.table, self.texts, columns, self._as_written)
 
     @cached_property
     def _doped(self) -> tuple[Hosts, dict[int, Doping]]:
-        hosts = self._as_written
-        phosphors = {}
-        dopings = {}
-        sources = hosts.source.tolist()
-        places = np.flatnonzero(np.isin(hosts.source, list(self.row_dopants))).tolist()
-        for place in sorted({*places, *hosts.phosphors} - hosts.errors.keys()):
-            row = sources[place]
-            phosphor = hosts.phosphor(place)
-            if own := self.row_dopants.get(row):
-                dopings[row] = doping = doping_of(own, phosphor, self.default)
-                phosphors[place] = with_dopants(phosphor, doping.dopants)
-            else:
-                dopings[row] = doping_of(RowDopants(), phosphor, self.default)
-        return replace(hosts.with_phosphors(phosphors), doping=self.default), dopings
+        return doped_hosts(self._as_written, self.row_dopants.rows, self.default)
 
     @property
     def hosts(self) -> Hosts:
@@ -143,7 +102,7 @@ class SampleSheet:
 
     @cached_property
     def ion_problems(self) -> dict[int, str]:
-        return {row: own.ion_problem for row, own in self.row_dopants.items() if own.ion_problem}
+        return {row: own.ion_problem for row, own in self.row_dopants.rows.items() if own.ion_problem}
 
     @cached_property
     def amount_problems(self) -> dict[int, str]:
@@ -200,7 +159,7 @@ class SampleSheet:
             whose = column.ion or {1: "the activator", 2: "the second dopant"}.get(
                 column.rank, "a further dopant"
             )
-            unit = self._cells[1][column.header] or column.unit
+            unit = self.row_dopants.units[column.header] or column.unit
             unit = {"": "", OF_SITE: ", in per cent of its site"}.get(unit, f", {unit}")
             uses[column.header] = f"amount of {whose}{unit}"
         return uses
@@ -214,7 +173,8 @@ class SampleSheet:
         named = {self.name_header: "sample's name"} if self.name_header else {}
         uses = self.uses | self._dopant_uses() | named | dict(used)
         remarks = ["took " + ", ".join(f"{header!r} as the {label}" for header, label in uses.items())]
-        headed = dict.fromkeys(ion.notation for own in self.row_dopants.values() for ion in own.headed)
+        distinct = dict.fromkeys(self.row_dopants.rows.values())
+        headed = dict.fromkeys(ion.notation for own in distinct for ion in own.headed)
         if headed:
             remarks.append(
                 f"took {', '.join(headed)} from titles and headings, for the rows that name no activator"
