@@ -39,6 +39,14 @@ def _empty_data_folder(tmp_path_factory):
     os.environ["LUMISCOUT_DATA"] = str(tmp_path_factory.mktemp("no-data"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _one_worker_by_default():
+    """The cores are busy with other tests, so a pool starts only where a test asks for `workers`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lumiscout.io.executor._cores", lambda: 1)
+        yield
+
+
 @pytest.fixture
 def public_data(monkeypatch):
     """Makes the public data sets visible, and gives their folder."""

@@ -5,6 +5,8 @@ from contextlib import suppress
 
 import psutil
 
+from lumiscout.io.executor import _cores
+
 PARENT = """
 import time
 from lumiscout.io.executor import Executor
@@ -33,3 +35,7 @@ def test_workers_end_when_their_parent_is_killed():
     for process in survivors:
         process.kill()
     assert not survivors
+
+
+def test_the_default_is_a_worker_for_each_core():
+    assert 1 <= _cores() <= psutil.cpu_count()

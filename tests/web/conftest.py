@@ -96,8 +96,9 @@ def finished(client):
     return wait
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
+    """One for all tests of this folder. It ends with them, because its event loop would hinder Dask's."""
     playwright = pytest.importorskip("playwright.sync_api")
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not program:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import site
 import subprocess
 import sys
 from pathlib import Path
@@ -9,18 +10,20 @@ from pathlib import Path
 import httpx
 import pandas as pd
 import pytest
+from joblib.externals.loky import ProcessPoolExecutor
 from lxml import html
 
 import lumiscout
 
 HOSTS = ["LuAlO3", "LaAlO3", "Al2O3", "LiAlSiO4"]
+PATHS = [str(Path(__file__).with_name("toys")), os.environ.get("PYTHONPATH")]
+WITH_TOYS = {"PYTHONPATH": os.pathsep.join(filter(None, PATHS)), "COLUMNS": "200"}
 
 
 @pytest.fixture(autouse=True)
 def _toys(monkeypatch):
-    paths = [str(Path(__file__).with_name("toys")), os.environ.get("PYTHONPATH")]
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, paths)))
-    monkeypatch.setenv("COLUMNS", "200")
+    for name, value in WITH_TOYS.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(scope="module")
@@ -29,15 +32,34 @@ def density():
     return lumiscout.predict(HOSTS).set_index("host").density_g_cm3
 
 
-def run(*arguments, status=0):
-    command = [sys.executable, "-m", "lumiscout", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stderr
-    return done
+@pytest.fixture(scope="module")
+def run():
+    """Runs commands one after another in a single process that has the toys."""
+
+    def command(arguments):
+        from lumiscout.cli.main import main
+
+        sys.argv = ["lumiscout", *arguments]
+        sys.stdout = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+        sys.stderr = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+        try:
+            main()
+        except SystemExit as stop:
+            printed = [stream.buffer.getvalue().decode() for stream in (sys.stdout, sys.stderr)]
+            return subprocess.CompletedProcess(arguments, stop.code or 0, *printed)
+
+    def run(*arguments, status=0):
+        done = process.submit(command, list(map(str, arguments))).result()
+        assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stderr
+        return done
+
+    with ProcessPoolExecutor(1, env=WITH_TOYS, initializer=site.addsitedir, initargs=PATHS[:1]) as process:
+        yield run
 
 
-def table(*arguments):
-    return pd.read_csv(io.StringIO(run(*arguments, "--format", "csv").stdout))
+@pytest.fixture
+def table(run):
+    return lambda *arguments: pd.read_csv(io.StringIO(run(*arguments, "--format", "csv").stdout))
 
 
 def words(page):
@@ -49,7 +71,7 @@ def card(density):
     return [peak, "Ti3+ afterglow", glow, "it is dense", f"{density:.1f} kg"]
 
 
-def test_in_the_table(density):
+def test_in_the_table(table, density):
     frame = table("predict", *(f"{host}:Ti3+" for host in HOSTS))
     assert frame.ti3_afterglow_h.tolist() == pytest.approx((2 * density).tolist(), rel=1e-3)
     assert frame.heft_kg.tolist() == pytest.approx(density.tolist(), rel=1e-3)
@@ -57,7 +79,7 @@ def test_in_the_table(density):
     assert frame.notes.isna().all()
 
 
-def test_in_the_terminal(density, tmp_path):
+def test_in_the_terminal(run, density, tmp_path):
     printed = run("predict", "LaAlO3:Ti3+", "--details", "--plot", tmp_path / "one.svg").stdout
     assert [text for text in card(density["LaAlO3"]) if text not in printed] == []
     assert printed.index("With Ti3+") < printed.index("The host")
@@ -67,7 +89,7 @@ def test_in_the_terminal(density, tmp_path):
     assert "--min-afterglow" in run("screen", "--help").stdout
 
 
-def test_in_a_screen(density, tmp_path):
+def test_in_a_screen(run, table, density, tmp_path):
     figures = "--plot", tmp_path / "a.svg", "--diagram", tmp_path / "b.svg"
     found = table("screen", *HOSTS, "--min-afterglow", 10, "--allow", "all", *figures)
     assert set(found.host) == set(density.index[2 * density >= 10]) == {"LuAlO3", "LaAlO3"}
@@ -78,7 +100,7 @@ def test_in_a_screen(density, tmp_path):
     assert "afterglow is not predicted for Eu2+" in refused.stderr
 
 
-def test_in_reports(density, tmp_path):
+def test_in_reports(run, density, tmp_path):
     report = tmp_path / "r.html"
     for arguments in (
         ("predict", "LaAlO3:Ti3+"),
@@ -91,7 +113,7 @@ def test_in_reports(density, tmp_path):
         assert "dazzling" in html.fromstring(page).xpath("//*[@class='badge good']/text()")
 
 
-def test_a_command_has_a_command_line_a_report_and_a_function(density, tmp_path):
+def test_a_command_has_a_command_line_a_report_and_a_function(run, density, tmp_path):
     label = tmp_path / "label.txt"
     label.write_text("abc")
     done = run(

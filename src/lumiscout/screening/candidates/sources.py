@@ -105,6 +105,7 @@ class InputTable:
         )
         return "table", _digest(data), self.column
 
+    @cached_property
     def _head(self) -> SampleSheet:
         """The first rows. They get the wish's activators only if a column does not say whose light it is."""
         sheet = sheet_of(*next(read_formula_tables(self._source, HEAD_ROWS, self.column)))
@@ -114,7 +115,7 @@ class InputTable:
 
     def remarks(self) -> tuple[str, ...]:
         """How the table is read."""
-        sheet = self._head()
+        sheet = self._head
         read = read_given(sheet)
         used = read.labels | dict.fromkeys(_hull_columns(sheet.table), _HULL_ENERGY.label)
         if flag := sheet.table.find(*_THEORETICAL):
@@ -122,7 +123,7 @@ class InputTable:
         return sheet.remarks(used, read.passed_over)
 
     def tasks(self) -> Iterator[Task]:
-        activators = self.activators if self.activators and self._head().default else ()
+        activators = self.activators if self.activators and self._head.default else ()
         for table, column in read_formula_tables(self._source, CHUNK, self.column):
             yield partial(_load_table, table, column, activators)
 
