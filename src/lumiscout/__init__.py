@@ -31,17 +31,17 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 
+def _registry() -> Any:
+    return import_module("lumiscout.declarations.registry")
+
+
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"lumiscout.{_HOMES[name]}"), name)
-    from lumiscout.declarations.registry import COMMANDS, command_named
-
-    if name in COMMANDS:  # the function of a command needs no line above
-        return command_named(name).python_function
+    if name in _registry().COMMANDS:  # the function of a command needs no line above
+        return _registry().command_named(name).python_function
     raise AttributeError(f"module 'lumiscout' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    from lumiscout.declarations.registry import COMMANDS
-
-    return sorted({*_HOMES, *COMMANDS})
+    return sorted({*_HOMES, *_registry().COMMANDS})

@@ -139,9 +139,10 @@ def check_the_commands_api(address, density):
         assert [field["name"] for field in fields] == ["host", "mass", "packed", "evidence", "format"]
 
 
-def check_the_commands_page(address, density, tab, expect):
+def check_the_commands_page(address, tab, expect):
     """Once as a command that answers at once, and once as a job."""
     files = [{"name": name, "mimeType": "text/plain", "buffer": b"abc"} for name in ("a.txt", "b.txt")]
+    cited_density = lumiscout.predict("Al2O3", evidence="cited").density_g_cm3[0]
     for name in ("Stock", "Hoard"):
         tab.goto(f"{address}/?evidence=cited")
         tab.get_by_role("link", name=name).click()
@@ -153,7 +154,7 @@ def check_the_commands_page(address, density, tab, expect):
         tab.fill("#mass", "20 g")
         tab.click(".primary")
         expect(tab.locator("#result")).to_contain_text("b.txt has 3 bytes", timeout=120_000)
-        expect(tab.locator("tbody")).to_contain_text(f"{40 / density['Al2O3']:.1f}")
+        expect(tab.locator("tbody")).to_contain_text(f"{40 / cited_density:.1f}")
         assert tab.locator("tbody a").get_attribute("href") == "/?host=Al2O3%3A2%25Cr3%2B&evidence=cited"
 
 
@@ -161,7 +162,7 @@ def test_on_the_page(density, serve, tab):
     expect = pytest.importorskip("playwright.sync_api").expect
     with serve() as address:
         check_the_commands_api(address, density)
-        check_the_commands_page(address, density, tab, expect)
+        check_the_commands_page(address, tab, expect)
         tab.goto(f"{address}/screen?source=family&family=perovskite&allow=no-site")
         expect(tab.locator("#activator option").last).to_have_text("Ti³⁺")
         expect(tab.get_by_label("dazzling")).to_be_visible()

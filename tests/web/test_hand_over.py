@@ -199,7 +199,8 @@ def test_a_structure_takes_the_dopants_of_the_host_that_it_replaces(tab, cif):
     expect(tab.locator("h1")).to_have_text("SrS")
     expect(tab.locator(".card h2")).to_have_text("With Cr3+")
     expect(tab.locator("#evidence")).to_have_value("cited")
-    assert "SrS%3A2%25Cr3%2B" in tab.get_by_role("link", name="Recipe →").get_attribute("href")
+    recipe = tab.request.get(tab.get_by_role("link", name="Recipe →").get_attribute("href")).text()
+    assert "Cr<sub>0.02</sub>" in recipe
     tab.fill("#t2", "600")
     expect(tab.locator("#parameters")).to_contain_text("600 nm (given)")
     tab.fill("#host-0", "Al2O3")

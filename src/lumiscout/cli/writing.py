@@ -115,7 +115,7 @@ def write_result(command: Command, result: Any, values: Values) -> bool:
     if not is_printed:
         say(*output.answer)
 
-    figures = {PLOT.name: partial(_first_figure, view), **output.figures}
+    figures: dict[str, Callable[[], Figure]] = {PLOT.name: partial(_first_figure, view), **output.figures}
     for name, draw in figures.items():
         if name in values:
             _write_figure(draw, values[name])

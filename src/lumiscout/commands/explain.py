@@ -127,7 +127,8 @@ def _explain_host(host: str, swaps: Sequence[str], values: Values) -> ExplainedH
     else:
         if "table" not in values and "target" not in values:
             values["target"] = default_target(host)
-        analysis = explain(**values | {"bootstrap": 0})
+        values["bootstrap"] = 0
+        analysis = explain(**values)
     return ExplainedHost(analysis, explain_host(host, analysis, swaps))
 
 

@@ -1,13 +1,20 @@
 """`lumiscout recipe`."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from lumiscout.declarations import common
 from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.numbers import DOPING, GRAMS, ROUTES
-from lumiscout.declarations.option import Option
+from lumiscout.declarations.option import Files, Front, Option
 from lumiscout.declarations.output import output_of_rows
 from lumiscout.errors import UsageError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def _percents(name: str, label: str, help: str, example: str, unit: str = "%") -> Option:
@@ -26,7 +33,17 @@ OPTIONS = (
         example="Sr1.98Eu0.02SiO4\nYAG:2%Ce\nLa2MgZrO6:2%Cr3+@Mg",
         web_limits=(1, 2000),
     ),
-    replace(common.INPUT, label="or a table, such as a shortlist", hint=""),
+    replace(common.INPUT, label="or a table, such as a shortlist", hint="", replaces=("host", "structure")),
+    Option(
+        "structures",
+        Files,
+        "Structures, as CIF or POSCAR files",
+        "Structures to make, besides any notations. They take their dopants from activator.",
+        web_name="structure",
+        web_limits=(1, 100),
+        replaces=("input",),
+        fronts=Front.WEB,
+    ),
     common.COLUMN,
     GRAMS,
     common.ACTIVATOR,
@@ -56,15 +73,23 @@ OPTIONS = (
 
 
 def _check(values: Values) -> None:
-    if ("notations" in values) == ("input" in values):
+    if ("notations" in values or "structures" in values) == ("input" in values):
         raise UsageError("give one source of samples: either notations or an input table")
+
+
+def _recipe(structures: Sequence[object] = (), **values: Any) -> pd.DataFrame:
+    from lumiscout.planning.recipe import recipe
+
+    if structures:
+        values["notations"] = [*structures, *values.get("notations", ())]
+    return recipe(**values)
 
 
 COMMAND = Command(
     "recipe",
     "What to weigh for a phosphor or a shortlist, and how to fire it. -o FILE.html is a sheet to print.",
     OPTIONS,
-    function="lumiscout.planning.recipe:recipe",
+    function=_recipe,
     view="lumiscout.report.views.recipe:recipe_view",
     output=lambda table, values: output_of_rows(table),
     check=_check,

@@ -21,7 +21,7 @@ PEAK = Option(
     unit="nm",
     read=read_window,
     flags=("--peak",),
-    example="such as 520-540, or >850",
+    example="520-540, or >850",
     prominent=True,
 )
 TARGET = Option(

@@ -94,6 +94,8 @@ class Option:
     """A line under its field."""
     elements: bool = False
     """Whether it is a list to pick on the periodic table."""
+    replaces: tuple[str, ...] = ()
+    """The fields that are cleared when a file is chosen for this one."""
     belongs_to: tuple[str, ...] = ()
     """The fields that say what its file is about. When one of them changes, a kept file is set aside."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ def output_of_rows(rows: pd.DataFrame, **parts: Any) -> Output:
     `parts` are further fields of `Output`, or take the place of these.
     """
     failures = failure_messages(rows)
-    usual = {"table": rows, "remarks": rows.attrs.get("remarks", ())}
-    return Output(**usual | {"messages": failures, "has_failed": bool(failures)} | parts)
+    output = Output(rows, remarks=rows.attrs.get("remarks", ()), messages=failures, has_failed=bool(failures))
+    return replace(output, **parts)
 
 
 def usual_output(result: Any, values: Mapping[str, Any]) -> Output:

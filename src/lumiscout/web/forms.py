@@ -179,6 +179,8 @@ def form_of(
     for option in options:
         name = option.field
         files = [as_upload(file) for own_name, file in chosen if own_name == name]
+        if files and is_page:
+            form = form.without(*option.replaces)
         if files and option.kind is Files:
             form.sent.append((name, uploads.keep(files)))
         elif files and option.kind is File:

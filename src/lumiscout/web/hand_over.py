@@ -21,6 +21,7 @@ from lumiscout.io.output import table_bytes
 from lumiscout.mining.mine import Mined
 from lumiscout.planning.suggest import Suggestions
 from lumiscout.planning.sweep import Sweep
+from lumiscout.report.html.tables import MAX_ROWS
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.web.forms import Fields
@@ -123,19 +124,27 @@ def _values_in(tables: Iterable[pd.DataFrame]) -> Callable[[Row], Fields]:
 
 def _add_candidates(result: Screening, hand_over: HandOver, values: Values) -> None:
     """The structure or the own values of each candidate."""
-    tables = [result.shortlist, result.left_out]
+    tables = [result.shortlist, result.left_out.head(MAX_ROWS)]
     if "structures" in values:
         ticket = hand_over.keep(*values["structures"])
         structures = {name: narrowed(ticket, name) for table in tables for name in table.input}
         hand_over.link = replace(hand_over.link, structures=structures)
-    elif values.keys() & {"input", "known"}:
+    elif values.keys() & {"input", "known", "preset"}:
         hand_over.link = replace(hand_over.link, own_values=_values_in(tables))
 
 
 def _offer_shortlist(shortlist: pd.DataFrame, hand_over: HandOver) -> None:
-    if len(shortlist):
+    """Structures go along as themselves, if they are all listed for one activator."""
+    if shortlist.empty:
+        return
+    structures = hand_over.link.structures
+    if structures and shortlist.activator.nunique() == 1 and len(shortlist) <= MAX_IN_AN_ADDRESS:
+        samples = [("structure", structures[name]) for name in shortlist.input]
+        samples.append(("activator", shortlist.activator.iloc[0]))
+    else:
         ticket = hand_over.keep(_as_file("shortlist.csv", shortlist))
-        hand_over.offer_recipes("Recipes for this shortlist", [("input", ticket)])
+        samples = [("input", ticket)]
+    hand_over.offer_recipes("Recipes for this shortlist", samples)
 
 
 @_add.register

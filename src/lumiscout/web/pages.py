@@ -52,7 +52,7 @@ def _page(command: Command, form: Form, status: int, **context: Any) -> HTMLResp
 def _point_at_wrong_host(command: Command, form: Form, values: Values) -> None:
     """If one host was typed and cannot be read, say so beside its field, with what it may mean."""
     for option in command.options:
-        typed = values.get(option.name, ()) if option.kind is Notations else ()
+        typed = values.get(option.name, []) if option.kind is Notations else []
         if len(typed) == 1 and (error := error_with_offers(str(typed[0]))):
             form.errors[option.field] = error
 

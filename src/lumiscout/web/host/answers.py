@@ -10,6 +10,7 @@ import pandas as pd
 from lumiscout.chemistry.crystals.structures import Crystal
 from lumiscout.datasets.atlas.evidence import Evidence
 from lumiscout.datasets.on_record import load_evidence
+from lumiscout.inputs.given import Given
 from lumiscout.inputs.hosts import Inputs, read_inputs
 from lumiscout.inputs.literature import Literature
 from lumiscout.io.files import Upload
@@ -59,7 +60,7 @@ def with_own_values(inputs: Inputs, own_values: Sequence[Mapping[str, float]]) -
     """The inputs with the user's values. `own_values` has those of each entry, by quantity."""
     names = dict.fromkeys(name for values in own_values for name in values)
     columns = {name: np.array([values.get(name, np.nan) for values in own_values]) for name in names}
-    return inputs.with_values(columns)
+    return replace(inputs, values=(inputs.values or Given(len(own_values))).filled(columns))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """What was entered on the host page: formulas, structures, measured values and the context."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from urllib.parse import parse_qsl, urlencode
@@ -60,23 +61,31 @@ def _chosen_activators(dopants: str) -> tuple[str, ...]:
     return asked(",".join(str(dopant) for dopant in read_activators(dopants))).modelled
 
 
+@contextmanager
+def _error_beside(form: Form, name: str) -> Iterator[None]:
+    """Show what goes wrong beside a field, and carry on without that field."""
+    try:
+        yield
+    except LumiscoutError as error:
+        form.add_error(name, str(error))
+
+
 def read_context(form: Form, server_models: Sequence[Model]) -> PageContext:
     """A part that cannot be used is left out, and has its reason in the form's errors."""
     values = form.read([common.EVIDENCE, common.LITERATURE, common.MODEL])
-    query = f"{form.text('sweep')}&{urlencode(context_of(form.texts()))}"
-    readers = {
-        "model": ("models", lambda: models_to_use(server_models, values.get("model", ()))),
-        "literature": ("literature", lambda: read_literature(values.get("literature"))),
-        "activator": ("activators", lambda: _chosen_activators(form.text("activator"))),
-        "sweep": ("series_evidence", lambda: _series_evidence(query, form.uploads, tuple(server_models))),
-    }
     context = PageContext(models=server_models, evidence=values.get("evidence", "all"))
-    for name, (attribute, read) in readers.items():
-        try:
-            if form.has(name):
-                context = replace(context, **{attribute: read()})
-        except LumiscoutError as error:
-            form.add_error(name, str(error))
+    with _error_beside(form, "model"):
+        context = replace(context, models=models_to_use(server_models, values.get("model", ())))
+    with _error_beside(form, "literature"):
+        context = replace(context, literature=read_literature(values.get("literature")))
+    if form.has("activator"):
+        with _error_beside(form, "activator"):
+            context = replace(context, activators=_chosen_activators(form.text("activator")))
+    if form.has("sweep"):
+        query = f"{form.text('sweep')}&{urlencode(context_of(form.texts()))}"
+        with _error_beside(form, "sweep"):
+            evidence = _series_evidence(query, form.uploads, tuple(server_models))
+            context = replace(context, series_evidence=evidence)
     return context
 
 
@@ -119,11 +128,10 @@ class Entries:
     @classmethod
     def read(cls, form: Form, server_models: Sequence[Model]) -> "Entries":
         entries = cls(form, read_context(form, server_models))
-        for name, add in (("structure", entries._add_structures), ("host", entries._add_notations)):
-            try:
-                add()
-            except LumiscoutError as error:
-                form.add_error(name, str(error))
+        with _error_beside(form, "structure"):
+            entries._add_structures()
+        with _error_beside(form, "host"):
+            entries._add_notations()
         if entries.samples:
             entries._answer()
         return entries
@@ -137,10 +145,8 @@ class Entries:
     def _add_structures(self) -> None:
         files = []
         for ticket in dict.fromkeys(self.form.values("structure")):
-            try:
+            with _error_beside(self.form, "structure"):
                 files += [(ticket, file) for file in self.form.uploads.get(ticket)]
-            except LumiscoutError as error:
-                self.form.add_error("structure", str(error))
         check_structures([file for _, file in files])
         for ticket, file in files:
             blocks = list(read_crystals(file))
@@ -171,9 +177,10 @@ class Entries:
 
     def _own_numbers(self) -> list[dict[str, float]]:
         """The measured values of each sample."""
-        d3_ions = {sample.owner: sample.d3_ion for sample in reversed(self.samples)}
-        in_order = {sample.owner: d3_ions[sample.owner] for sample in self.samples}
-        self.own_values = OwnValues.read(self.form, in_order)
+        d3_ions: dict[Owner, Activator | None] = {}
+        for sample in self.samples:
+            d3_ions.setdefault(sample.owner, sample.d3_ion)
+        self.own_values = OwnValues.read(self.form, d3_ions)
         own_numbers = []
         for sample in self.samples:
             texts = self.own_values.texts_for(sample.owner, sample.d3_ion)

@@ -117,7 +117,7 @@ def sent_values(form: Form) -> Fields:
 
 def as_numbers(texts: Texts, d3_ion: Activator | None) -> tuple[dict[str, float], dict[str, str]]:
     """The values that can be used, and the errors by field. A contradiction leaves out all values."""
-    numbers = {}
+    numbers: dict[str, float] = {}
     errors = {}
     for quantity, text in texts.items():
         try:

@@ -1,6 +1,7 @@
 """The host page and its downloads. Their address holds the whole query, with tickets for files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 from urllib.parse import parse_qsl
 
@@ -16,6 +17,7 @@ from lumiscout.chemistry.crystals.structures import Crystal
 from lumiscout.commands.given import BANDS, ENERGIES
 from lumiscout.declarations import common
 from lumiscout.errors import InputError
+from lumiscout.report.blocks.view import View
 from lumiscout.report.html.document import fragment
 from lumiscout.report.html.pictures import svg_of
 from lumiscout.report.views.predict import MAX_COMPARED
@@ -31,6 +33,7 @@ from lumiscout.web.uploads import label
 from lumiscout.web.wording import plain_view
 
 router = APIRouter(include_in_schema=False)
+_MOST_SAMPLES_IN_A_LINK = 300
 _FIRST_FIELDS = ("u_ev", "ct_ev", "exciton_ev")
 _NEEDED_BY_A_DOWNLOAD = ("literature", "model", "sweep", "evidence", "activator")
 """The page answers without one of these if it cannot be used, and says so. A file could not say so."""
@@ -60,15 +63,14 @@ def _links(entries: Entries, own_values: OwnValues) -> SampleLinks:
     return SampleLinks(context, measured, structures)
 
 
-def _recipe_address(form: Form, frame: pd.DataFrame) -> str:
-    """A host that names no dopant gets those of the page, with their amounts."""
-    notations = []
-    for row in frame.filter(["notation", "input", "host", "activators"]).to_dict("records"):
-        typed = only_sample(row["input"])
-        if form.has("activator") and not (typed and typed.activators):
-            row = {"host": row["host"], "input": row["input"], "activators": form.text("activator")}
-        notations.append(notation_of(row) or row["host"])
-    return address("/recipe", [*(("host", notation) for notation in notations), *context_of(form.texts())])
+def _recipe_address(entries: Entries) -> str:
+    """Each sample as it was entered. The page's dopants are for the structures and hosts that name none."""
+    fields = []
+    for sample in entries.samples:
+        fields.append(("structure", sample.ticket) if sample.ticket else ("host", str(sample.entry)))
+    if entries.form.has("activator"):
+        fields.append(("activator", entries.form.text("activator")))
+    return address("/recipe", [*fields, *context_of(entries.form.texts())])
 
 
 def _value_fields(entries: Entries, sample: PageSample, texts: dict[str, str]) -> Markup:
@@ -107,8 +109,22 @@ def _unused_owner(entries: Entries, own_values: OwnValues) -> str:
     return f"{label(owner.name)}:{unused[0].activator}" if is_here else label(owner.name)
 
 
-def _render(form: Form, title: str, status: int, **context: Any) -> Response:
+def _series_words(form: Form) -> str:
+    """Which of the user's measurements came along from Sweep; "" if none did."""
     series = dict(parse_qsl(form.text("sweep")))
+    return f"on {series.get('notation', '')}, from {label(series.get('measured', ''))}" if series else ""
+
+
+def _report_view(form: Form, answers: HostAnswers) -> View:
+    """The view, with remarks on the context that the page shows in its form. A report has no form."""
+    view = plain_view(answers.view())
+    remarks = [f"With your models: {label(ticket)}." for ticket in form.values("model")]
+    if series := _series_words(form):
+        remarks.append(f"With your measurements {series}.")
+    return replace(view, remarks=[*view.remarks, *remarks])
+
+
+def _render(form: Form, title: str, status: int, **context: Any) -> Response:
     return page(
         "host.html",
         title,
@@ -118,7 +134,7 @@ def _render(form: Form, title: str, status: int, **context: Any) -> Response:
         activators=list(ACTIVATORS),
         usual_activators=default_activators(),
         options={option.name: option for option in (common.EVIDENCE, common.LITERATURE, common.MODEL)},
-        series=series,
+        series=_series_words(form),
         **context,
     )
 
@@ -136,7 +152,7 @@ def host_page(state: State, sent: Fields) -> Response:
     texts = own_values.texts_for(sample.owner, sample.d3_ion) if sample else {}
     value_fields = _value_fields(entries, sample, texts) if sample else Markup()
     downloads = address("/download/{table}.{kind}", form.texts())
-    recipes = _recipe_address(form, answers.frame) if len(entries.samples) <= MAX_COMPARED * 4 else ""
+    recipes = _recipe_address(entries) if len(entries.samples) <= _MOST_SAMPLES_IN_A_LINK else ""
     parts = {"actions": part("actions.html", downloads=downloads, is_one=is_one, recipes=recipes)}
     if is_one:  # the fields stand beside its diagram
         parts["given_form"] = value_fields
@@ -233,4 +249,4 @@ def download(request: Request, table: str, kind: Literal["json", "csv", "xlsx", 
     frame = _table(answers, table)
     if frame is None:
         raise InputError(f"this page has no table of {table}")
-    return table_or_report(frame, table, kind, lambda: plain_view(answers.view()))
+    return table_or_report(frame, table, kind, lambda: _report_view(form, answers))
