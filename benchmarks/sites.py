@@ -3,7 +3,7 @@
     python benchmarks/sites.py [ARCHIVE]
 
 The guess at a cation's coordination is fitted again in each of ten folds of chemical systems, which takes
-about five minutes. Neither the atlas's types nor fetched structures are used. The declared types are fitted
+about ten minutes. Neither the atlas's types nor fetched structures are used. The declared types are fitted
 to nothing, but they were drawn up with four fifths of the systems in view, so the last fifth is their test.
 Every system has one vote.
 """
@@ -22,8 +22,7 @@ from lumiscout.chemistry.features import element_statistics
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.chemistry.lattice.choice import NO_SLOT, DopantSites
 from lumiscout.chemistry.lattice.dopant_fit import LARGE_RADIUS, DopantIon
-from lumiscout.chemistry.lattice.lattices import SIX_FOLD, Lattices
-from lumiscout.chemistry.lattice.structure_types import structure_types
+from lumiscout.chemistry.lattice.lattices import SIX_FOLD, Lattices, space_groups_of
 from lumiscout.datasets.atlas.table import CITED, DARK
 from lumiscout.datasets.on_record import on_record
 from lumiscout.datasets.structures import load_structures
@@ -105,17 +104,14 @@ def score_six_fold(known: KnownCrystals, calls: dict[str, np.ndarray]) -> None:
 
 def score_types(known: KnownCrystals, lattices: Lattices) -> None:
     """A type is right if the crystal has one of its space groups."""
-    groups: dict[str, set[int]] = {}
-    for entry in structure_types():
-        groups.setdefault(entry.name, set()).update(entry.space_groups)
     is_named = lattices.type_names != ""
     table = known.table.assign(name=lattices.type_names)[is_named]
     systems = table.system.to_numpy()
     print("Structure types")
     report("crystals with a recognised type", is_named, known.table.system.to_numpy())
-    of_stablest = [row.space_group in groups[row.name] for row in table.itertuples()]
+    of_stablest = [row.space_group in space_groups_of(row.name) for row in table.itertuples()]
     report("right for the form of lowest computed energy", np.array(of_stablest), systems)
-    of_any = [not groups[row.name].isdisjoint(row.space_groups) for row in table.itertuples()]
+    of_any = [not space_groups_of(row.name).isdisjoint(row.space_groups) for row in table.itertuples()]
     report("right for one of the known forms", np.array(of_any), systems)
 
 

@@ -140,7 +140,7 @@ class Lattices:
                 slot = slots.get(NUMBER[symbol])
                 if slot is not None:
                     atoms[slot, kind] += site["multiplicity"] * share
-                    if source == SiteSource.STRUCTURE:
+                    if source == SiteSource.STRUCTURE and symbol == site["cation"]:
                         self.site_labels.setdefault((row, slot, kind), f"{site['site']} ({site['ligands']})")
         # The list leaves out the smallest cations, such as B and P.
         atoms[atoms.sum(axis=1) == 0, LOW] = 1
@@ -207,6 +207,12 @@ def _entries_by_name() -> dict[str, list[int]]:
     return entries
 
 
+def space_groups_of(name: str) -> set[int]:
+    """Return the space groups of a type, of which there are none if it is not declared."""
+    entries = _entries_by_name().get(name, [])
+    return {group for entry in entries for group in structure_types()[entry].space_groups}
+
+
 def _amounts_by_class(occupancy: Occupancy) -> np.ndarray:
     """How much of each slot's cation has each class of coordination, shape (hosts, slots, 3)."""
     ligands = type_table().ligands
@@ -223,7 +229,7 @@ def _presence(amounts: np.ndarray) -> np.ndarray:
 def _type_of_structure(host: Ions, presence: np.ndarray, space_group: int) -> str:
     """The type that has a crystal's ions, space group and small six-fold cations, or "".
 
-    The type may have more such cations, since it lets ions mix that a crystal may have ordered.
+    One such cation in common is enough, since crystals differ in how far their ions are ordered.
     """
     host = with_ammonium_as_rubidium(host)
     rows, types = possible_types(host)
@@ -231,7 +237,7 @@ def _type_of_structure(host: Ions, presence: np.ndarray, space_group: int) -> st
     is_small = (host.get("radius")[0] < LARGE_RADIUS) & (host.charges[0] > 1)
     in_type = is_small & (_amounts_by_class(occupancy)[:, :, SIX_FOLD] > 0)
     in_crystal = is_small & (presence[:, SIX_FOLD] > 0)
-    agrees = in_type[:, in_crystal].all(axis=1) & (in_type.any(axis=1) == in_crystal.any())
+    agrees = in_type[:, in_crystal].any(axis=1) if in_crystal.any() else ~in_type.any(axis=1)
     has_group = np.array(
         [space_group in structure_types()[entry].space_groups for entry in types], dtype=bool
     )

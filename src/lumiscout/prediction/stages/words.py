@@ -10,7 +10,7 @@ import numpy as np
 
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES, default_activators
 from lumiscout.chemistry.descriptors import ANION_FAMILIES
-from lumiscout.chemistry.lattice.lattices import SOURCE_NAMES
+from lumiscout.chemistry.lattice.lattices import SOURCE_NAMES, SiteSource
 from lumiscout.datasets.on_record import load_evidence
 from lumiscout.physics.estimate import ORIGIN_NAMES, Estimate, Origin, origin_names
 from lumiscout.prediction.detector import detector_columns
@@ -76,17 +76,17 @@ def quantity_columns(judged: Judged) -> Columns:
 
 
 def structure_columns(judged: Judged) -> Columns:
-    """Return each host's structure type with its source, and the likeliest site of the user's structure."""
+    """Return each host's structure type with its source, and the first activator's site in a structure."""
     lattices = judged.sites.lattices
     columns = {
         "structure_type": lattices.type_names,
         "structure_type_from": SOURCE_NAMES[lattices.type_sources],
     }
-    length = len(judged.question)
-    of_structures = judged.placed.settled.modelled.sites
-    columns["best_site"] = (
-        np.full(length, "", object) if of_structures is None else of_structures.best(length)
-    )
+    has_structure = lattices.sources == SiteSource.STRUCTURE
+    columns["best_site"] = np.full(len(has_structure), "", object)
+    if has_structure.any():
+        leading = ACTIVATORS[judged.question.settings.activators[0]]
+        columns["best_site"][has_structure] = judged.sites.of(leading).names()[has_structure]
     return columns
 
 

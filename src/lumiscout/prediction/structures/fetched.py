@@ -19,6 +19,7 @@ from lumiscout import __version__
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.crystals.structures import read_crystal
+from lumiscout.chemistry.lattice.lattices import space_groups_of
 from lumiscout.datasets.cleaning import Dataset
 from lumiscout.datasets.materials import load_mp_hull
 from lumiscout.datasets.on_record import cached_table, data_state
@@ -44,7 +45,7 @@ class FetchedCrystal:
 
 
 def _build_index() -> pd.DataFrame:
-    """The `host`, `material_id` and compressed `cif` of each composition's most stable crystal."""
+    """Each crystal's `energy` above the hull and compressed `cif`; a host's stablest comes first."""
     rows = []
     for material_id, cif in read_archive(archive_path()):
         if formula := _FORMULA.search(cif):
@@ -55,12 +56,8 @@ def _build_index() -> pd.DataFrame:
     if is_fetched(_HULL):
         hull = load_mp_hull().frame.drop_duplicates("material_id").set_index("material_id")
         energies = frame.material_id.map(hull.e_above_hull_ev)
-    frame = frame.assign(energy=energies)
-    # With no energy to choose by, none of several polymorphs can stand for the formula.
-    frame = frame[
-        (frame.energy <= _MAX_ABOVE_HULL_EV) | (frame.energy.isna() & ~frame.key.duplicated(keep=False))
-    ]
-    return frame.sort_values(["energy", "material_id"]).drop_duplicates("key")[["host", "material_id", "cif"]]
+    frame = frame.assign(energy=energies).sort_values(["key", "energy", "material_id"], ignore_index=True)
+    return frame[["host", "key", "energy", "material_id", "cif"]]
 
 
 @lru_cache(maxsize=1)
@@ -91,16 +88,43 @@ def _described(material_id: str, compressed_cif: bytes) -> FetchedCrystal | None
     return described
 
 
-def fetched_crystals(hosts: Compositions) -> dict[int, FetchedCrystal]:
-    """Return, by row, the fetched crystal of each host that has one."""
+def _usual_form(forms: pd.DataFrame, space_groups: set[int]) -> FetchedCrystal | None:
+    """The crystal that a composition stands for, among its `forms`.
+
+    That is the most stable one with one of the `space_groups`, since computed energies misorder close
+    polymorphs, such as those of CsI and La2O3. Otherwise it is the most stable one of all.
+    """
+    crystals = []
+    for material_id, cif in zip(forms.material_id, forms.cif, strict=True):
+        crystal = _described(material_id, cif)
+        if crystal and crystal.space_group in space_groups:
+            return crystal
+        crystals.append(crystal)
+        if not space_groups:
+            break
+    energy = forms.energy.iat[0]
+    is_only_form = np.isnan(energy) and len(forms) == 1
+    return crystals[0] if energy <= _MAX_ABOVE_HULL_EV or is_only_form else None
+
+
+def has_fetched_crystals() -> bool:
+    return archive_path().is_file()
+
+
+def fetched_crystals(hosts: Compositions, expected_types: np.ndarray) -> dict[int, FetchedCrystal]:
+    """Return, by row, the fetched crystal of each host that has one.
+
+    `expected_types` is the structure type that each host is otherwise taken to have, or "".
+    """
     archive = archive_path()
-    if not archive.is_file():
-        return {}
     status = archive.stat()
     frame, known = _index((f"{archive} {status.st_size} {status.st_mtime_ns}", *data_state([_HULL])))
+    keys = frame.key.to_numpy()
     rows = known.rows_of(hosts)
     crystals = {}
     for host in np.flatnonzero(rows != NOT_KNOWN).tolist():
-        if crystal := _described(frame.material_id.iat[rows[host]], frame.cif.iat[rows[host]]):
+        first = rows[host]
+        forms = frame.iloc[first : keys.searchsorted(keys[first], "right")]
+        if crystal := _usual_form(forms, space_groups_of(expected_types[host])):
             crystals[host] = crystal
     return crystals

@@ -6,12 +6,12 @@ import numpy as np
 
 from lumiscout.chemistry.crystals.structures import Crystal
 from lumiscout.chemistry.ions import Ions
-from lumiscout.chemistry.lattice.lattices import Lattices, SiteSource
+from lumiscout.chemistry.lattice.lattices import Lattices, SiteSource, space_groups_of
 from lumiscout.datasets.atlas.evidence import admitted
 from lumiscout.datasets.atlas.table import CITED, LABELLED
 from lumiscout.prediction.structures.atlas_types import atlas_types, solid_solution_types
 from lumiscout.prediction.structures.coordination_guess import guess_coordination
-from lumiscout.prediction.structures.fetched import fetched_crystals
+from lumiscout.prediction.structures.fetched import fetched_crystals, has_fetched_crystals
 
 
 def _add_own_structures(lattices: Lattices, crystals: Sequence[Crystal | None]) -> None:
@@ -23,9 +23,16 @@ def _add_own_structures(lattices: Lattices, crystals: Sequence[Crystal | None]) 
             lattices.add_structure(row, sites, crystal.space_group, SiteSource.STRUCTURE)
 
 
-def _add_fetched_structures(lattices: Lattices, rows: np.ndarray) -> None:
-    for place, crystal in fetched_crystals(lattices.ions.compositions[rows]).items():
-        lattices.add_structure(int(rows[place]), crystal.sites, crystal.space_group, SiteSource.FETCHED)
+def _add_fetched_structures(lattices: Lattices, rows: np.ndarray, of_atlas: np.ndarray) -> None:
+    ions = lattices.ions[rows]
+    expected = np.where(of_atlas[rows] == "", Lattices.from_formulas(ions).type_names, of_atlas[rows])
+    for place, crystal in fetched_crystals(ions.compositions, expected).items():
+        row = int(rows[place])
+        lattices.add_structure(row, crystal.sites, crystal.space_group, SiteSource.FETCHED)
+        # A crystal cannot show a type that is not declared, so the atlas's name for it stays.
+        if of_atlas[row] and not lattices.type_names[row] and not space_groups_of(of_atlas[row]):
+            lattices.type_names[row] = of_atlas[row]
+            lattices.type_sources[row] = SiteSource.ATLAS
 
 
 def find_lattices(
@@ -66,13 +73,13 @@ def find_lattices(
         rows = lattices.open_rows
         return rows[~is_named[rows] & (lattices.type_names[rows] == "")]
 
+    uses_atlas = LABELLED in admitted(evidence)
+    of_atlas = atlas_types(ions.compositions, polymorphs) if uses_atlas else np.full(len(ions), "", object)
     _add_own_structures(lattices, crystals)
-    if CITED in admitted(evidence):
-        _add_fetched_structures(lattices, unnamed_rows())
-    if LABELLED in admitted(evidence):
-        lattices.add_named_types(
-            np.arange(len(ions)), atlas_types(ions.compositions, polymorphs), SiteSource.ATLAS
-        )
+    if CITED in admitted(evidence) and has_fetched_crystals():
+        _add_fetched_structures(lattices, unnamed_rows(), of_atlas)
+    if uses_atlas:
+        lattices.add_named_types(np.arange(len(ions)), of_atlas, SiteSource.ATLAS)
         if len(rows := unnamed_rows()):
             lattices.add_named_types(rows, solid_solution_types(ions[rows]), SiteSource.ATLAS)
     if len(rows := unnamed_rows()):

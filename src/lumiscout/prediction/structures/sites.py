@@ -53,14 +53,6 @@ class SiteEstimates:
         weights = affinity * np.sqrt(self.sites.site_share) * likely
         return (weights / weights.groupby(self.sites.row).transform("sum")).fillna(0).to_numpy()
 
-    def best(self, n_hosts: int) -> np.ndarray:
-        """For each host, the site that the activator most likely takes, in words: "Y1 (O8)"."""
-        likely = self.sites.assign(weight=self.weights).query("weight > 0")
-        best = likely.sort_values("weight", ascending=False, kind="stable").drop_duplicates("row")
-        texts = np.full(n_hosts, "", dtype=object)
-        texts[best.row] = best.site + " (" + best.ligands + ")"
-        return texts
-
     def mean_of(self, values: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
         """For each host, the mean over its likely sites if it has any."""
         rows = self.sites.row.to_numpy(dtype=np.intp)
