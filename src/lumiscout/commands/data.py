@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _ANY_TABLE = "lumiscout.report.views.table:table_view"
 _STRUCTURES = "structures"
-_NEEDED_FOR_STRUCTURES = ("mp-gaps", "mp-known")
+_NEEDED_FOR_STRUCTURES = ("mp-gaps", "mp-known", "mp-hull")
 
 
 def _list_output(table: pd.DataFrame, values: Values) -> Output:
@@ -48,7 +48,7 @@ _NAMES = Option(
     "names",
     list,
     "Data sets",
-    "Data sets (default: all). 'structures' is only for rebuilding the models.",
+    "Data sets (default: all). 'structures' must be named: known crystals, for their sites.",
     positional=True,
 )
 _NAME = replace(_NAMES, name="name", kind=str, help="A fetched data set.", required=True)

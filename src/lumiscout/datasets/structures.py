@@ -1,7 +1,7 @@
 """The crystal structures behind the site models: 12,480 known insulators of the Materials Project.
 
 They are CC BY 4.0 (doi 10.1063/1.4812323), and come one file per material from F.-X. Coudert's
-topology_databases. Only rebuilding the site models needs them.
+topology_databases. They give known hosts their sites, and the site models are fitted on them.
 """
 
 import base64
