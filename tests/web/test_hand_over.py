@@ -147,6 +147,23 @@ def test_a_suggested_host_opens_under_the_corrected_models(visit, examples):
     assert page.table().eu2_emission_nm[0] == pytest.approx(first.eu2_emission_nm, abs=0.01)
 
 
+def test_a_list_and_a_page_agree_on_the_content_under_a_labs_model(examples):
+    model = lumiscout.train(examples / "lab.csv", workers=1).model
+    listed = ["Fe2O3:1%Eu", "Ba1.5Sr0.5SiO4:5%Eu", "Ba1.2Sr0.8SiO4:1%Eu"]
+    batch = lumiscout.suggest(examples / "lab.csv", candidates=["Ba1.5Sr0.5SiO4"], doping="5%", workers=1)
+    for rows, models in (
+        (lumiscout.sweep("Ba2-xSrxSiO4:5%Eu", x="0:1:0.5", model=model).table, model),
+        (
+            lumiscout.screen(listed, activator="Eu2+", keep_similar=True, model=model, workers=1).shortlist,
+            model,
+        ),
+        (batch.shortlist, batch.models),
+    ):
+        page = lumiscout.predict(rows.notation.tolist(), model=models)
+        assert len(rows)
+        assert rows.eu2_emission_nm.tolist() == pytest.approx(page.eu2_emission_nm.tolist(), abs=0.01)
+
+
 def test_mine_adds_a_second_file_and_hands_on_its_values(visit, examples):
     first, second = ((examples / name).read_bytes() for name in ("papers.ris", "values.ris"))
     mined = visit("/mine").send({"sources": ("export.ris", first)}).send({"sources": ("export.ris", second)})

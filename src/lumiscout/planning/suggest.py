@@ -171,7 +171,7 @@ def suggest(
 
     # Screen the candidates with the corrected models.
     plan, papers = plan_of(wish, lessons.models, evidence, literature, batch)
-    plan = _without_the_tried(plan, lessons)
+    plan = replace(_without_the_tried(plan, lessons), content=doping)
     sifted = sift_candidates(plan, _candidates(source, wish, lessons), Executor(workers), None, progress)
 
     # Choose the batch.

@@ -12,10 +12,12 @@ from lumiscout.activators.activator import Activator
 from lumiscout.chemistry.continuous.closeness import Neighbourhood
 from lumiscout.chemistry.series import pattern_keys
 from lumiscout.inputs.given import contradictions
+from lumiscout.inputs.hosts import Inputs
 from lumiscout.io.output import to_json
 from lumiscout.learning.ties import for_ranking
 from lumiscout.prediction.asked import unmodelled_rows
 from lumiscout.prediction.assessment import Assessment, Settings, assess
+from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.structures.atlas_types import atlas_types
 from lumiscout.prediction.table import BLOCK, host_errors
 from lumiscout.screening.candidates.batch import Batch, Task
@@ -61,6 +63,8 @@ class Plan:
     """Hosts to leave out, with those that are all but the same."""
     near_misses: tuple[str, ...] = ()
     """The criteria that a host also passes if it misses them with a fair chance of meeting them."""
+    content: float | None = None
+    """The per cent of activator in the candidates that state none, if it is not the lab's usual one."""
 
 
 class Sieve:
@@ -230,9 +234,16 @@ def _row_records(batch: Batch, sieve: Sieve, failed: np.ndarray) -> list[dict[st
     return records
 
 
+def with_contents(inputs: Inputs, plan: Plan) -> Inputs:
+    """Let a lab's model answer for the content of activator in each candidate's notation."""
+    from_notations = with_conditions(replace(inputs, sheet=None), plan.settings.models, plan.content)
+    return replace(inputs, conditions=from_notations.conditions)
+
+
 def sift(plan: Plan, task: Task) -> Tally:
     """Load one batch, apply the rules and then the predicted criteria, and count what each removes."""
     batch = task()
+    batch = replace(batch, inputs=with_contents(batch.inputs, plan))
     hosts = batch.inputs.hosts
     facts = CandidateFacts.of(batch, plan.reported)
     # A row that asks for another ion is judged only if the wish says for which one.

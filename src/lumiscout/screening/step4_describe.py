@@ -20,7 +20,7 @@ from lumiscout.screening.criteria.criterion import CandidateFacts, Row
 from lumiscout.screening.criteria.merits import detector_remark
 from lumiscout.screening.forming.competitors import competing_phases
 from lumiscout.screening.reported import EU3, HYPOTHETICAL, NOT_CHECKED, NOT_FOUND
-from lumiscout.screening.step1_sift import Plan
+from lumiscout.screening.step1_sift import Plan, with_contents
 from lumiscout.screening.wish import Wish
 
 PLACES_WITH_COMPETITORS = 100
@@ -135,7 +135,7 @@ def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
     """The full rows of the chosen candidates of one batch."""
     batch = task()
     rows = chosen.row.to_numpy()
-    inputs = replace(batch.inputs, hosts=batch.inputs.hosts[rows])
+    inputs = with_contents(replace(batch.inputs, hosts=batch.inputs.hosts[rows]), plan)
     facts = CandidateFacts.of(batch, plan.reported)[rows]
     ions = facts.ions
     reported = np.zeros(len(rows), dtype=bool)

@@ -14,6 +14,7 @@ from lumiscout.io.progress import Progress, silent
 from lumiscout.planning.series.notation import Series
 from lumiscout.prediction.asked import asked
 from lumiscout.prediction.assessment import Assessment, Columns, Settings
+from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.table import predict_hosts
 
 _SAMPLES = 9  # members that tell which activator suits a series
@@ -53,11 +54,16 @@ def members_of(series: Series) -> Members:
     return Members(series, grid[rows], hosts[rows])
 
 
+def _inputs_at(series: Series, points: np.ndarray, settings: Settings) -> Inputs:
+    """The members at some points. A lab's model answers for their content of activator, as in `predict`."""
+    return with_conditions(Inputs(series.texts(points), series.hosts(points)), settings.models)
+
+
 def predicted_at(
     series: Series, points: np.ndarray, settings: Settings, progress: Progress = silent
 ) -> pd.DataFrame:
     """The variables and the columns of `predict`."""
-    inputs = Inputs(series.texts(points), series.hosts(points))
+    inputs = _inputs_at(series, points, settings)
     frame = inputs.label(predict_hosts(inputs.hosts, settings, progress, inputs.given))
     fixed = {name: values[0] for name, values in series.values.items() if name not in series.axes}
     return pd.concat([pd.DataFrame(points, columns=series.axes).assign(**fixed), frame], axis=1)
@@ -69,7 +75,7 @@ def values_at(series: Series, name: str, settings: Settings, points: np.ndarray)
     def describe(assessment: Assessment) -> Columns:
         return {name: assessment.estimates[name].value}
 
-    inputs = Inputs(series.texts(points), series.hosts(points))
+    inputs = _inputs_at(series, points, settings)
     return predict_hosts(inputs.hosts, settings, given=inputs.given, describe=describe)[name].to_numpy()
 
 

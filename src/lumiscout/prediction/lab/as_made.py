@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lumiscout.inputs.conditions import coordinates, read_conditions
+from lumiscout.inputs.conditions import CONTENT, coordinates, read_conditions
 from lumiscout.inputs.given import Given
 from lumiscout.inputs.hosts import Inputs
 from lumiscout.physics.estimate import Estimate, Origin
@@ -18,14 +18,15 @@ from lumiscout.prediction.model import Model
 _SAME = 0.02  # steps
 
 
-def with_conditions(inputs: Inputs, models: Sequence[Model]) -> Inputs:
-    """The inputs with the conditions that the labs' models can use."""
+def with_conditions(inputs: Inputs, models: Sequence[Model], content: float | None = None) -> Inputs:
+    """The inputs with the conditions that a lab's model can use. `content` is for hosts that state none."""
     conditions = {}
     used = dict(inputs.used)
     doubts = list(inputs.doubts)
     for name in dict.fromkeys(model.notebook.activator for model in models if isinstance(model, LabModel)):
         read = read_conditions(inputs.hosts, name, inputs.sheet)
-        conditions[name] = coordinates(read.frame)
+        stated = read.frame if content is None else read.frame.fillna({CONTENT: content})
+        conditions[name] = coordinates(stated)
         used |= read.taken
         doubts += read.doubts
     return replace(inputs, conditions=conditions, used=used, doubts=tuple(dict.fromkeys(doubts)))
