@@ -94,6 +94,9 @@ class Model:
         shifts = [f"shift{index}" for index, target in enumerate(self.targets) if target.below]
         return {name: Predictor(part(name, self.arrays)) for name in [PROCESS, *shifts]}
 
+    def _interval_arrays(self, index: int) -> Arrays:
+        return {name: self.arrays[f"target{index}/{name}"] for name in ("centre", "weights", "quantile")}
+
     def raw(self, features: Features, wanted: Callable[[Quantity], bool] = every_target) -> Raw:
         """Run the learner. A target that is not `wanted` may be left unfinished."""
         points = features.points(self.guest)
@@ -138,7 +141,7 @@ class Model:
 
     def half(self, index: int, raw: Raw, features: Features) -> np.ndarray:
         """Return half the width of a target's interval, on its learned scale."""
-        return half_width(part(f"target{index}", self.arrays), self.difficulty(index, raw, features))
+        return half_width(self._interval_arrays(index), self.difficulty(index, raw, features))
 
     def estimate(self, index: int, raw: Raw, features: Features) -> Estimate:
         """Return a target's value and interval in its own unit, and which hosts are outside the domain."""

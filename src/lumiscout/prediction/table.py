@@ -97,7 +97,7 @@ class AssessedHosts:
                 columns[name][rows] = values
             progress(start + len(rows), len(valid))
         _add_notes(columns, hosts, self.errors)
-        return pd.DataFrame(columns)
+        return _as_frame(columns)
 
 
 def predict_hosts(
@@ -116,6 +116,16 @@ def _like_hosts_together(ions: Ions, rows: np.ndarray) -> np.ndarray:
     if len(rows) <= BLOCK:
         return rows
     return rows[np.lexsort((ions.compositions.system_keys()[rows], skeleton_keys(ions)[rows]))]
+
+
+def _as_frame(columns: Columns) -> pd.DataFrame:
+    """This is `pd.DataFrame(columns)`, which is slow for a few rows as it inspects each column in turn."""
+    numbers = {name: values for name, values in columns.items() if values.dtype == float}
+    others = {name: values for name, values in columns.items() if name not in numbers}
+    frame = pd.DataFrame(others)
+    block = np.array(list(numbers.values())).reshape(len(numbers), len(frame))
+    frame = pd.concat([frame, pd.DataFrame(block.T, columns=list(numbers), copy=False)], axis=1)
+    return frame[list(columns)]
 
 
 def _empty_column(kind: np.dtype, length: int) -> np.ndarray:
