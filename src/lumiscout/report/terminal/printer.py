@@ -41,7 +41,7 @@ class _Printer:
         console = self.table_console if is_table else self.console
         if self.needs_gap:
             console.print()
-        console.print(indented(content, indent))
+        console.print(indented(console, content, indent), crop=False)
         self.is_after_heading = False
         self.needs_gap = False
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich import box
+from rich.cells import cell_len
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -31,7 +32,7 @@ class _TextColumn:
 
     @property
     def width(self) -> int:
-        return min(max(map(len, [*self.header, *self.cells])), _WIDEST_COLUMN)
+        return min(max(map(cell_len, [*self.header, *self.cells])), _WIDEST_COLUMN)
 
 
 def _text_column(column: ShownColumn, with_ranges: bool) -> _TextColumn:
@@ -73,12 +74,15 @@ def result_table(table: ResultTable, shown: Sequence[ShownColumn], text_width: i
     for name in table.minor_columns:
         if _total_width(columns) > room:
             columns = [column for column in columns if column.name != name]
+    # Rich need not measure every cell again, unless it has to share out too little room.
+    fits = _total_width(columns) <= room
     drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column in columns:
         drawn.add_column(
             Text("\n").join(map(plain, column.header)),
             justify="right" if column.is_right_aligned else "left",
             overflow="fold",
+            width=column.width if fits else None,
             max_width=_WIDEST_COLUMN,
         )
     for cells in zip(*(column.cells for column in columns), strict=True):

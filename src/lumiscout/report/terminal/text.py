@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.segment import Segment, Segments
 from rich.text import Text
 
 from lumiscout.report.blocks.text import Wording, spans_of
@@ -32,5 +32,10 @@ def new_console(pipe_width: int, stderr: bool = False) -> Console:
     return console
 
 
-def indented(content: RenderableType, left: int) -> RenderableType:
-    return Padding(content, (0, 0, 0, left), expand=False) if left else content
+def indented(console: Console, content: RenderableType, left: int) -> Segments:
+    """The content, moved to the right. Rich's `Padding` would lay a table out twice, to measure it."""
+    options = console.options.update_width(console.width - left)
+    segments = []
+    for line in console.render_lines(content, options, pad=False):
+        segments += [Segment(" " * left), *line, Segment.line()]
+    return Segments(segments)
