@@ -3,7 +3,7 @@
     lumiscout data fetch recipes-solid-state
     python benchmarks/recipe_accuracy.py
 
-Ten folds by system and ten by family, with everything fitted inside the fold: about twenty minutes on one core.
+Ten folds by system and ten by family, with everything fitted inside the fold: 20 minutes on one core.
 Scores have one vote per chemical system, unless a row says otherwise.
 """
 

@@ -49,7 +49,7 @@ def test_natural_abundances_give_pymatgens_atomic_weights():
 
 
 def test_an_isotope_changes_no_prediction():
-    frame = lumiscout.predict(["Cs2⁶LiYCl6:Ce", "Cs2LiYCl6:Ce"]).drop(columns="input")
+    frame = lumiscout.predict(["Cs2⁶LiYCl6:Ce", "Cs2LiYCl6:Ce"]).drop(columns=["input", "notation"])
     pd.testing.assert_series_equal(frame.iloc[0], frame.iloc[1], check_names=False, rtol=1e-3)
 
 
