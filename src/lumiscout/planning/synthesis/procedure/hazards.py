@@ -202,7 +202,7 @@ def warnings_of(
     route: Route, portions: Sequence[Portion], temperature: Temperature | None, product_mmol: float
 ) -> list[str]:
     """Return what must be read before anything is weighed: pressure, large amounts and unknown hazards."""
-    warnings = []
+    warnings: list[str] = []
     if route.product.family.vessel.sealed and temperature:
         warnings += _in_sealed_vessel(route, portions, temperature, product_mmol)
     for portion in portions:

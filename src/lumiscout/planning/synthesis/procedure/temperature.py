@@ -78,8 +78,10 @@ def _as_published(
 def _without_papers(route: Route, predicted: tuple[float, float, float] | None) -> Temperature:
     family = route.product.family
     melting = _melting_range(route) if family is HALIDE else None
-    if customary := melting or family.customary_c:
-        return _rounded(None, *customary, RULE, family.vessel.highest_c)
+    customary: tuple[float, float] | None = melting or family.customary_c
+    if customary:
+        low, high = customary
+        return _rounded(None, low, high, RULE, family.vessel.highest_c)
     assert predicted is not None, "an oxide has a prediction"
     return _rounded(*predicted, MODEL, family.vessel.highest_c)
 
