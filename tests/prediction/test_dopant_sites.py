@@ -100,6 +100,7 @@ def test_a_site_that_cannot_be_fails_its_row_alone():
         assert ["this host's cations are Al, Y" in error for error in frame.error] == [True, True, False]
         with pytest.raises(UsageError, match="site is the element"):
             command("YAG:Ce", site="octahedral")
+    assert "far from it in size" in lumiscout.recipe("Sr2SiO4:Eu@Si").warnings[0]
     assert "no room" in lumiscout.recipe("La2Mg0.99Cr0.01ZrO6:Cr@Zr").error[0]
 
 

@@ -34,8 +34,6 @@ _NOVELTY = {
     NOT_CHECKED: "not checked against a catalogue of known compounds",
 }
 MAX_NAMED_COPIES = 5
-INTENDED = "intended"
-"""The `structure_type_from` of a type that is only that of the candidate's family or prototype."""
 FRONT = ("rank", "host", "score", "probability", "activator", "reasons", "origin", "hypothetical")
 
 
@@ -118,17 +116,12 @@ def _reasons(row: Row, plan: Plan, with_eu3: bool) -> str:
     return "; ".join(reasons)
 
 
-def _with_sites(frame: pd.DataFrame, intended: np.ndarray) -> pd.DataFrame:
-    """The rows with the site of each one's activator, and with its intended type if it has no other."""
+def _activator_sites(frame: pd.DataFrame) -> np.ndarray:
+    """The site of each row's own activator."""
     sites = np.full(len(frame), "", dtype=object)
     for name, rows in frame.groupby("activator").indices.items():
         sites[rows] = frame[ACTIVATORS[name].column("site")].to_numpy()[rows]
-    is_intended = (frame.structure_type == "") & (intended != "")
-    return frame.assign(
-        activator_site=sites,
-        structure_type=frame.structure_type.mask(is_intended, intended),
-        structure_type_from=frame.structure_type_from.mask(is_intended, INTENDED),
-    )
+    return sites
 
 
 def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
@@ -152,6 +145,7 @@ def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
         "novelty": novelty,
         "made_before": ~chosen.hypothetical.to_numpy(),
         "forming_chance": np.nan if batch.miscible else facts.forming_chance(),
+        "intended_type": batch["structure"][rows],
         "reported": reported,
         **{name: chosen[name].to_numpy() for name in chosen if name.startswith("p_")},
         **{name: chosen[name].to_numpy() for name in ("weight", "near_copies", "competing_phases")},
@@ -159,7 +153,8 @@ def describe(plan: Plan, task: Task, chosen: pd.DataFrame) -> pd.DataFrame:
     }
     asked_for = tuple(activator.name for activator in plan.wish.activators if not activator.by_default)
     predicted = predict_hosts(doped(inputs.hosts, asked_for), plan.settings, given=inputs.given)
-    frame = _with_sites(pd.concat([predicted, pd.DataFrame(own)], axis=1).copy(), batch["structure"][rows])
+    frame = pd.concat([predicted, pd.DataFrame(own)], axis=1).copy()
+    frame["activator_site"] = _activator_sites(frame)
     with_eu3 = plan.reported.has(ions.compositions, EU3)
     reasons = [_reasons(row, plan, eu3) for row, eu3 in zip(frame.to_dict("records"), with_eu3, strict=True)]
     frame = inputs.label(frame.assign(host=batch.names[rows], reasons=reasons))

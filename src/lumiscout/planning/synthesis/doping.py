@@ -182,6 +182,8 @@ def _site_remarks(formula: DopedFormula) -> tuple[list[str], list[str]]:
                 f"{ion} has no {kind} here ({site_basis(placement.source)}), so it may not enter as {ion}. "
                 f"To take it out of {nearest[0]} all the same, write {how_to_set(ion, nearest[0])}"
             )
+        elif placement.cations and set(placement.cations).isdisjoint(nearest):
+            warnings.append(f"{ion} is set to replace {placement.site}, which is far from it in size")
         elif placement.site:
             remark = (
                 f"site of {ion}: {site_remark(ion, placement.site, placement.source, placement.other_site)}"

@@ -39,7 +39,6 @@ _TYPE_BASES = {
     "fetched": "by the fetched structure",
     "model-labelled": "by the atlas (model-labelled)",
     "formula": "recognised from the formula",
-    "intended": "as its family or prototype has it",
 }
 _WORTH_SAYING = 0.1
 """A smaller chance than this is not mentioned."""
@@ -262,7 +261,7 @@ def in_the_lab(row: Row) -> str:
 
 
 def structure_type(row: Row) -> list[Statement]:
-    if not row.get("structure_type"):
+    if not row.get("structure_type_from"):
         return []
     basis = _TYPE_BASES[row["structure_type_from"]]
     return [Statement("Structure type", f"{row['structure_type']}, {basis}")]

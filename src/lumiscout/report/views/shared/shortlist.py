@@ -24,7 +24,7 @@ def _origin(row: Row) -> str:
     """Where a candidate comes from, with its structure type unless that is said already."""
     if row["input"] != row["host"]:
         return row["input"]
-    structure = row["structure_type"]
+    structure = row["structure_type"] or row.get("intended_type", "")
     is_said = structure.lower() in f"{row['origin']} {row['host']}".lower()
     parts = [row["origin"], "" if is_said else f"({structure} type)", str(row.get("material_id") or "")]
     return " ".join(filter(None, parts))
