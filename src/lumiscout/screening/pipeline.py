@@ -148,7 +148,7 @@ def _with_shortlist_columns(shortlist: pd.DataFrame, rows: pd.DataFrame, last: s
     """Other rows, with the user's columns under the names that they have in the shortlist."""
     own = shortlist.columns[len(FRONT) : shortlist.columns.get_loc("input")]
     renamed = {name: f"given_{name}" for name in rows if f"given_{name}" in own.difference(rows.columns)}
-    return rows.rename(columns=renamed).reindex(columns=[*own, "input", "host", last])
+    return rows.rename(columns=renamed).reindex(columns=[*own, "input", "notation", "host", last])
 
 
 def _passed_over(pool: pd.DataFrame, choice: Choice) -> dict[int, str]:
