@@ -12,7 +12,6 @@ from typing import Annotated
 import typer
 
 from lumiscout import __version__
-from lumiscout.cli.building import typer_function
 from lumiscout.cli.messages import say
 from lumiscout.declarations.registry import COMMANDS, command_named
 from lumiscout.errors import LumiscoutError, UsageError
@@ -38,6 +37,8 @@ def lumiscout(
 
 def _add_command(app: typer.Typer, name: str) -> None:
     if name in COMMANDS:
+        from lumiscout.cli.building import typer_function
+
         app.command(name)(typer_function(command_named(name)))
         return
     command = getattr(import_module(f"lumiscout.cli.{name}"), name)

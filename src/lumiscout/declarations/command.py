@@ -24,7 +24,7 @@ def _no_check(values: Values) -> None:
     """Options that can be read one by one are taken to fit together."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Command:
     """A command's options, its function and its view.
 

@@ -35,7 +35,7 @@ class Front(Flag):
     ALL = COMMAND_LINE | WEB
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Option:
     """One option of a command.
 

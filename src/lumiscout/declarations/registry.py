@@ -1,8 +1,12 @@
 """The list of commands."""
 
-from importlib import import_module
+from __future__ import annotations
 
-from lumiscout.declarations.command import Command
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lumiscout.declarations.command import Command
 
 COMMANDS = {
     "predict": "lumiscout.commands.predict",

@@ -26,27 +26,28 @@ class Bound(StrEnum):
     UPPER = "an upper limit"
 
 
+# The patterns are compiled on first use, since every start of the command line imports this module.
 _BOUND_WORDS = {
-    Bound.LOWER: re.compile(
-        r"^(?:>=?|=>|[≥⩾≧]|at least|(?:more|greater|longer) than|above|over|from|min(?:imum|\.)?)\s*"
-        r"|\s*(?:\+|(?:or|and) (?:more|above|longer|up))$|(?<=\d)\+(?=\s*[^\W\d]|\s*[%°])",
-        re.IGNORECASE,
+    Bound.LOWER: (
+        r"(?i)^(?:>=?|=>|[≥⩾≧]|at least|(?:more|greater|longer) than|above|over|from|min(?:imum|\.)?)\s*"
+        r"|\s*(?:\+|(?:or|and) (?:more|above|longer|up))$|(?<=\d)\+(?=\s*[^\W\d]|\s*[%°])"
     ),
-    Bound.UPPER: re.compile(
-        r"^(?:<=?|=<|[≤⩽≦]|at most|(?:less|shorter) than|below|under|up to|max(?:imum|\.)?)\s*"
-        r"|\s*(?:or|and) (?:less|below|shorter|under)$",
-        re.IGNORECASE,
+    Bound.UPPER: (
+        r"(?i)^(?:<=?|=<|[≤⩽≦]|at most|(?:less|shorter) than|below|under|up to|max(?:imum|\.)?)\s*"
+        r"|\s*(?:or|and) (?:less|below|shorter|under)$"
     ),
 }
-_ABOUT = re.compile(r"^(?:[~∼≈=]|about|around|ca\.?|approx\.?)\s*", re.IGNORECASE)
-_PLAIN_NUMBER = re.compile(r"[+-]?\d+(?:\.\d{1,2})?")
-_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3})+(?![\d.,])")
-_KILO = re.compile(r"(?<=\d)k(?![^\W\d])")
-_PLUS_MINUS = re.compile(r"±|\+/?-")
-_BETWEEN_ENDS = re.compile(
-    r"\s*(?:\.\.+|…|\bto\b|\band\b|(?<!cm)[-–—−~](?=\s*\d)|[:;]|,\s)\s*"
-    r"|(?<=\d{3}),(?=\d{3})|(?<!\b\d)\s+(?=\d{3}(?!\s*\d*\s*cm))|\s+(?=[<>≤≥])",
-    re.IGNORECASE,
+_ABOUT = r"(?i)^(?:[~∼≈=]|about|around|ca\.?|approx\.?)\s*"
+_PLAIN_NUMBER = r"[+-]?\d+(?:\.\d{1,2})?"
+_THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3})+(?![\d.,])"
+_KILO = r"(?<=\d)k(?![^\W\d])"
+_PLUS_MINUS = r"±|\+/?-"
+_RANGE = r"\d\s*(?:[–—]|-(?!1$)|\.\.|to)\s*\d"
+_BETWEEN_ENDS = (
+    r"(?i)\s*(?:\.\.+|…|\bto\b|\band\b|(?<!cm)[-–—−~](?=\s*\d)|[:;]|,\s)\s*"
+    r"|(?<=\d{3}),(?=\d{3})"  # 520,540 is two ends, but 1,030 and 520,5 are one
+    r"|(?<!\b\d)\s+(?=\d{3}(?!\s*\d*\s*cm))"  # so is 520 540, but not 1 030 or 19 000 cm-1
+    r"|\s+(?=[<>≤≥])"
 )
 _SAME_UNITS = {"gr": "g", "gm": "g", "mol%": "%", "at%": "%", "pct": "%", "percent": "%"}
 """What a unit means at the bench. Pint would take "gr" for grains."""
@@ -56,9 +57,9 @@ _BY_WEIGHT = ("wt%", "w%", "mass%", "weight%", "%wt", "%w/w")
 def _take_bound(text: str) -> tuple[str, Bound | None]:
     """The text without its sign or words of comparison, and the side that they ask for."""
     for bound, words in _BOUND_WORDS.items():
-        if words.search(text):
-            return words.sub("", text), bound
-    return _ABOUT.sub("", text), None
+        if re.search(words, text):
+            return re.sub(words, "", text), bound
+    return re.sub(_ABOUT, "", text), None
 
 
 def _tidied(value: str) -> str:
@@ -69,14 +70,14 @@ def _tidied(value: str) -> str:
 
 def _number_and_unit(text: str, thousands: bool) -> tuple[float, str]:
     """With `thousands`, 30,000 and 30.000 and 30k are all thirty thousand."""
-    if _PLAIN_NUMBER.fullmatch(text):
+    if re.fullmatch(_PLAIN_NUMBER, text):
         return float(text), ""
     from lumiscout.io.cells import read_number_and_unit
 
     factor = 1
     if thousands:
-        text = _THOUSANDS.sub(lambda match: re.sub("[.,]", "", match[0]), text)
-        text, kilos = _KILO.subn("", text, count=1)
+        text = re.sub(_THOUSANDS, lambda match: re.sub("[.,]", "", match[0]), text)
+        text, kilos = re.subn(_KILO, "", text, count=1)
         factor = 1000 if kilos else 1
     number, unit = read_number_and_unit(text, None)
     if math.isnan(number):
@@ -147,7 +148,7 @@ def read_amount(
     text, typed_bound = _take_bound(_tidied(value))
     if typed_bound and typed_bound != bound:
         raise ValueError(f"{value!r} is {typed_bound}, but this is {bound or 'a single value'}")
-    if re.search(r"\d\s*(?:[–—]|-(?!1$)|\.\.|to)\s*\d", text):
+    if re.search(_RANGE, text):
         raise ValueError(f"{value!r} is a range, but this is {bound or 'a single value'}")
     number, typed_unit = _number_and_unit(text, thousands)
     return _converted(number, typed_unit, unit, photon)
@@ -179,7 +180,8 @@ class Window(NamedTuple):
 
 def _wavelengths(texts: list[str]) -> tuple[list[float], bool]:
     """Each text in nm, and whether the unit was an energy. The last one's unit holds for those with none."""
-    typed = [_number_and_unit(text, thousands=not re.search("(?i)ev|[µμu]m", texts[-1])) for text in texts]
+    has_small_numbers = re.search("(?i)ev|[µμu]m", texts[-1])
+    typed = [_number_and_unit(text, thousands=not has_small_numbers) for text in texts]
     last_unit = typed[-1][1]
     lengths = [round(_converted(number, unit or last_unit, "nm", photon=True), 1) for number, unit in typed]
     is_energy = _converted(2, last_unit, "nm", photon=True) < _converted(1, last_unit, "nm", photon=True)
@@ -189,15 +191,15 @@ def _wavelengths(texts: list[str]) -> tuple[list[float], bool]:
 def _typed_ends(text: str) -> list[float]:
     """One peak or the two ends of a window, in nm."""
     text = re.sub(r"(?i)^between ", "", _tidied(text))
-    if _PLUS_MINUS.search(text):
-        middle_text, spread_text = _PLUS_MINUS.split(text, maxsplit=1)
+    if re.search(_PLUS_MINUS, text):
+        middle_text, spread_text = re.split(_PLUS_MINUS, text, maxsplit=1)
         middle, middle_unit = _number_and_unit(_take_bound(middle_text.strip())[0], thousands=False)
         spread, spread_unit = _number_and_unit(spread_text.strip(), thousands=False)
         unit = middle_unit or spread_unit
         spread = _converted(spread, spread_unit, unit, photon=False)
         return _wavelengths([f"{middle - spread:.9g} {unit}", f"{middle + spread:.9g} {unit}"])[0]
     text, bound = _take_bound(text)
-    ends = [_take_bound(end)[0] for end in _BETWEEN_ENDS.split(text) if end]
+    ends = [_take_bound(end)[0] for end in re.split(_BETWEEN_ENDS, text) if end]
     if not ends:
         raise ValueError("it has no number")
     lengths, is_energy = _wavelengths(ends)
@@ -240,4 +242,6 @@ def read_window(peak: object, tolerance: float = PEAK_TOLERANCE_NM) -> Window:
         )
     low = min(ends)
     high = max(ends)
-    return Window(low - tolerance, high + tolerance) if low == high else Window(low, high)
+    if low < high:
+        return Window(low, high)
+    return Window(max(low - tolerance, SHORTEST_NM), min(high + tolerance, LONGEST_NM))
