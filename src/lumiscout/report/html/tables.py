@@ -50,14 +50,19 @@ def _source(source: str) -> str:
     return f'<small class="from {source}"> {source}</small>' if source else ""
 
 
+def _number(text: str) -> str:
+    """With a true minus sign. The only markup that a number can hold is the "<" of "<1%"."""
+    return text.replace("-", "−").replace("<", "&lt;")
+
+
 def _number_cells(column: ShownColumn, rows: pd.DataFrame) -> list[str]:
-    texts = [escape(text).replace("-", "−") for text in column.texts]
+    texts = list(map(_number, column.texts))
     if column.name.endswith(("emission_nm", "peak_nm")):
         peaks = rows[column.name].tolist()
-        texts = [text and dot(swatch(peak)) + text for text, peak in zip(texts, peaks, strict=True)]
+        texts = [text and f"{dot(swatch(peak))}{text}" for text, peak in zip(texts, peaks, strict=True)]
     cells = []
     for text, span, source in zip(texts, column.ranges, column.sources, strict=True):
-        small = f"<small> {escape(span).replace('-', '−')}</small>" if span else ""
+        small = f"<small> {_number(span)}</small>" if span else ""
         cells.append(f'<td class="n">{text}{small}{_source(source)}')
     return cells
 
@@ -94,10 +99,11 @@ def _text_class(column: ShownColumn) -> str:
 
 def _text_cells(column: ShownColumn) -> list[str]:
     write = _writer(column.name)
+    written = {text: write(text) for text in set(column.texts) if text}  # verdicts and the like repeat
     start = f'<td class="{_text_class(column)}">'
     cells = []
     for text, source in zip(column.texts, column.sources, strict=True):
-        cells.append(f"{start}{write(text)}{_source(source)}" if text else "<td>")
+        cells.append(f"{start}{written[text]}{_source(source)}" if text else "<td>")
     return cells
 
 
