@@ -148,6 +148,12 @@ def test_a_row_that_failed_a_screen_has_its_own_name(printed):
         assert "B-2" in text and "C-3" in text
 
 
+def test_predictions_for_an_earlier_result_are_shown_as_predictions():
+    edges = pd.DataFrame({"host": ["NaCl"], "run_vbm_ev": [1.0]})
+    for earlier in (edges, lumiscout.known("CaS").head(1)):
+        assert view_of(lumiscout.predict(input=earlier, column="host")).title == earlier.host.iloc[0]
+
+
 def test_the_terminal_path_loads_no_drawing_library():
     code = """
 import sys, lumiscout

@@ -241,7 +241,7 @@ def _is_by_site(frame: pd.DataFrame) -> bool:
     return "input" in frame and set(frame.loc[:, "input":]) >= _SITE_COLUMNS
 
 
-@shows_table(_is_by_site)
+@shows_table(_is_by_site, keeps_input_columns=True)
 def predictions_view(frame: pd.DataFrame, model: Any = (), hosts: Any = None) -> View:
     """The view of what `predict` returned. `model` and `hosts` are what it was given."""
     if _is_by_site(frame):
@@ -262,7 +262,7 @@ def _has_all_predictions(frame: pd.DataFrame) -> bool:
     return bool(activators_in(frame)) and set(_usual_columns(frame)) <= set(frame)
 
 
-@shows_table(_has_all_predictions)
+@shows_table(_has_all_predictions, keeps_input_columns=True)
 def _any_predictions_view(frame: pd.DataFrame, model: Any = (), hosts: Any = None) -> View:
     """The rows may have been read back from a file, which turns empty texts into missing numbers."""
     texts = _usual_columns(frame).select_dtypes(exclude=["number", "bool"]).columns

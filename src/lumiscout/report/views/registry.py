@@ -29,11 +29,18 @@ def shows(*kinds: type) -> Callable[[ViewFunction], ViewFunction]:
     return register
 
 
-def shows_table(fits: Callable[[pd.DataFrame], bool]) -> Callable[[ViewFunction], ViewFunction]:
-    """Declare a function as the view of the DataFrames for which `fits` is true."""
+def shows_table(
+    fits: Callable[[pd.DataFrame], bool], keeps_input_columns: bool = False
+) -> Callable[[ViewFunction], ViewFunction]:
+    """Declare a function as the view of the DataFrames for which `fits` is true.
+
+    A result that keeps the columns of its input may also look like the earlier result that was that input.
+    So the views with `keeps_input_columns` are tried first.
+    """
 
     def register(function: ViewFunction) -> ViewFunction:
-        _BY_COLUMNS.append((fits, function))
+        place = 0 if keeps_input_columns else len(_BY_COLUMNS)
+        _BY_COLUMNS.insert(place, (fits, function))
         return function
 
     return register
