@@ -11,6 +11,14 @@ import pytest
 pytest.importorskip("fastapi", reason="needs the web extra")
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
 FLAGS += " --disable-component-update --disable-sync"
+# Chromium's own toolbar is a web page, which would take most of the time of opening a tab. This flag replaces
+# Playwright's, so the second list repeats what matters of that.
+TOOLBAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
+TOOLBAR += ",WebUIReloadButton,SpareRendererForSitePerProcess"
+PLAYWRIGHTS = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,PaintHolding"
+PLAYWRIGHTS += ",HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,OptimizationHints,AimEnabled"
+PLAYWRIGHTS += ",NetworkTimeServiceQuerying,PreconnectToSearch,ThirdPartyStoragePartitioning"
+FLAGS += f" --disable-features={TOOLBAR},{PLAYWRIGHTS}"
 
 
 @pytest.fixture(scope="session")
