@@ -1,5 +1,6 @@
 import contextlib
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -145,3 +146,24 @@ def test_a_batch_reads_like_single_notations_and_nothing_crashes(texts):
         for row, member in zip(rows, members, strict=bool(members)):
             assert batch.formulas[row] == member.host
             assert batch.compositions.as_dict(row) == pytest.approx(member.composition)
+
+
+def test_decimal_anions_in_a_batch_read_like_single_notations():
+    random = np.random.default_rng(0)
+    terms = [
+        "Cs",
+        "Ba2",
+        "Al2",
+        "Cl1.5",
+        "Br0.5",
+        "I1.25",
+        "O3.2",
+        "O2",
+        "S1.5",
+        "(PO4)3",
+        "H2O",
+        "H1.5",
+        "F",
+    ]
+    texts = ["".join(random.choice(terms, random.integers(2, 7))) for _ in range(400)]
+    test_a_batch_reads_like_single_notations_and_nothing_crashes.hypothesis.inner_test(texts)

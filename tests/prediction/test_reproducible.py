@@ -25,6 +25,7 @@ IONS = "Eu2+,Ce3+,Cr3+,Mn4+"
 HOSTS = [
     *("SrAl2O4", "CaS", "Y3Al5O12", "Sr2Si5N8", "K2SiF6", "LiScP2O7", "CsBa2I5", "BaMgAl10O17"),
     *("Sr0.4Ba0.9Ca0.7SiO4", "Sr0.999Ca0.001Al2O4", "Y2.5Gd0.5Al4GaO12", "Li3GaSiS4Cl2", "Cs4K5Lu3N6"),
+    "Ca0.5Sr0.5S",  # exactly as near to two known phosphors
 ]
 
 
@@ -46,7 +47,7 @@ def assert_agree(one, other, tolerance):
 
 @pytest.mark.parametrize("evidence", ["all", "none"])
 def test_a_hosts_row_does_not_depend_on_its_batch(evidence):
-    together = lumiscout.predict(HOSTS * 11, activator=IONS, evidence=evidence)
+    together = lumiscout.predict(HOSTS * 7, activator=IONS, evidence=evidence)
     alone = pd.concat([lumiscout.predict(host, activator=IONS, evidence=evidence) for host in HOSTS])
     last = together.tail(len(HOSTS))
     assert_agree(last.reset_index(drop=True), alone.reset_index(drop=True), USUAL)

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from operator import eq
 
 import numpy as np
 import pandas as pd
@@ -156,9 +155,12 @@ def _read_plain(texts: list[str]) -> tuple[np.ndarray, list[str], np.ndarray, np
         multipliers = np.append(amount[closers], 1)
         amount[inside] *= multipliers[np.searchsorted(closers, np.flatnonzero(inside))]
     if any(dots):
-        # Only the end of a formula, as in O7.5 or O3.9F0.1, is surely no dotted adduct.
+        # The end of a formula, as in O7.5 or O3.9F0.1, is surely no dotted adduct. Elsewhere it takes water,
+        # or an element that comes again: in brackets, or outside them, which is refused below.
         dotted = np.flatnonzero(np.array(dots)[codes])
-        refused[dotted] |= (ends[text[dotted]] - dotted > 2) | (role[dotted + 1] == role[dotted])
+        may_join = _in_texts(text, (role == _OPEN) | (role == NUMBER["H"]))[dotted]
+        is_before_the_end = ends[text[dotted]] - dotted > 2
+        refused[dotted] |= (may_join & is_before_the_end) | (role[dotted + 1] == role[dotted])
     plain = (length > 1) & (length <= MAX_ELEMENTS)
     plain[text[refused]] = False
     if fractional.any():  # among decimals, repeats are added up
@@ -172,7 +174,8 @@ def _read_plain(texts: list[str]) -> tuple[np.ndarray, list[str], np.ndarray, np
         texts = "".join(np.array(spelled, dtype=object)[codes].tolist()).split("\n")[:-1]
         joined = "\n".join(texts) + "\n"
     if not ACRONYMS.keys().isdisjoint(texts) or "ON" in joined or "H2O\n" in joined:
-        plain &= list(map(eq, texts, map(unmistakable, texts)))
+        suspects = [row for row, own in enumerate(texts) if "ON" in own or "H2O" in own or own in ACRONYMS]
+        plain[[row for row in suspects if unmistakable(texts[row]) != texts[row]]] = False
     kept &= plain[text]
     return plain, texts, text[kept], role[kept], amount[kept]
 

@@ -85,6 +85,19 @@ class Ions:
         """Whether all of a host's ions have only full shells (Gd3+ counts)."""
         return ((self.get("closed_shell") > 0) | (self.z == 0)).all(axis=1)
 
+    def followed_by(self, others: "Ions") -> "Ions":
+        """Return one batch of these hosts and then the others."""
+        width = max(self.z.shape[1], others.z.shape[1])
+
+        def stacked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            both = np.zeros((len(first) + len(second), width), first.dtype)
+            both[: len(first), : first.shape[1]] = first
+            both[len(first) :, : second.shape[1]] = second
+            return both
+
+        amounts = stacked(self.compositions.amounts, others.compositions.amounts)
+        return Ions(Compositions(stacked(self.z, others.z), amounts), stacked(self.charges, others.charges))
+
     def names(self, row: int) -> list[str]:
         """One host's species: ["O2-", "S6+", "Ca2+"]."""
         return [

@@ -75,7 +75,7 @@ class Network:
             varies = (inputs != inputs[:1]).any(axis=0)
             biases = biases + inputs[:1, ~varies] @ weights[:, ~varies]
             weights = weights[:, varies]
-            inputs = inputs[:, varies]
+            inputs = inputs.compress(varies, axis=1)
         return activations([(weights, biases), *later], inputs)[-1]
 
     def last_layer(self, head: str, inputs: np.ndarray) -> np.ndarray:

@@ -19,7 +19,6 @@ from lumiscout.learning.model_file import Arrays
 
 SOFTENING = 1e-5
 """Added to squared distances, which rounds off the cusp of exp(−r) at each training host."""
-_FEW_HOSTS = 100  # for these, picking columns costs more than it saves
 _BESIDE = 0.07  # of a point's distance from the origin
 _CHUNK = 128  # hosts whose distances fit in the processor's cache
 
@@ -39,7 +38,7 @@ class Points:
         first, place = distinct_rows(self.skeleton)
         return self.skeleton[first], place
 
-    def __getitem__(self, rows: np.ndarray) -> "Points":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Points":
         return Points(self.features[rows], self.block_sizes, self.skeleton[rows])
 
 
@@ -90,7 +89,6 @@ class _Kernel:
 
     def __init__(self, support: np.ndarray, dual: np.ndarray, shape: Callable[[np.ndarray], np.ndarray]):
         self._support = as_support(support_points(support))
-        self._is_used = support[:-2].any(axis=1)
         self._dual = dual.T.astype(float)
         self._shape = shape
 
@@ -112,11 +110,11 @@ class _Kernel:
         What goes element by element does not depend on the batch, and is in the faster single precision.
         """
         support = self._support
+        is_used = X.any(axis=0)
+        if is_used.mean() < 0.5:  # as in skeletons. Columns of zeros add nothing.
+            X = X.compress(is_used, axis=1)
+            support = support[np.append(is_used, [True, True])]
         extended = _extended(X, SOFTENING)
-        if len(X) > _FEW_HOSTS:  # columns that are zero on either side add nothing
-            columns = np.append(self._is_used & X.any(axis=0), [True, True])
-            support = support[columns]
-            extended = extended[:, columns]
         support = support.T.astype(X.dtype, copy=False)
 
         total = np.empty((len(self._dual), len(X)))

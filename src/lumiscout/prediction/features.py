@@ -150,6 +150,7 @@ class Features:
         subset = Features(self.ions[rows], self.network, self.precision)
         subset._members = self._members.take(np.arange(len(self))[rows])
         subset._of_members = self._of_members
+        subset._points = {guest: points[rows] for guest, points in self._points.items()}
         if self.measured_site is not None:
             subset.measured_site = self.measured_site[rows]
         return subset
@@ -180,13 +181,14 @@ class Features:
         """Return the hosts as a Gaussian process reads them: in blocks of like features, with a skeleton."""
         if guest not in self._points:
             of_members = [*self._of_members.host_blocks, *self._of_members.site_blocks(guest)]
-            sizes = [block.shape[1] for block in of_members]
+            sizes = tuple(block.shape[1] for block in of_members)
             mixed = self._members.mixed(np.hstack(of_members, dtype=self.precision))
-            if self.measured_site is not None:
-                sizes.append(self.measured_site.shape[1])
-                mixed = np.hstack([mixed, self.measured_site], dtype=self.precision)
-            self._points[guest] = Points(mixed, tuple(sizes), self.skeleton)
-        return self._points[guest]
+            self._points[guest] = Points(mixed, sizes, self.skeleton)
+        points = self._points[guest]
+        if self.measured_site is None:
+            return points
+        with_site = np.hstack([points.features, self.measured_site], dtype=self.precision)
+        return Points(with_site, (*points.block_sizes, self.measured_site.shape[1]), points.skeleton)
 
     @cached_property
     def skeleton(self) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lumiscout.chemistry.batch import Hosts
-from lumiscout.chemistry.continuous.solutions import skeleton_keys
+from lumiscout.chemistry.continuous.solutions import like_hosts_order
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.chemistry.notation.spelling import case_hint
 from lumiscout.chemistry.plausibility import refusals
@@ -23,9 +23,9 @@ from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.stages.question import Question
 from lumiscout.prediction.stages.words import Columns
 
-BLOCK = 2048
+BLOCK = 4096
 """Hosts at a time, which keeps the working arrays small."""
-LARGE_TABLE = 500
+LARGE_TABLE = 100
 """A table of more hosts is computed in single precision. See "Reproducibility" in docs/predict.md."""
 
 
@@ -97,7 +97,7 @@ class AssessedHosts:
                 columns[name][rows] = values
             progress(start + len(rows), len(valid))
         _add_notes(columns, hosts, self.errors)
-        return _as_frame(columns)
+        return pd.DataFrame(columns)
 
 
 def predict_hosts(
@@ -115,17 +115,7 @@ def _like_hosts_together(ions: Ions, rows: np.ndarray) -> np.ndarray:
     """Order some rows so that a block's hosts share end members and known neighbours, which it runs once."""
     if len(rows) <= BLOCK:
         return rows
-    return rows[np.lexsort((ions.compositions.system_keys()[rows], skeleton_keys(ions)[rows]))]
-
-
-def _as_frame(columns: Columns) -> pd.DataFrame:
-    """This is `pd.DataFrame(columns)`, which is slow for a few rows as it inspects each column in turn."""
-    numbers = {name: values for name, values in columns.items() if values.dtype == float}
-    others = {name: values for name, values in columns.items() if name not in numbers}
-    frame = pd.DataFrame(others)
-    block = np.array(list(numbers.values())).reshape(len(numbers), len(frame))
-    frame = pd.concat([frame, pd.DataFrame(block.T, columns=list(numbers), copy=False)], axis=1)
-    return frame[list(columns)]
+    return rows[like_hosts_order(ions[rows])]
 
 
 def _empty_column(kind: np.dtype, length: int) -> np.ndarray:

@@ -25,6 +25,7 @@ class Neighbourhood:
     def __init__(self, known: Ions) -> None:
         self.known = known
         self._skeletons = sum_by_role(known, known.fractions)
+        self._squares = np.einsum("kr,kr->k", self._skeletons, self._skeletons)
 
         # These have the shape (slots, compounds). Slots of one role are side by side, and empty ones last.
         role = roles()[known.species]
@@ -56,13 +57,18 @@ class Neighbourhood:
         """A quick first search: the pairs of a skeleton and a compound that are not too far apart."""
         # Within reach, only so many of the atoms have moved from some roles to others.
         furthest_squared = 2 * (REACH * (1 + MINOR * len(self._role))) ** 2
+        squares = self._squares
+        shared = self._skeletons[:, used_roles]
+        in_other_roles = squares - np.einsum("kr,kr->k", shared, shared)
+        possible = np.flatnonzero(in_other_roles < furthest_squared)
+
         # |a − b|² < furthest² is a·b − |b|²/2 > (|a|² − furthest²)/2. The limit is wide enough for float32.
-        own = np.column_stack([skeletons[:, used_roles], np.ones(len(skeletons))])
-        half_squares = np.einsum("kr,kr->k", self._skeletons, self._skeletons) / 2
-        known = np.vstack([self._skeletons.T[used_roles], -half_squares])
-        overlap = own.astype(np.float32) @ known.astype(np.float32)
+        own = np.column_stack([skeletons[:, used_roles], np.ones(len(skeletons))]).astype(np.float32)
+        known = np.column_stack([shared[possible], -squares[possible] / 2]).astype(np.float32)
         least = (np.einsum("hr,hr->h", skeletons, skeletons) - furthest_squared) / 2
-        return np.divmod(np.flatnonzero(overlap > least[:, None].astype(np.float32)), len(self.known))
+        is_near = own @ known.T > least[:, None].astype(np.float32)
+        skeleton, place = np.divmod(np.flatnonzero(is_near), max(len(possible), 1))
+        return skeleton, possible[place]
 
     def _kept_roles(self, skeletons: np.ndarray, skeleton: np.ndarray, known: np.ndarray) -> np.ndarray:
         """The second part of the closeness, for pairs of a row in `skeletons` and a known compound."""

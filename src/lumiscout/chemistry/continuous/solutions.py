@@ -116,7 +116,12 @@ def skeleton(ions: Ions) -> np.ndarray:
     return sum_by_role(ions, shares).astype(np.float32)
 
 
-def skeleton_keys(ions: Ions) -> np.ndarray:
-    """Return a number that the hosts of one skeleton share, for sorting them together."""
-    weight_of_role = np.sqrt(roles() + np.pi)  # any weights with no simple ratios will do
-    return (ions.fractions * weight_of_role[ions.species]).sum(axis=1).round(_DECIMALS)
+def like_hosts_order(ions: Ions) -> np.ndarray:
+    """Return an order of the hosts by their roles, then by skeleton, and then by their elements."""
+    role = roles()[ions.species]
+    descending_roles = np.sort(role, axis=1)[:, ::-1]
+    is_new_role = np.diff(descending_roles, axis=1, prepend=-1) != 0
+    set_of_roles = (2.0**descending_roles * is_new_role * (descending_roles > 0)).sum(axis=1)
+    # Any weights with no simple ratios give each skeleton a number of its own.
+    skeleton_number = (ions.fractions * np.sqrt(role + np.pi)).sum(axis=1).round(_DECIMALS)
+    return np.lexsort((ions.compositions.system_keys(), skeleton_number, set_of_roles))

@@ -25,7 +25,7 @@ from lumiscout.prediction.shipped import features_of
 
 N_SIMILAR = 3
 _ELEMENTS_WEIGHT = 8
-_TIE_BREAK = 1e-10  # far above rounding errors, and far below a real difference
+_TIE = 1e-4  # squared distances that differ by less are equal, whatever the rounding
 
 
 def _described(features: Features, activators: tuple[str, ...]) -> np.ndarray:
@@ -126,15 +126,15 @@ def similar_hosts(features: Features, activators: tuple[str, ...]) -> np.ndarray
 
     # |a − b|² less |a|², which is the same for all of a host's distances. Absent elements add nothing.
     used = points.any(axis=0)
-    distances = points[:, used] @ (-2 * known.points.T[used])
-    # Of phosphors that are equally near, the first in the list wins, whatever the rounding.
-    distances += np.square(known.points).sum(axis=1) + _TIE_BREAK * np.arange(len(known.keys))
+    distances = points.compress(used, axis=1) @ (-2 * known.points.T[used])
+    distances += np.square(known.points).sum(axis=1)
     listed = np.flatnonzero(load_evidence().has(keys))
     distances[listed] += np.where(keys[listed, None] == known.keys, np.inf, 0)
 
     nearest = np.empty((N_SIMILAR, len(keys)), int)
     for rank in range(N_SIMILAR):
-        nearest[rank] = distances.argmin(axis=1)
+        is_nearest = distances <= distances.min(axis=1, keepdims=True) + _TIE
+        nearest[rank] = is_nearest.argmax(axis=1)  # the first of those that are equally near
         np.copyto(distances, np.inf, where=known.same_series[nearest[rank]])
     first, place = distinct_rows(nearest.T)
     texts = ["; ".join(labels) for labels in known.labels[nearest.T[first]].tolist()]

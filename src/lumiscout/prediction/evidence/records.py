@@ -60,13 +60,15 @@ class Neighbours:
     known: Estimates
     light: dict[str, Light]
 
-    def corrections(self, expected: Estimates, names: Iterable[str]) -> dict[str, NeighbourCorrection]:
+    def corrections(
+        self, expected: dict[str, np.ndarray], names: Iterable[str]
+    ) -> dict[str, NeighbourCorrection]:
         """Return the corrections of some quantities, from what the models say of the `compounds`."""
         corrections = {}
         for name in names:
             if name in self.known:
                 known = self.known[name].take(self.record)
-                by_model = expected[name].value[self.pairs.compound] if name in expected else None
+                by_model = expected[name][self.pairs.compound] if name in expected else None
                 corrections[name] = correction_of(self.pairs, known, by_model, QUANTITIES[name].scale)
         return corrections
 
@@ -84,11 +86,11 @@ def _distances(
     return np.sqrt(np.maximum(within, 0)), np.sqrt(np.maximum(between, 0))
 
 
-def neighbours_of(evidence: Evidence, ions: Ions, keys: np.ndarray, given: Given) -> Neighbours | None:
+def neighbours_of(evidence: Evidence, ions: Ions, given: Given) -> Neighbours | None:
     """Find the known compounds near some hosts, and look them up. Return None if no host has one."""
     neighbourhood, known_keys = evidence.neighbourhood
     host, known, closeness = neighbourhood.pairs(ions)
-    is_other = known_keys[known] != keys[host]
+    is_other = known_keys[known] != ions.compositions.keys()[host]
     if not is_other.any():
         return None
     host = host[is_other]

@@ -19,11 +19,11 @@ from lumiscout.prediction.detector import Detector, as_detector
 from lumiscout.prediction.energies.scheme import spoilt_gaps
 from lumiscout.prediction.evidence.known_light import with_given
 from lumiscout.prediction.evidence.nearby import NeighbourCorrection
-from lumiscout.prediction.evidence.records import Neighbours, neighbours_of, on_record
+from lumiscout.prediction.evidence.records import on_record
 from lumiscout.prediction.evidence.settling import known_values, settle
 from lumiscout.prediction.lab.as_made import as_made
 from lumiscout.prediction.lab.results import LabResults, lab_results
-from lumiscout.prediction.shipped import features_of, needed_for, run_models
+from lumiscout.prediction.shipped import needed_for
 from lumiscout.prediction.stages.models import Modelled
 from lumiscout.prediction.stages.question import Question
 
@@ -40,9 +40,8 @@ class Settled:
     """The values that are given or on record. They are NaN for the other hosts."""
     light: dict[str, Light]
     """By activator, whether each host is known to emit or to be dark."""
-    neighbours: Neighbours | None
     corrections: dict[str, NeighbourCorrection]
-    """By quantity, what the `neighbours` say."""
+    """By quantity, what the known compounds near each host say."""
     lab: LabResults | None
 
 
@@ -51,24 +50,20 @@ def apply_evidence(modelled: Modelled) -> Settled:
     question = modelled.question
     settings = question.settings
     given = question.given
-    lab = lab_results(settings.models)
-    evidence = lab.added_to(settings.evidence) if lab else settings.evidence
 
     keys = question.ions.compositions.keys()
-    recorded, recorded_light = on_record(evidence, keys, given)
+    recorded, recorded_light = on_record(question.evidence, keys, given)
     known = known_values(recorded, given)
     if PBE_GAP.name in known:
         is_spoilt = spoilt_gaps(modelled.features, modelled.predicted[PBE_GAP.name], given)
         known[PBE_GAP.name] = known[PBE_GAP.name].without(is_spoilt)
 
-    neighbours = neighbours_of(evidence, question.ions, keys, given)
     corrections = {}
-    if neighbours:
-        features = features_of(neighbours.compounds, question.precision)
-        expected = run_models(features, settings.models, settings.activators)
-        corrections = neighbours.corrections(expected, needed_for(settings.activators))
+    if question.neighbours:
+        corrections = question.neighbours.corrections(modelled.of_neighbours, needed_for(settings.activators))
 
     estimates = settle(modelled.predicted, known, corrections, settings.activators)
+    lab = lab_results(settings.models)
     if lab:
         for model in lab.models:
             name = model.target.name
@@ -85,7 +80,6 @@ def apply_evidence(modelled: Modelled) -> Settled:
         estimates=estimates,
         known=known,
         light=light,
-        neighbours=neighbours,
         corrections=corrections,
         lab=lab,
     )

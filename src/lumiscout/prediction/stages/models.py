@@ -1,6 +1,8 @@
-"""Stage 1, models: what the fitted models say of each host, with nothing looked up."""
+"""Stage 1, models: what the fitted models say of each host, before any known value is used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from lumiscout.physics.estimate import Estimates
 from lumiscout.prediction.features import Features
@@ -17,6 +19,8 @@ class Modelled:
     features: Features
     predicted: Estimates
     """The models' estimate of each quantity that the activators need."""
+    of_neighbours: dict[str, np.ndarray]
+    """Their values for the known compounds near the hosts, which show the models' errors."""
     sites: SiteEstimates | None
     """The estimates for each site, if some hosts came as crystal structures."""
 
@@ -24,14 +28,29 @@ class Modelled:
 def apply_models(question: Question) -> Modelled:
     """Run the shipped models and the user's on the hosts' formulas, and on their structures' sites."""
     settings = question.settings
-    features = features_of(question.ions, question.precision)
-    predicted = run_models(features, settings.models, settings.activators)
-    if not any(question.given.sites):
-        return Modelled(question, features, predicted, sites=None)
+    ions = question.ions
+    if question.neighbours:
+        ions = ions.followed_by(question.neighbours.compounds)  # in one batch, they share their end members
+    features = features_of(ions, question.precision)
+    estimates = run_models(features, settings.models, settings.activators)
 
-    sites = estimate_sites(shipped_model("sites"), features, site_frame(question.given.sites))
-    for name in sites.estimates:
-        is_replaced = any(name in model.predicted for model in settings.models)
-        if not is_replaced:
-            predicted[name] = sites.for_hosts(name, predicted[name])
-    return Modelled(question, features, predicted, sites)
+    hosts = slice(len(question))
+    neighbours = slice(len(question), None)
+    own_slots = slice(question.ions.z.shape[1])  # the neighbours may have added empty ones
+    predicted = {}
+    of_neighbours = {}
+    for name, estimate in estimates.items():
+        predicted[name] = replace(estimate.take(hosts), unseen=estimate.unseen[hosts, own_slots])
+        of_neighbours[name] = estimate.value[neighbours]
+    features = features.take(hosts)
+
+    sites = None
+    if any(question.given.sites):
+        sites = estimate_sites(shipped_model("sites"), features, site_frame(question.given.sites))
+        for name in sites.estimates:
+            is_replaced = any(name in model.predicted for model in settings.models)
+            if not is_replaced:
+                predicted[name] = sites.for_hosts(name, predicted[name])
+    return Modelled(
+        question=question, features=features, predicted=predicted, of_neighbours=of_neighbours, sites=sites
+    )

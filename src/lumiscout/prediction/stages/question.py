@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from lumiscout.chemistry.ions import Ions
+from lumiscout.datasets.atlas.evidence import Evidence
 from lumiscout.inputs.given import Given
+from lumiscout.prediction.evidence.records import Neighbours, neighbours_of
 from lumiscout.prediction.features import Precision
+from lumiscout.prediction.lab.results import lab_results
 from lumiscout.prediction.settings import Settings
 
 
@@ -26,6 +30,17 @@ class Question:
 
     def __len__(self) -> int:
         return len(self.ions)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What is admitted of the record, with what the labs behind the user's models have found."""
+        lab = lab_results(self.settings.models)
+        return lab.added_to(self.settings.evidence) if lab else self.settings.evidence
+
+    @cached_property
+    def neighbours(self) -> Neighbours | None:
+        """The known compounds near the hosts. The models are asked about those too."""
+        return neighbours_of(self.evidence, self.ions, self.given)
 
     def take(self, rows: np.ndarray) -> "Question":
         """Return the question about some of the hosts."""

@@ -42,10 +42,10 @@ def judge_activators(placed: Placed) -> Judged:
         activator = ACTIVATORS[name]
         light = settled.light[name]
         verdict = activator.judge(activator, findings)
-        if settled.neighbours:
+        if question.neighbours:
             is_unknown = light.origin == Origin.MODEL
             verdict = apply_neighbours_emission(
-                verdict, activator, settled.neighbours, is_unknown, has_own_edges
+                verdict, activator, question.neighbours, is_unknown, has_own_edges
             )
         verdicts[name] = apply_known_emission(verdict, activator, light, settled.known, has_own_edges)
     return Judged(question, placed, verdicts, sites)
