@@ -113,7 +113,9 @@ def test_cards_and_sheets_say_what_is_a_guess_and_name_the_alternative(cli):
     for command in ("predict", "recipe"):
         said = " ".join(cli(command, "LiSc2SbO6:Cr3+").stdout.split())
         assert "Sc3+, a guess" in said and "Cr3+@Sb" in said
-    assert "Cr3+@Zn" in lumiscout.recipe("Zn2GeO4:Cr3+").warnings[0]
+    without_site = lumiscout.recipe("Zn2GeO4:Cr3+").iloc[0]
+    assert (without_site.formula, without_site.dopant_sites) == ("Zn1.98Cr0.02GeO4.01", "")
+    assert "no six-fold site" in without_site.warnings and "Cr3+@Ge" in without_site.warnings
 
 
 def test_nothing_depends_on_the_order_or_the_unit_of_a_formula():
@@ -168,7 +170,10 @@ def test_the_three_commands_agree_on_every_atlas_host(monkeypatch):
                 if target.amounts[symbol] < phosphor.written.get(symbol, 0)
             }
             assert target.placements[ion[:2]].site == site, phosphor
-            assert site_element(site) in short if site else not short, phosphor
+            if site:
+                assert site_element(site) in short, phosphor
+            elif short:
+                assert f"{ion} has no six-fold site here" in " ".join(target.warnings), phosphor
             compared += 1
         assert compared > 0.9 * len(own)
 

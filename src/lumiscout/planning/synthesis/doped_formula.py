@@ -41,6 +41,8 @@ class DopedFormula:
         element = dopant.element
         placement = self.host.place(element, round(self.charges[element]), self.set_sites.get(element, ""))
         cations = (dopant.site,) if dopant.site else placement.cations
+        if not cations:  # with no octahedron for it, the host still keeps its ratio of cations to anions
+            cations = tuple(self.host.nearest_to(element, round(self.charges[element]))[:1])
         return replace(placement, cations=tuple(cation for cation in cations if cation != element))
 
     def site_size(self, placement: Placement) -> float:

@@ -180,7 +180,8 @@ def _site_remarks(formula: DopedFormula) -> tuple[list[str], list[str]]:
             kind = "six-fold site" if DopantIon(element, charge).needs_six_ligands else "site"
             warnings.append(
                 f"{ion} has no {kind} here ({site_basis(placement.source)}), so it may not enter as {ion}. "
-                f"To take it out of {nearest[0]} all the same, write {how_to_set(ion, nearest[0])}"
+                f"It is weighed in place of {nearest[0]}, which is nearest in size; "
+                f"for another cation, write it as in {how_to_set(ion, nearest[-1])}"
             )
         elif placement.cations and set(placement.cations).isdisjoint(nearest):
             warnings.append(f"{ion} is set to replace {placement.site}, which is far from it in size")
