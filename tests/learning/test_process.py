@@ -7,7 +7,7 @@ from sklearn.gaussian_process.kernels import ConstantKernel, Matern
 
 from lumiscout.learning import process_fitting
 from lumiscout.learning.process import Points, placed, predict_process
-from lumiscout.learning.process_fitting import Process, Values
+from lumiscout.learning.process_fitting import Process, TrainingValues
 
 RANDOM = np.random.default_rng(0)
 X, NEW = RANDOM.normal(size=(2, 120, 4)).astype(np.float32)
@@ -52,7 +52,7 @@ def test_tuning_finds_the_block_that_matters_and_a_second_target_borrows_the_fir
 
 
 def test_the_gradient_is_that_of_the_loss():
-    values = Values(
+    values = TrainingValues(
         np.arange(12), np.repeat([0, 1], 6), RANDOM.normal(size=12), RANDOM.random(12), np.full(12, 2)
     )
     squares = np.array(
@@ -68,7 +68,7 @@ def test_the_gradient_is_that_of_the_loss():
     settings = {name: RANDOM.normal(0, 0.5, shape) for name, shape in shapes.items()}
 
     def evidence(**changed):
-        return process_fitting._evidence(settings | changed, values, squares[:2], squares[2])
+        return process_fitting._likelihood_loss(settings | changed, values, squares[:2], squares[2])
 
     for name, shape in shapes.items():
         numeric = approx_fprime(
