@@ -9,8 +9,8 @@ import lumiscout
 from lumiscout.report.figures.known_chart import known_chart
 from lumiscout.report.terminal.printer import print_view
 from lumiscout.report.views.known import known_view
-from lumiscout.report.words.columns import kind_heading
 from lumiscout.report.words.known import phosphors, with_widths
+from lumiscout.report.words.wording import kind_heading
 from lumiscout.report.workbook import with_summary
 
 

@@ -26,7 +26,7 @@ from lumiscout.report.html.document import fragment
 from lumiscout.report.terminal.printer import print_view
 from lumiscout.report.views import registry
 from lumiscout.report.views.registry import shows, view_of
-from lumiscout.report.words.sentences import Statement
+from lumiscout.report.words.statement import Statement
 
 PEAKS = pd.DataFrame(
     {

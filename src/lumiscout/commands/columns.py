@@ -6,7 +6,7 @@ from lumiscout.declarations.option import Front, Option
 
 def _quantities() -> dict[str, str]:
     from lumiscout.activators.registry import learnable
-    from lumiscout.report.words.columns import capital
+    from lumiscout.report.words.wording import capital
 
     labels = {name: capital(quantity.label) for name, quantity in learnable().items()}
     return {"": "As its header says"} | labels

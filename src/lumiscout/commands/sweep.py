@@ -59,8 +59,8 @@ OPTIONS = (
 
 def _output(result: Sweep, values: Values) -> Output:
     from lumiscout.prediction.provenance import literature_of
-    from lumiscout.report.words.columns import capital
     from lumiscout.report.words.sweep import answer, cautions
+    from lumiscout.report.words.wording import capital
 
     def figure() -> Figure:
         from lumiscout.report.sweep.figure import sweep_figure

@@ -27,3 +27,12 @@ def join_texts(*columns: np.ndarray) -> np.ndarray:
         added[both] = before[both] + ("; " + added[both])
         joined[rows] = added
     return joined
+
+
+def percent(probability: float) -> str:
+    """A chance in per cent. It is never 0% or 100%, as no model is certain."""
+    if np.isnan(probability):
+        return ""
+    if probability > 0.99:
+        return ">99%"
+    return "<1%" if probability < 0.01 else f"{probability:.0%}"

@@ -10,19 +10,10 @@ from lumiscout.io.output import Sheets
 from lumiscout.io.sheets import SHORT_SHEET, source_header
 from lumiscout.physics.estimate import ORIGIN_NAMES
 from lumiscout.report.words.as_asked import activators_in, as_asked
-from lumiscout.report.words.columns import (
-    ENDS,
-    heading,
-    host_columns,
-    kind_heading,
-    naming_columns,
-    site_columns,
-    spelt_out,
-    with_unit,
-)
+from lumiscout.report.words.columns import ENDS, host_columns, naming_columns, site_columns
 from lumiscout.report.words.shortlist import shortlist_of
 from lumiscout.report.words.sources import WORDS, origins
-from lumiscout.report.words.wording import worded
+from lumiscout.report.words.wording import heading, kind_heading, spelt_out, with_unit, worded
 
 Headings = Mapping[str, tuple[str, str]]
 _OWN_SHOWN = 8

@@ -13,6 +13,7 @@ from lumiscout.chemistry.lattice.site_words import site_element
 from lumiscout.chemistry.species import readable
 from lumiscout.datasets.compounds import COMPUTED_ONLY, MADE, STABLE
 from lumiscout.inputs.activators import doped
+from lumiscout.io.texts import percent
 from lumiscout.prediction.asked import asked
 from lumiscout.prediction.table import predict_hosts
 from lumiscout.screening.candidates.batch import Task
@@ -35,17 +36,6 @@ _NOVELTY = {
 }
 MAX_NAMED_COPIES = 5
 FRONT = ("rank", "host", "score", "probability", "activator", "reasons", "origin", "hypothetical")
-
-
-def percent(probability: float) -> str:
-    """Write a probability in per cent, but never as 0% or 100%, since no model is certain."""
-    if np.isnan(probability):
-        return ""
-    if probability > 0.99:
-        return ">99%"
-    if probability < 0.01:
-        return "<1%"
-    return f"{probability:.0%}"
 
 
 def cautions(row: Row, activator: Activator, for_a_detector: bool) -> list[str]:

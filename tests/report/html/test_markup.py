@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from lumiscout.report.html.markup import chemistry, citation
-from lumiscout.report.words.columns import heading
+from lumiscout.report.words.wording import heading
 
 
 @pytest.mark.parametrize(

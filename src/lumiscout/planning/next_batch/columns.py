@@ -10,8 +10,9 @@ from lumiscout.activators.activator import Activator
 from lumiscout.chemistry.notation.folding import OF_SITE, Dopant
 from lumiscout.chemistry.notation.phosphors import parse
 from lumiscout.inputs.activators import could_be
+from lumiscout.io.texts import percent
 from lumiscout.planning.next_batch.contenders import ChosenSample
-from lumiscout.screening.step4_describe import FRONT, percent
+from lumiscout.screening.step4_describe import FRONT
 
 LIKELY_HIT = "likely hit"
 ON_RECORD = "on record"

@@ -10,11 +10,10 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
 
 from lumiscout.activators.registry import QUANTITIES
+from lumiscout.io.texts import percent
 from lumiscout.report.blocks.tables import ResultTable
-from lumiscout.report.words.columns import heading
 from lumiscout.report.words.sources import marks
-from lumiscout.report.words.wording import worded
-from lumiscout.screening.step4_describe import percent
+from lumiscout.report.words.wording import heading, worded
 
 _CHANCES = ("probability", "forming_chance")
 _SHARES = (*_CHANCES, "photofraction", "share", "site_weight")

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from lumiscout.report.blocks.block import ViewBlock
-from lumiscout.report.words.columns import heading
-from lumiscout.report.words.known import RecordLine
-from lumiscout.report.words.recipe import Weight
+from lumiscout.report.words.wording import heading
+
+if TYPE_CHECKING:  # a view with neither table should not load `known` or `recipe`
+    from lumiscout.report.words.known import RecordLine
+    from lumiscout.report.words.recipe import Weight
 
 MAX_PRINTED_ROWS = 200
 Headings = Mapping[str, tuple[str, str]]
@@ -67,12 +69,12 @@ class ResultTable(ViewBlock):
 class RecordTable(ViewBlock):
     """The values on record for one host, each with its evidence and its citation."""
 
-    lines: Sequence[RecordLine]
+    lines: Sequence["RecordLine"]
 
 
 @dataclass(frozen=True, eq=False)
 class WeighingTable(ViewBlock):
     """What to weigh for one sample. On paper it has a blank column for the masses as weighed."""
 
-    weights: Sequence[Weight]
+    weights: Sequence["Weight"]
     total: str

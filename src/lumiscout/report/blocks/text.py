@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lumiscout.report.blocks.block import ViewBlock
-from lumiscout.report.words.at_a_glance import Glance
-from lumiscout.report.words.sentences import Statement
+from lumiscout.report.words.statement import Statement
+
+if TYPE_CHECKING:  # a view with no card should not load the models
+    from lumiscout.report.words.at_a_glance import Glance
 
 Link = Callable[[Mapping[str, Any]], str]
 """The address of a sample's page. It gets the sample's whole row, which has at least `host`."""
@@ -104,7 +106,7 @@ class Card(ViewBlock):
     """What one activator does in a host: the main answers in `glance`, and then `blocks`."""
 
     title: str
-    glance: Glance
+    glance: "Glance"
     blocks: Sequence[ViewBlock]
     name: str
     """The web page replaces the card of this name as measured values are typed."""

@@ -12,11 +12,11 @@ from lumiscout.activators.quantity import EMISSION, EXCITATION, Quantity
 from lumiscout.physics.colour import swatch
 from lumiscout.report.figures.stacked_diagram import MAX_HOSTS, stacked_diagram
 from lumiscout.report.figures.style import BLUE, GREY, INK, SKY, host_label, legend, literal, new_figure
-from lumiscout.report.words.columns import capital, with_unit
 from lumiscout.report.words.screening import removing_steps
 from lumiscout.report.words.shortlist import own_column, shortlist_of
 from lumiscout.report.words.sources import marks
 from lumiscout.report.words.typesetting import typeset, typeset_ions
+from lumiscout.report.words.wording import capital, with_unit
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 from lumiscout.screening.wish import Wish

@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from lumiscout.io.texts import percent
 from lumiscout.planning.next_batch.columns import LIKELY_HIT, ON_RECORD
 from lumiscout.planning.suggest import Suggestions
 from lumiscout.report.figures.style import BLUE, GREEN, GREY, host_label, legend, new_figure
 from lumiscout.report.words.typesetting import typeset_ions
-from lumiscout.screening.step4_describe import percent
 
 _STYLES = {LIKELY_HIT: (BLUE, "o"), ON_RECORD: (GREEN, "s")}
 _ROW_INCHES = 0.32

@@ -16,8 +16,7 @@ from lumiscout.errors import InputError
 from lumiscout.io.output import table_bytes
 from lumiscout.io.texts import counted
 from lumiscout.report.html import markup
-from lumiscout.report.words.columns import capital
-from lumiscout.report.words.wording import worded
+from lumiscout.report.words.wording import capital, worded
 
 MAX_CELLS = 25_000_000
 _PACKAGE = "lumiscout.report.html"

@@ -9,8 +9,8 @@ from markupsafe import Markup, escape
 
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.elements import NUMBER
-from lumiscout.report.words.columns import spelt_out
 from lumiscout.report.words.typesetting import typeset
+from lumiscout.report.words.wording import spelt_out
 
 _FORMULA = re.compile(r"(?<![\w./])[(\[]*[A-Z](?:[\w()\[\]]|\.\d)*[+-]?(?!\w)|(?<=\d)H2O\b")
 _SITE = re.compile(r"[A-Z][a-z]?\d+ \(")

@@ -15,9 +15,9 @@ from lumiscout.datasets.atlas.table import CITED, GIVEN, LABELLED
 from lumiscout.physics.colour import VISIBLE_NM, screen_colour, spectral_locus
 from lumiscout.planning.sweep import Sweep
 from lumiscout.report.figures.style import INK, RED, literal
-from lumiscout.report.words.columns import spelt_out
 from lumiscout.report.words.sweep import MARGIN, is_doubtful, short_label
 from lumiscout.report.words.typesetting import typeset
+from lumiscout.report.words.wording import spelt_out
 
 MARKERS: dict[str, dict[str, Any]] = {
     LABELLED: {"marker": "o", "color": INK, "markerfacecolor": "white", "label": "model-labelled"},

@@ -16,8 +16,7 @@ from lumiscout.report.blocks.text import Card, Facts, Paragraph, Quotation, Tone
 from lumiscout.report.blocks.view import BlockGroup, MoreBlocks, Section, View
 from lumiscout.report.terminal import tables
 from lumiscout.report.terminal.text import indented, new_console, plain, unlinked
-from lumiscout.report.words.columns import capital
-from lumiscout.report.words.wording import worded
+from lumiscout.report.words.wording import capital, worded
 
 _TEXT_WIDTH = 120
 _TABLE_WIDTH = 1000

@@ -14,8 +14,8 @@ from lumiscout.report.blocks.cells import ShownColumn
 from lumiscout.report.blocks.tables import RecordTable, ResultTable, WeighingTable
 from lumiscout.report.blocks.text import LabelledTexts
 from lumiscout.report.terminal.text import plain, unlinked
-from lumiscout.report.words.columns import spelt_out, with_unit
-from lumiscout.report.words.sentences import Statement
+from lumiscout.report.words.statement import Statement
+from lumiscout.report.words.wording import spelt_out, with_unit
 
 _SIGNS = {"cited": "†", "model-labelled": "*", "given": "‡"}
 _WIDEST_COLUMN = 70

@@ -13,7 +13,6 @@ from lumiscout.report.blocks.tables import RecordTable, ResultTable
 from lumiscout.report.blocks.text import Paragraph, Tone, footnote
 from lumiscout.report.blocks.view import BlockGroup, Folding, Section, View, picture_section
 from lumiscout.report.views.registry import shows_table
-from lumiscout.report.words.columns import kind_heading
 from lumiscout.report.words.known import (
     CAVEAT,
     MAX_RECORDS,
@@ -23,6 +22,7 @@ from lumiscout.report.words.known import (
     shown_kinds,
     with_widths,
 )
+from lumiscout.report.words.wording import kind_heading
 
 MAX_LISTED = 2000
 """More values than this are in the download alone."""

@@ -14,8 +14,8 @@ from lumiscout.report.views.recipe import recipe_view
 from lumiscout.report.views.registry import shows
 from lumiscout.report.views.shared.literature import literature_sections
 from lumiscout.report.views.shared.shortlist import failed_section, funnel_section, shortlist_sections
-from lumiscout.report.words.columns import capital
 from lumiscout.report.words.recipe import CAVEAT
+from lumiscout.report.words.wording import capital
 
 _BATCH_LEAD = (
     "Each is chosen for its chance of meeting the wish, and is unlike the others. "

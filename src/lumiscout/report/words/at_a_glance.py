@@ -9,13 +9,14 @@ from lumiscout.activators.activator import Activator
 from lumiscout.activators.quantity import LIGHT_YIELD, RETENTION, T50, WIDTH, Quantity
 from lumiscout.activators.registry import QUANTITIES
 from lumiscout.datasets.atlas.table import CITED
+from lumiscout.io.texts import percent
 from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.evidence.known_light import FINDINGS
 from lumiscout.report.words.as_asked import Row, band_of, has_width, is_line, shines
-from lumiscout.report.words.columns import capital, spelt_out
-from lumiscout.report.words.sentences import Statement, amount, chance_in_words, dopant_site, stated
+from lumiscout.report.words.sentences import amount, chance_in_words, dopant_site, stated
 from lumiscout.report.words.sources import origins
-from lumiscout.screening.step4_describe import percent
+from lumiscout.report.words.statement import Statement
+from lumiscout.report.words.wording import capital, spelt_out
 
 UNKNOWN = "not known"
 

@@ -10,7 +10,7 @@ from lumiscout.activators.quantity import DECAY, EMISSION, LIGHT_YIELD, T50, WID
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.datasets.atlas.table import CITED, EMITS, STRUCTURE
 from lumiscout.prediction.known import as_forms, one_per_phosphor
-from lumiscout.report.words.columns import kind_heading
+from lumiscout.report.words.wording import kind_heading
 
 MAX_RECORDS = 12
 """More hosts than this get a line for each phosphor, in place of their records."""

@@ -9,7 +9,7 @@ import pandas as pd
 from lumiscout.planning.recipe_rows import LIST_MARK, chance
 from lumiscout.planning.synthesis.procedure.temperature import MODEL, PUBLISHED, RULE
 from lumiscout.planning.synthesis.weighing import FLUX
-from lumiscout.report.words.columns import capital
+from lumiscout.report.words.wording import capital
 
 CAVEAT = (
     "A starting point, not a tested procedure. Atmospheres, steps and hazards are rules of thumb: "

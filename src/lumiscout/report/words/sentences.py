@@ -1,7 +1,7 @@
 """One row of `predict` in plain sentences, for the terminal and the page alike."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from lumiscout.activators.quantity import LIGHT_YIELD, LINE_CHANCE, WIDTH, Quant
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.chemistry.lattice.site_words import site_element, site_remark
 from lumiscout.datasets.atlas.table import DARK
+from lumiscout.io.texts import percent
 from lumiscout.physics.chemical_shift import HC_EV_NM
 from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.asked import not_modelled
@@ -24,9 +25,10 @@ from lumiscout.report.words.as_asked import (
     remarks,
     shines,
 )
-from lumiscout.report.words.columns import EDGES, capital, own_targets, spelt_out
+from lumiscout.report.words.columns import EDGES, own_targets
 from lumiscout.report.words.sources import RANGES, WORDS, origins, stated_origins
-from lumiscout.screening.step4_describe import percent
+from lumiscout.report.words.statement import Statement
+from lumiscout.report.words.wording import capital, spelt_out
 
 PARAMETERS = ("u_ev", "redshift_ev", "ct_ev", "exciton_ev")
 TERM_NAMES = dict(zip(TERMS, ("²E", "²T₁", "⁴T₂", "²T₂", "⁴T₁", "⁴T₁(P)"), strict=True))
@@ -43,27 +45,6 @@ _TYPE_BASES = {
 _WORTH_SAYING = 0.1
 """A smaller chance than this is not mentioned."""
 _IF_IT_SHONE = {DARK: "it emitted", LINE: "it were a band"}
-
-
-@dataclass(frozen=True)
-class Statement:
-    """One labelled answer, such as "Emission: 540 nm (cited; papers give 535 to 560 nm)"."""
-
-    label: str
-    text: str
-    source: str = ""
-    """Where the answer is from, such as "cited"."""
-    spread: str = ""
-    """Its range in words."""
-    swatch: str = ""
-    """The colour of an emission, as "#rrggbb"."""
-    column: str = ""
-    """The column that holds its value."""
-
-    @property
-    def range(self) -> str:
-        """`spread` as a card gives it, whose legend says once what the range of a prediction is."""
-        return self.spread.removeprefix(RANGES[Origin.MODEL]).strip()
 
 
 def amount(value: float, quantity: Quantity) -> str:

@@ -8,10 +8,12 @@ import pandas as pd
 from lumiscout.activators.host import DENSITY
 from lumiscout.activators.quantity import DECAY, EMISSION, LIGHT_YIELD, T50, WIDTH, Quantity, prefix_of
 from lumiscout.activators.registry import ACTIVATORS
+from lumiscout.io.texts import percent
 from lumiscout.report.words.as_asked import Row, has_width
-from lumiscout.report.words.columns import ENDS, capital
+from lumiscout.report.words.columns import ENDS
+from lumiscout.report.words.wording import capital
 from lumiscout.screening.criteria.registry import CRITERIA
-from lumiscout.screening.step4_describe import FRONT, cautions, percent
+from lumiscout.screening.step4_describe import FRONT, cautions
 
 _OF_A_PHOSPHOR = (WIDTH, T50)
 _OF_A_DETECTOR = (DENSITY, LIGHT_YIELD, DECAY)

@@ -6,9 +6,8 @@ from lumiscout.activators.activator import Activator
 from lumiscout.activators.quantity import T50, WIDTH, Quantity, Scale
 from lumiscout.planning.sweep import Sweep
 from lumiscout.report.words.as_asked import Row
-from lumiscout.report.words.columns import capital, spelt_out
 from lumiscout.report.words.sentences import amount, span, stated
-from lumiscout.report.words.wording import worded
+from lumiscout.report.words.wording import capital, spelt_out, worded
 
 MARGIN = Quantity("5d_below_cbm_ev", "thermal margin", "eV")
 MAX_TOLD = 3

@@ -7,7 +7,7 @@ from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.physics.traps import ELECTRON, HEATING_K_S, NO_TRAP, TRAPS
 from lumiscout.prediction.levels import Levels
 from lumiscout.report.words.as_asked import Row
-from lumiscout.report.words.sentences import Statement
+from lumiscout.report.words.statement import Statement
 
 CAVEAT = (
     "A depth shares the error of its band edge, so the order of the ions and the steps between them are much "

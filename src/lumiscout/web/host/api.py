@@ -26,7 +26,7 @@ from lumiscout.report.views.shared.colours import colour_pictures
 from lumiscout.report.views.shared.diagrams import level_picture, stacked_pictures
 from lumiscout.report.views.shared.why import why_of, why_picture
 from lumiscout.report.words.as_asked import leading_statements, shown_activators
-from lumiscout.report.words.columns import spelt_out
+from lumiscout.report.words.wording import spelt_out
 from lumiscout.web.forms import Form
 from lumiscout.web.host.answers import HostAnswers, PageContext
 from lumiscout.web.host.entries import MAX_HOSTS, check_structures

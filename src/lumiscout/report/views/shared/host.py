@@ -21,8 +21,8 @@ from lumiscout.report.views.shared.traps import trap_section
 from lumiscout.report.words import sentences
 from lumiscout.report.words.as_asked import Row, other_activators, shown_activators
 from lumiscout.report.words.at_a_glance import citations, glance
-from lumiscout.report.words.sentences import Statement
 from lumiscout.report.words.sources import CARD_LEGEND
+from lumiscout.report.words.statement import Statement
 from lumiscout.report.words.traps import codopant_statements
 
 

@@ -5,8 +5,8 @@ from lumiscout.report.blocks.block import TERMINAL, Outlet, ViewBlock
 from lumiscout.report.blocks.text import HostLink, Paragraph, Span, Tone, Verbatim, warning
 from lumiscout.report.blocks.view import BlockGroup, Section
 from lumiscout.report.words.as_asked import Row, remarks
-from lumiscout.report.words.columns import capital
 from lumiscout.report.words.sentences import in_the_lab
+from lumiscout.report.words.wording import capital
 
 
 def _with_other_ions(row: Row) -> Paragraph:

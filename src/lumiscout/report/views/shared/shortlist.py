@@ -8,9 +8,9 @@ from lumiscout.report.blocks.tables import ResultTable
 from lumiscout.report.blocks.text import Facts, LabelledTexts, Paragraph, warning
 from lumiscout.report.blocks.view import BlockGroup, Folding, MoreBlocks, Section
 from lumiscout.report.words.as_asked import Row, rows_of
-from lumiscout.report.words.columns import capital
 from lumiscout.report.words.screening import removing_steps
 from lumiscout.report.words.shortlist import shortlist_of
+from lumiscout.report.words.wording import capital
 from lumiscout.screening.pipeline import Screening
 from lumiscout.screening.runs import StoredRun
 

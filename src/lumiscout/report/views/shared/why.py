@@ -13,9 +13,9 @@ from lumiscout.report.blocks.tables import ResultTable, in_unit
 from lumiscout.report.blocks.text import Paragraph, warning
 from lumiscout.report.blocks.view import Folding, Section
 from lumiscout.report.words.as_asked import Row, shines, shown_activators
-from lumiscout.report.words.columns import capital
 from lumiscout.report.words.explaining import REST, part_names
 from lumiscout.report.words.sentences import source_of
+from lumiscout.report.words.wording import capital
 
 _SWAP_COLUMNS = ("swap", "partner", "host", "shift", "prediction", "measured", "note")
 _NO_SWAPS = "No ion of this host has a stand-in of which enough phosphors are known."
