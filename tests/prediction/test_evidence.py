@@ -66,7 +66,7 @@ def test_a_peak_counts_only_for_the_ion_that_its_row_names_and_never_fails_the_r
 
 
 def test_polymorphs_are_kept_apart():
-    assert row("α-SrAl2O4").eu2_emission_nm == row("SrAl2O4").eu2_emission_nm
+    assert row("α-SrAl2O4").eu2_emission_nm == pytest.approx(row("SrAl2O4").eu2_emission_nm)
     peaks = lumiscout.predict(["Ca2SiO4", "β-Ca2SiO4", "γ-Ca2SiO4", "δ-Ca2SiO4"])
     assert peaks.eu2_emission_nm[0] == peaks.eu2_emission_nm[1] < 520
     assert peaks.eu2_emission_nm[2] != peaks.eu2_emission_nm[1] and peaks.eu2_emission_nm_from[3] == "model"

@@ -22,7 +22,8 @@ from lumiscout.physics.estimate import Estimate
 from lumiscout.physics.uncertain import Uncertain
 
 MIN_STOKES_SHIFT_EV = 0.1
-LEAST_SITE_FIT, GOOD_SITE_FIT = 0.05, 0.25
+GOOD_SITE_FIT = 0.25
+LEAST_SITE_FIT = 0.05
 """Of `site_fit`: Ce3+ passes on Sc3+ and Ba2+, and fails on Al3+, Mg2+, Hf4+ and alkali ions."""
 OTHER_CHARGE_WEIGHT = 0.7
 """The discount for a site that needs charge compensation."""
@@ -44,11 +45,14 @@ class Quenching:
 
     def words(self) -> np.ndarray:
         """The worst ion of each host, if it has one."""
-        dead = self.fatal.max(axis=1, keepdims=True) > 0.5
-        worst = np.where(np.where(dead, self.fatal, self.harmful) > 0.5, self.ions.species, 0).max(axis=1)
-        return texts_by_code(
-            worst, lambda ion: f"{species_label(ion)} takes the energy of {self.activator}" if ion else ""
-        )
+        has_fatal = self.fatal.max(axis=1, keepdims=True) > 0.5
+        is_worst = np.where(has_fatal, self.fatal, self.harmful) > 0.5
+        worst_species = np.where(is_worst, self.ions.species, 0).max(axis=1)
+
+        def describe(species: int) -> str:
+            return f"{species_label(species)} takes the energy of {self.activator}" if species else ""
+
+        return texts_by_code(worst_species, describe)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +161,8 @@ class Activator:
     def quenching(self, ions: Ions) -> Quenching:
         """Its `quenchers`, of which a trace counts for little."""
         present = onset(normalised(ions.cations), QUENCHING_SHARE)
-        return Quenching(self.name, ions, *(present * strength for strength in self.quenchers(ions)))
+        fatal, harmful = self.quenchers(ions)
+        return Quenching(self.name, ions, fatal=present * fatal, harmful=present * harmful)
 
     def site_chance(self, ions: Ions) -> np.ndarray:
         """From 0 to 1: whether a host has enough of a cation that suits it."""

@@ -27,8 +27,10 @@ from lumiscout.physics.estimate import Estimate, Origin
 
 _ION = "Cr3+"
 _MODEL = "chromium"
-LINE_BELOW_NM, _BLUR_NM = 715, 25
-"""A peak this short is as often the R line as a band; and the 90% range of the peaks at which it turns."""
+LINE_BELOW_NM = 715
+"""A peak this short is as often the R line as a band."""
+_BLUR_NM = 25
+"""The 90% range of the peaks at which it turns from one to the other."""
 USUAL_R_LINE_NM = (690, 660, 735)
 """Assumed where the line is not the emission: fluorides have it at the short end, perovskites at the long."""
 USUAL_WIDTH_EV = 0.25

@@ -120,7 +120,7 @@ class _OfMembers:
         """The network's last layer for each cation, averaged with the shares of the guest that they take."""
         n_networks, n_hosts, _ = self._site_start.shape
         mean = np.zeros((n_networks, n_hosts, self.network.site_width), self.precision)
-        for slot in np.flatnonzero(shares.any(axis=0)):
+        for slot in np.flatnonzero(shares.any(axis=0)).tolist():
             host = np.flatnonzero(shares[:, slot])
             layer = self._site_layer(host, slot)
             layer *= shares[host, slot, None].astype(self.precision)

@@ -16,12 +16,13 @@ from lumiscout.physics.chemical_shift import (
     centroid_shift_from_u,
     energy_5d,
 )
-from lumiscout.physics.uncertain import Z90, Uncertain
 from lumiscout.prediction.asked import asked, unmodelled_rows
 from lumiscout.prediction.assessment import Assessment, assess
+from lumiscout.prediction.energies.known_edges import uncertain
 from lumiscout.prediction.settings import Settings
 from lumiscout.prediction.stages.words import Columns, domain_columns
 from lumiscout.prediction.structures.octahedral_sites import octahedral_sites
+from lumiscout.prediction.structures.sites import SiteEstimates
 from lumiscout.prediction.table import host_errors
 
 _NO_STRUCTURE = "sites need a crystal structure: give a CIF or POSCAR file"
@@ -34,34 +35,38 @@ _HEADER = (
 )
 
 
-def _site_columns(assessment: Assessment) -> Columns:
-    assert assessment.modelled.sites is not None
-    sites = assessment.modelled.sites
-    columns = Columns()
-    rows = sites.sites.row.to_numpy()
-    for name, own in sites.estimates.items():
+def _site_columns(assessment: Assessment, sites: SiteEstimates) -> Columns:
+    """Return the predicted columns, with a row per site."""
+    host = sites.sites.row.to_numpy()
+    by_site = {}
+    for name, estimate in sites.estimates.items():
         # The sites keep their distances from each other, around the host's value.
         of_host = assessment.estimates[name].value
-        columns |= own.with_ends(own.ends + (of_host - sites.mean_of(own.value, of_host))[rows]).columns(name)
+        offset = of_host - sites.mean_of(estimate.value, otherwise=of_host)
+        by_site[name] = estimate.with_ends(estimate.ends + offset[host])
+
     # The host's peak is shared out by the sites' Ce3+ redshifts, of which Eu2+ has a fixed part.
-    redshift = CE3_FREE_5D1 - columns["ce3_5d1_ev"]
-    typical = CE3_FREE_5D1 - assessment.estimates["ce3_5d1_ev"].value[rows]
-    shift = energy_5d("Eu2+", redshift) - energy_5d("Eu2+", typical)
-    peak = assessment.estimates["eu2_emission_nm"].take(rows)
-    columns |= peak.with_ends(HC_EV_NM / (HC_EV_NM / peak.ends + shift)).columns("eu2_emission_nm")
-    u, level = (
-        Uncertain(columns[name], {name: (columns[f"{name}_high"] - columns[f"{name}_low"]) / (2 * Z90)})
-        for name in ("u_ev", "ce3_5d1_ev")
-    )
+    redshift = CE3_FREE_5D1 - by_site["ce3_5d1_ev"].value
+    redshift_of_host = CE3_FREE_5D1 - assessment.estimates["ce3_5d1_ev"].value[host]
+    shift = energy_5d("Eu2+", redshift) - energy_5d("Eu2+", redshift_of_host)
+    peak = assessment.estimates["eu2_emission_nm"].take(host)
+    by_site["eu2_emission_nm"] = peak.with_ends(HC_EV_NM / (HC_EV_NM / peak.ends + shift))
+
     # The redshift is the shift of the five bands' mean plus the depth of the lowest band below that mean.
-    centroid = u.apply(centroid_shift_from_u)
-    field = centroid.apply(lambda shift: CE3_FREE_CENTROID - shift) - level
-    of_hosts = domain_columns(assessment.settled, [*sites.estimates, "eu2_emission_nm"])
-    of_hosts["eu2_probability"] = assessment.estimates["eu2_probability"].value
-    columns |= centroid.columns("centroid_shift_ev") | field.columns("crystal_field_ev")
-    return (
-        columns | {name: values[rows] for name, values in of_hosts.items()} | {"site_weight": sites.weights}
-    )
+    centroid_shift = uncertain("u", by_site["u_ev"]).apply(centroid_shift_from_u)
+    centroid = centroid_shift.apply(lambda lowering: CE3_FREE_CENTROID - lowering)
+    crystal_field = centroid - uncertain("level", by_site["ce3_5d1_ev"])
+
+    columns = Columns()
+    for name, estimate in by_site.items():
+        columns |= estimate.columns(name)
+    columns |= centroid_shift.columns("centroid_shift_ev")
+    columns |= crystal_field.columns("crystal_field_ev")
+    for name, values in domain_columns(assessment.settled, by_site).items():
+        columns[name] = values[host]
+    columns["eu2_probability"] = assessment.estimates["eu2_probability"].value[host]
+    columns["site_weight"] = sites.weights
+    return columns
 
 
 def _of_small_ions(inputs: Inputs) -> dict[int, pd.DataFrame]:
@@ -81,32 +86,34 @@ def site_table(inputs: Inputs, settings: Settings) -> pd.DataFrame:
     ions = balance(inputs.hosts.compositions)
     settings = replace(settings, activators=default_activators())
     refused = host_errors(hosts, ions)
-    small = {row: sites for row, sites in _of_small_ions(inputs).items() if len(sites) and row not in refused}
-    siteless = {
-        row: _NO_SITE if source in inputs.crystals else _NO_STRUCTURE
-        for row, source in enumerate(hosts.source.tolist())
-        if not (given.sites and given.sites[row]) and row not in small
-    }
-    errors = siteless | unmodelled_rows(hosts) | refused
-    parts = [
-        pd.DataFrame(
-            {
-                "row": np.array(list(errors), dtype=int),
-                "error": list(errors.values()),
-                "warnings": "",
-                "in_domain": False,
-            }
-        )
-    ]
-    parts += [sites.assign(row=row, error="", warnings="", in_domain=True) for row, sites in small.items()]
-    if len(valid := np.setdiff1d(np.arange(len(hosts)), [*errors, *small])):
+    octahedral = {}
+    for row, sites in _of_small_ions(inputs).items():
+        if len(sites) and row not in refused:
+            octahedral[row] = sites
+
+    errors = {}
+    for row, source in enumerate(hosts.source.tolist()):
+        has_large_site = given.sites and given.sites[row]
+        if not has_large_site and row not in octahedral:
+            errors[row] = _NO_SITE if source in inputs.crystals else _NO_STRUCTURE
+    errors |= unmodelled_rows(hosts)
+    errors |= refused
+
+    failed = pd.DataFrame({"row": np.array(list(errors), dtype=int), "error": list(errors.values())})
+    parts = [failed.assign(warnings="", in_domain=False)]
+    for row, sites in octahedral.items():
+        parts.append(sites.assign(row=row, error="", warnings="", in_domain=True))
+    valid = np.setdiff1d(np.arange(len(hosts)), [*errors, *octahedral])
+    if len(valid):
         assessment = assess(ions[valid], settings, given.take(valid))
-        assert assessment.modelled.sites is not None
-        found = assessment.modelled.sites.sites
-        parts.append(found.assign(row=valid[found.row], error="", **_site_columns(assessment)))
-    frame = pd.concat([part for part in parts if len(part)] or parts).sort_values(
-        "row", kind="stable", ignore_index=True
-    )
+        large = assessment.modelled.sites
+        assert large is not None
+        parts.append(
+            large.sites.assign(row=valid[large.sites.row], error="", **_site_columns(assessment, large))
+        )
+
+    filled = [part for part in parts if len(part)]
+    frame = pd.concat(filled or parts).sort_values("row", kind="stable", ignore_index=True)
     labels = np.array(inputs.labels, dtype=object)[hosts.source]
     frame = frame.assign(input=labels[frame.row], host=hosts.formulas[frame.row]).reindex(columns=_HEADER)
     return frame.astype({"multiplicity": "Int64", "coordination": "Int64"})

@@ -34,6 +34,7 @@ def _cation_kinds() -> np.ndarray:
 
 
 def _mean_or(usual: float, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A weighted mean over each host's slots, which goes smoothly to `usual` as the weights vanish."""
     return (np.einsum("hs,hs->h", values, weights) + _FEW * usual) / (weights.sum(axis=1) + _FEW)
 
 
@@ -61,11 +62,19 @@ def descriptors(ions: Ions) -> dict[str, np.ndarray]:
     anion_charge = -weighted_mean(charges, anions)
     acceptors = onset(equivalents, _FULL_BAND) * ion_property("acceptor")[species]
 
+    anion_mixing = 1 - (shares**2).sum(axis=1)
+    # A free anion has only large cations as neighbours, so more of them surround the activator.
+    ligands = normalised(shares + 3 * free)
+    # Dorenbos's 1/χ² term of the anion's polarizability, and Duffy's optical basicity.
+    polarizability = np.sqrt(softness * anion_charge) / np.maximum(chi_cation, 0.5) ** 2
+    basicity = weighted_mean(1 / (1.36 * np.maximum(chi - 0.26, 0.1)), equivalents)
+    field_strength = weighted_mean(charges / (radius + 1.4) ** 2, equivalents)
+
     blocks = {
         "framework": [
-            np.log(large.sum(axis=1) / n_anions + 0.05),
-            network.sum(axis=1) / n_anions,
-            np.minimum(bound, 3),
+            np.log(large.sum(axis=1) / n_anions + 0.05),  # large cations per anion
+            network.sum(axis=1) / n_anions,  # the degree of condensation
+            np.minimum(bound, 3),  # the share of the anions that the network can bind
             free_oxide / (free_oxide + 0.15),
             cations.sum(axis=1) / n_anions,
             _mean_or(0.8, radius, modifiers),
@@ -73,24 +82,23 @@ def descriptors(ions: Ions) -> dict[str, np.ndarray]:
         ],
         "cations": [by_kind(equivalents, species, _cation_kinds())],
         "anions": [
-            # A free anion has only large cations as neighbours, so more of them surround the activator.
-            normalised(shares + 3 * free),
+            ligands,
             chi_anion,
             anion_charge,
             weighted_mean(radius, anions),
             np.log(np.maximum(softness, 1)),
-            1 - (shares**2).sum(axis=1),
+            anion_mixing,
         ],
         "bonding": [
             chi_cation,
-            # Dorenbos's 1/χ² term of the anion's polarizability, and Duffy's optical basicity.
-            np.sqrt(softness * anion_charge) / np.maximum(chi_cation, 0.5) ** 2,
-            weighted_mean(1 / (1.36 * np.maximum(chi - 0.26, 0.1)), equivalents),
+            polarizability,
+            basicity,
             chi_anion - chi_cation,
-            np.log1p(weighted_mean(charges / (radius + 1.4) ** 2, equivalents)),
+            np.log1p(field_strength),
             _mean_or(3.5, charges, network),
             _mean_or(0.5, radius, network),
-            *((acceptors * ion_property(shell)[species]).sum(axis=1) for shell in ("d0", "d10")),
+            (acceptors * ion_property("d0")[species]).sum(axis=1),
+            (acceptors * ion_property("d10")[species]).sum(axis=1),
         ],
     }
     return {name: np.column_stack(columns) for name, columns in blocks.items()}

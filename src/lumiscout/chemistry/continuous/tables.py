@@ -38,15 +38,13 @@ def without_4f(table: np.ndarray) -> np.ndarray:
     """
     radius = species_property("radius")
     result = table.astype(float)
+    open_shells = np.array([NUMBER[symbol] for symbol in LANTHANIDES[1:-1]])
     for charge, symbols in _CLOSED_SHELLS.items():
-        ends = species_index(np.array([NUMBER[symbol] for symbol in symbols]), np.array(charge))
-        open_shells = species_index(
-            np.array([NUMBER[symbol] for symbol in LANTHANIDES[1:-1]]), np.array(charge)
-        )
-        shares = np.column_stack(
-            [np.interp(radius[open_shells], radius[ends], one) for one in np.eye(len(ends))]
-        )
-        result[open_shells] = shares @ table[ends]
+        closed_shells = np.array([NUMBER[symbol] for symbol in symbols])
+        ends = species_index(closed_shells, np.array(charge))
+        between = species_index(open_shells, np.array(charge))
+        shares = [np.interp(radius[between], radius[ends], is_end) for is_end in np.eye(len(ends))]
+        result[between] = np.column_stack(shares) @ table[ends]
     return result
 
 

@@ -33,12 +33,24 @@ def with_conditions(inputs: Inputs, models: Sequence[Model], content: float | No
 
 
 def _moved(model: LabModel, estimate: Estimate, usual: Estimate, asked: Estimate) -> Estimate:
-    """The estimate, moved and widened as the model's own is. So it keeps what known compounds gave it."""
-    own, before, after = (model.target.scale.apply(each.ends) for each in (estimate, usual, asked))
-    added = np.maximum((after - after[0]) ** 2 - (before - before[0]) ** 2, 0)
-    offsets = np.sign(after - after[0]) * np.sqrt((own - own[0]) ** 2 + added)
-    ends = model.target.scale.undo(own[0] + after[0] - before[0] + offsets)
-    return estimate.with_ends(np.clip(ends, *model.target.limits))
+    """Move and widen an estimate as the model's own does from the usual conditions to the asked ones.
+
+    So it keeps what known compounds gave it.
+    """
+    scale = model.target.scale
+    settled = scale.apply(estimate.ends)
+    before = scale.apply(usual.ends)
+    after = scale.apply(asked.ends)
+    value = settled[0] + after[0] - before[0]
+    added_variance = np.maximum((after - after[0]) ** 2 - (before - before[0]) ** 2, 0)
+    offsets = np.sign(after - after[0]) * np.sqrt((settled - settled[0]) ** 2 + added_variance)
+    return estimate.with_ends(np.clip(scale.undo(value + offsets), *model.target.limits))
+
+
+def _replaced(estimate: Estimate, rows: np.ndarray, other: Estimate) -> Estimate:
+    """Return an estimate with the other's values and origins in some rows."""
+    estimate = estimate.with_ends(np.where(rows, other.ends, estimate.ends))
+    return replace(estimate, origin=np.where(rows, other.origin, estimate.origin))
 
 
 def _measured(model: LabModel, keys: np.ndarray, forms: np.ndarray, steps: np.ndarray) -> Estimate:
@@ -62,6 +74,8 @@ def as_made(model: LabModel, estimate: Estimate, features: Features, given: Give
     is_asked = np.isfinite(steps).any(axis=1) & ~given.has(model.target.name)
     if not is_asked.any():
         return estimate
+
+    # A condition that is not stated is that of the lab's own sample of the host, or else the usual one.
     typical = notebook.typical.drop_duplicates("key")
     position = pd.Index(typical.key).get_indexer(keys)
     is_labs = (estimate.origin == Origin.GIVEN) & (position >= 0)
@@ -71,9 +85,5 @@ def as_made(model: LabModel, estimate: Estimate, features: Features, given: Give
     forms = np.array(given.polymorphs or [""] * len(keys), dtype=object)
     moved = _moved(model, estimate, model.at(features), asked)
     own = asked.overruled(_measured(model, keys, forms, steps))
-    for other, rows in ((moved, is_asked & (estimate.origin == Origin.MODEL)), (own, is_asked & is_labs)):
-        estimate = replace(
-            estimate.with_ends(np.where(rows, other.ends, estimate.ends)),
-            origin=np.where(rows, other.origin, estimate.origin),
-        )
-    return estimate
+    estimate = _replaced(estimate, is_asked & (estimate.origin == Origin.MODEL), moved)
+    return _replaced(estimate, is_asked & is_labs, own)

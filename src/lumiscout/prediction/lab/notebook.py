@@ -41,8 +41,12 @@ class Notebook:
     def usual(self) -> dict[str, Any]:
         """The middle content and temperature, and the commonest gas, of the samples that worked."""
         worked = self.samples[self.has_value]
-        numbers = {name: worked[name].quantile(0.5, interpolation="lower") for name in (CONTENT, FIRING)}
-        return numbers | {ATMOSPHERE: next(iter(worked[ATMOSPHERE][worked[ATMOSPHERE] != ""].mode()), "")}
+        gases = worked[ATMOSPHERE][worked[ATMOSPHERE] != ""]
+        return {
+            CONTENT: worked[CONTENT].quantile(0.5, interpolation="lower"),
+            FIRING: worked[FIRING].quantile(0.5, interpolation="lower"),
+            ATMOSPHERE: gases.mode().iloc[0] if len(gases) else "",
+        }
 
     def steps(self, places: np.ndarray) -> np.ndarray:
         """From `coordinates` to steps from the usual ones. NaN where either is not stated."""
@@ -50,15 +54,16 @@ class Notebook:
 
     @cached_property
     def own_steps(self) -> np.ndarray:
+        """How far each sample was made from the usual conditions. One that is not stated is the usual."""
         return np.nan_to_num(self.steps(coordinates(self.samples)))
 
     @cached_property
     def typical(self) -> pd.DataFrame:
         """For each host that worked, the sample that stands for it: of those nearest the usual conditions."""
-        worked = self.samples.assign(away=np.abs(self.own_steps).sum(axis=1))[
-            self.has_value & self.samples.own
-        ]
-        return middle(worked[worked.away == worked.groupby(["key", "polymorph"]).away.transform("min")])
+        samples = self.samples.assign(away=np.abs(self.own_steps).sum(axis=1))
+        worked = samples[self.has_value & samples.own]
+        least_away = worked.groupby(["key", "polymorph"]).away.transform("min")
+        return middle(worked[worked.away == least_away])
 
     def as_table(self, target: Quantity) -> pd.DataFrame:
         """As `train` takes it."""
@@ -69,12 +74,12 @@ class Notebook:
         if (half > 0).any() or not self.has_value.all():
             uncertain = [f"{value:.7g} ± {own:.4f}" for value, own in zip(values, half, strict=True)]
             values = values.astype(object).mask(half > 0, uncertain).where(self.has_value, samples.finding)
-        stated = {
-            header: samples[name]
-            for name, header in _HEADERS.items()
-            if (samples[name].notna() & (samples[name] != "")).any()
-        }
-        return pd.DataFrame({"host": hosts, target.name: values, **stated})
+        table = pd.DataFrame({"host": hosts, target.name: values})
+        for name, header in _HEADERS.items():
+            is_stated = samples[name].notna() & (samples[name] != "")
+            if is_stated.any():
+                table[header] = samples[name]
+        return table
 
     def to_json(self) -> dict[str, Any]:
         columns = {name: self.samples[name].tolist() for name in COLUMNS}
@@ -89,10 +94,12 @@ class Notebook:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Notebook":
-        kinds = (
-            dict.fromkeys(COLUMNS, object) | dict.fromkeys(_NUMBERS, float) | {"key": np.uint64, "own": bool}
-        )
-        columns = {name: np.array(stored["samples"][name], dtype=kind) for name, kind in kinds.items()}
+        kinds: dict[str, type] = dict.fromkeys(COLUMNS, object)
+        kinds |= dict.fromkeys(_NUMBERS, float)
+        kinds |= {"key": np.uint64, "own": bool}
+        columns: dict[str, np.ndarray] = {}
+        for name, kind in kinds.items():
+            columns[name] = np.array(stored["samples"][name], dtype=kind)
         return cls(stored["activator"], pd.DataFrame(columns))
 
 

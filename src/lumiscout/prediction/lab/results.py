@@ -38,20 +38,23 @@ def failure_in_words(finding: str, activator: str) -> str:
 
 def _as_evidence(samples: pd.DataFrame, name: str, value: object = np.nan, finding: str = "") -> pd.DataFrame:
     """`name` is a quantity, or an activator of which the `finding` says whether it emits."""
-    kind, activator = (EMITS, name) if finding else (QUANTITIES[name].kind, QUANTITIES[name].activator)
-    own = {
-        "phase": samples.polymorph,
-        "activator": activator,
-        "kind": kind,
-        "quantity": "" if finding else name,
-    }
     return samples[["host", "key"]].assign(
-        **own, value=value, finding=finding, evidence=GIVEN, citation="", note=""
+        phase=samples.polymorph,
+        activator=name if finding else QUANTITIES[name].activator,
+        kind=EMITS if finding else QUANTITIES[name].kind,
+        quantity="" if finding else name,
+        value=value,
+        finding=finding,
+        evidence=GIVEN,
+        citation="",
+        note="",
     )
 
 
 @dataclass(frozen=True, eq=False)
 class LabResults:
+    """The samples of all the user's models that were trained on a lab's sheet."""
+
     models: tuple[LabModel, ...]
 
     @cached_property
@@ -63,9 +66,9 @@ class LabResults:
     def failures(self) -> pd.DataFrame:
         """The latest sample of each host and activator of which none worked."""
         samples = self._samples.assign(worked=self._samples.finding == "")
-        ever = samples.groupby(["key", "activator"]).worked.transform("any")
-        is_pure = samples.groupby("key").worked.transform("any")
-        failed = samples[~ever & ~(is_pure & (samples.finding == IMPURE))]
+        ever_worked = samples.groupby(["key", "activator"]).worked.transform("any")
+        ever_formed = samples.groupby("key").worked.transform("any")
+        failed = samples[~ever_worked & ~(ever_formed & (samples.finding == IMPURE))]
         return failed.drop_duplicates(["key", "activator"], keep="last")[[*COLUMNS, "activator"]]
 
     def failed(self, keys: np.ndarray, activator: str) -> np.ndarray:
@@ -86,6 +89,7 @@ class LabResults:
         return np.where(has_failed, 1, risk)
 
     def columns(self, features: Features) -> dict[str, np.ndarray]:
+        """Return what the labs found in each host, a note on any failure, and the risk of failing."""
         keys = features.ions.compositions.keys()
         notes = dict[int, list[str]]()
         for row in self.failures[self.failures.key.isin(keys)].to_dict("records"):
@@ -107,11 +111,11 @@ class LabResults:
             frames.append(_as_evidence(own, name, finding=DARK))
             if activator.valence:
                 frames.append(_as_evidence(own[own.finding != DARK], activator.valence.name, 0.0))
-        for model in filter(is_looked_up, self.models if with_values else ()):
-            typical = model.notebook.typical
-            frames += [
-                _as_evidence(typical, model.target.name, typical[end]) for end in ("value", "low", "high")
-            ]
+        for model in self.models:
+            if with_values and is_looked_up(model):
+                typical = model.notebook.typical
+                for end in ("value", "low", "high"):
+                    frames.append(_as_evidence(typical, model.target.name, typical[end]))
         return frames
 
     @lru_cache(maxsize=4)  # noqa: B019, as it is the same few objects for every block of hosts
