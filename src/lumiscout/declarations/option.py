@@ -142,8 +142,8 @@ class Option:
         if is_whole and not number.is_integer():
             raise ValueError(f"write a whole number, not {value}")
         if self.limits and not self.limits[0] <= number <= self.limits[1]:
-            low, high = (f"{limit:,.10g}" for limit in self.limits)
-            span = f"{low} to {high} {self.unit}".replace("%", "per cent").strip()
+            low, high = self.limits
+            span = f"{low:,.10g} to {high:,.10g} {self.unit}".replace("%", "per cent").strip()
             raise ValueError(f"this must be a number from {span}, not {value}")
         return int(number) if is_whole else number
 

@@ -49,11 +49,12 @@ def _page(command: Command, form: Form, status: int, **context: Any) -> HTMLResp
     )
 
 
-def _point_at_wrong_host(command: Command, form: Form, values: Values) -> None:
+def _point_at_wrong_host(command: Command, form: Form, values: Values, result: Any) -> None:
     """If one host was typed and cannot be read, say so beside its field, with what it may mean."""
     for option in command.options:
         typed = values.get(option.name, []) if option.kind is Notations else []
-        if len(typed) == 1 and (error := error_with_offers(str(typed[0]))):
+        error = error_with_offers(str(typed[0])) if len(typed) == 1 else ""
+        if error and command.output(result, values).has_failed:
             form.errors[option.field] = error
 
 
@@ -62,12 +63,13 @@ def _run_now(command: Command, request: Request, form: Form) -> tuple[Any, Value
     values = read_values(command, form, request.app.state.models)
     if values is None:
         return None
-    _point_at_wrong_host(command, form, values)
     try:
-        return None if form.errors else (command.run(values), values)
+        result = command.run(values)
     except LumiscoutError as error:
         form.errors[""] = str(error)
         return None
+    _point_at_wrong_host(command, form, values, result)
+    return None if form.errors else (result, values)
 
 
 def _show_result(command: Command, request: Request) -> Response:

@@ -26,6 +26,12 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _address(host: str, port: int) -> str:
+    if host in ("0.0.0.0", "::"):
+        host = "localhost"
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
 def serve(
     port: int = PORT,
     *,
@@ -34,10 +40,24 @@ def serve(
     browser: bool = False,
     ready: Callable[[str], None] | None = None,
 ) -> None:
-    """Serve the page and the JSON API until interrupted. Port 0 takes a free one.
+    """Serve the page and the JSON API until interrupted.
 
-    `model` is one or several model files from `train`, which every answer then uses. `browser` opens the
-    page, and `ready` is called with its address. Any `host` but loopback lets others in, with no password.
+    Parameters
+    ----------
+    port
+        0 takes a free one.
+    host
+        The address to listen on. Any but loopback lets other computers in, with no password.
+    model
+        One or several model files from `train`, which every answer then uses.
+    browser
+        Whether to open the page.
+    ready
+        Is called with the page's address once the server listens.
+
+    Examples
+    --------
+    >>> serve(8000, model="lab.lsm")  # doctest: +SKIP
     """
     require_extra("web", "fastapi", "uvicorn", "python_multipart")
     import uvicorn
@@ -46,8 +66,7 @@ def serve(
 
     with _listen(host, port) as listener:
         app = create_app(model, host)
-        name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        address = f"http://{name}:{listener.getsockname()[1]}/"
+        address = _address(host, listener.getsockname()[1])
         config = uvicorn.Config(
             app, log_level="warning", proxy_headers=False, server_header=False, timeout_graceful_shutdown=3
         )

@@ -29,8 +29,8 @@ def _names() -> dict[str, list[str]]:
     return {name: hosts.get(formula, []) for name, formula in ACRONYMS.items()} | hosts
 
 
-def _elements(text: str) -> int:
-    """How many its host has; none if it cannot be read."""
+def _element_count(text: str) -> int:
+    """How many elements a notation's host has; none if it cannot be read."""
     try:
         return len(parse(text)[0].composition)
     except NotationError:
@@ -39,18 +39,34 @@ def _elements(text: str) -> int:
 
 def listed(text: str) -> list[str]:
     """The notations in "CaS, SrS, BaS". The commas of "SrAl2O4:Eu, Dy" or "M = Ca, Sr" part nothing."""
-    first, *rest = _SEPARATOR.split(text) if len(text) <= MAX_LENGTH else [text]
-    if not rest or (_elements(text) and sum(_elements(part) > 1 for part in (first, *rest[1::2])) < 2):
+    pieces = _SEPARATOR.split(text) if len(text) <= MAX_LENGTH else [text]
+    parts = pieces[::2]
+    separators = pieces[1::2]
+    if not separators:
         return [text]
-    notations = [first]
-    for separator, part in zip(rest[::2], rest[1::2], strict=True):
+    compounds = sum(_element_count(part) > 1 for part in parts)
+    if compounds < 2 and _element_count(text):
+        return [text]
+    notations = [parts[0]]
+    for separator, part in zip(separators, parts[1:], strict=True):
         joined = notations[-1] + separator + part
-        is_host = _elements(part) > 1 and _elements(notations[-1]) != 1
-        if not is_host and _elements(joined):
+        is_next_host = _element_count(part) > 1 and _element_count(notations[-1]) != 1
+        if not is_next_host and _element_count(joined):
             notations[-1] = joined
         else:
             notations.append(part)
     return [notation.strip() for notation in notations if notation.strip()] or [text]
+
+
+def _with_each_ion(host: str) -> list[str]:
+    """The host with each modelled activator, those on record for it first."""
+    ions = dict.fromkeys([*_names()[host], *ACTIVATORS])
+    return [f"{host}:{ion}" for ion in ions]
+
+
+def _with_usual_ion(host: str) -> str:
+    ions_on_record = _names()[host]
+    return f"{host}:{ions_on_record[0]}" if ions_on_record else host
 
 
 def completions(text: str) -> list[str]:
@@ -59,15 +75,14 @@ def completions(text: str) -> list[str]:
     start, colon, ion = normalise(last).lower().partition(":")
     if not start:
         return []
-    names = [name for name in _names() if name.lower().startswith(start)]
-    names.sort(key=lambda name: (name.lower() != start, not name.startswith(last)))
+    hosts = [host for host in _names() if host.lower().startswith(start)]
+    hosts.sort(key=lambda host: (host.lower() != start, not host.startswith(last)))
     if colon:
-        names = [name for name in names if name.lower() == start]
-        found = [f"{name}:{own}" for name in names for own in dict.fromkeys([*_names()[name], *ACTIVATORS])]
-        found = [name for name in found if name.lower().startswith(f"{start}:{ion.strip()}")]
+        doped = [notation for host in hosts if host.lower() == start for notation in _with_each_ion(host)]
+        found = [notation for notation in doped if notation.lower().startswith(f"{start}:{ion.strip()}")]
     else:
-        found = [f"{name}:{_names()[name][0]}" if _names()[name] else name for name in names]
-    return [text.removesuffix(last) + name for name in found[:MAX_COMPLETIONS]]
+        found = [_with_usual_ion(host) for host in hosts]
+    return [text.removesuffix(last) + notation for notation in found[:MAX_COMPLETIONS]]
 
 
 def error_with_offers(text: str) -> str:
@@ -79,17 +94,24 @@ def error_with_offers(text: str) -> str:
     return ""
 
 
+def _close_hosts(host: str) -> list[str]:
+    """The known hosts that are spelt much like this one."""
+    if host in _names():
+        return [host]
+    if len(host) > _LONGEST_COMPARED:
+        return []
+    spellings = {name.lower(): name for name in reversed(_names())}
+    return [spellings[name] for name in get_close_matches(host.lower(), spellings, MAX_OFFERS, _CLOSE)]
+
+
 def with_offers(text: str, error: str) -> str:
     """The error of a typed host, ending in a question that offers whole notations, if any come close."""
-    reason, hosts = split_offers(error)
+    reason, offered_hosts = split_offers(error)
     host, colon, dopants = normalise(text).partition(":")
-    if not hosts and len(host) <= _LONGEST_COMPARED:
-        spellings = {name.lower(): name for name in reversed(_names())}
-        close = get_close_matches(host.lower(), spellings, MAX_OFFERS, _CLOSE)
-        hosts = [host] if host in _names() else [spellings[name] for name in close]
     offers = []
-    for name in hosts:
-        spelt = (f"{name}{colon}{ions}".replace(" ", "") for ions in (dopants, dopants.title()))
-        offers.append(next(filter(_elements, spelt), text))
-    offers = [offer for offer in offers if offer != text]
+    for name in offered_hosts or _close_hosts(host):
+        spellings = [f"{name}{colon}{ions}".replace(" ", "") for ions in (dopants, dopants.title())]
+        readable = [spelling for spelling in spellings if _element_count(spelling)]
+        if readable and readable[0] != text:
+            offers.append(readable[0])
     return f"{reason}: did you mean {' or '.join(offers)}?" if offers else reason

@@ -34,6 +34,7 @@ def _labelled(text: str) -> str:
 
 
 def plain(message: str) -> str:
+    """A message that names the page's fields in place of options and keywords."""
     for words, instead in _ON_A_PAGE.items():
         message = re.sub(words, instead, message)
     parts = _QUOTED.split(message)
@@ -42,7 +43,9 @@ def plain(message: str) -> str:
 
 
 def plain_view(view: View) -> View:
-    warnings, remarks = (list(map(plain, texts)) for texts in (view.warnings, view.remarks))
+    """The view with its lead, its warnings and its remarks in the page's words."""
+    warnings = [plain(warning) for warning in view.warnings]
+    remarks = [plain(remark) for remark in view.remarks]
     return replace(view, lead=plain(view.lead), warnings=warnings, remarks=remarks)
 
 

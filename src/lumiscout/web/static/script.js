@@ -10,7 +10,8 @@ const UNREACHABLE = "lumiscout does not answer. Is it still running?";
 const SETTINGS = ["activator", "evidence"];
 // The fields of the host page that say what is asked, and with what. All others hold measured values.
 const QUESTION = ["host", "structure", "literature", "model", "sweep", "open", ...SETTINGS];
-let latest = 0, drafts = { getItem() {}, setItem() {}, removeItem() {} };
+let latest = 0;
+let drafts = { getItem() {}, setItem() {}, removeItem() {} };
 try {
   drafts = window.sessionStorage;
 } catch {} // a browser that blocks cookies refuses this too
@@ -33,10 +34,12 @@ function swap(page, selector) {
 
 // Gives the response and its page, or nothing if it failed or a later request has taken its place.
 async function load(address, options, errorId = "form-error") {
-  const turn = ++latest, busy = (errorId === "given-error" && byId("diagram")) || byId("result");
+  const turn = ++latest;
+  const busy = (errorId === "given-error" && byId("diagram")) || byId("result");
   busy.setAttribute("aria-busy", true);
   try {
-    const response = await fetch(address, options), text = await response.text();
+    const response = await fetch(address, options);
+    const text = await response.text();
     if (turn !== latest) return {};
     if (response.headers.get("content-type").includes("html")) return { response, page: parsed(text) };
     byId(errorId).textContent = response.status < 500 ? JSON.parse(text).detail : "lumiscout failed on this input.";
@@ -56,12 +59,14 @@ function saveDraft() {
 
 function restoreDraft() {
   if (performance.getEntriesByType("navigation")[0]?.type === "navigate") drafts.removeItem(location.href);
-  const saved = drafts.getItem(location.href), draft = new URLSearchParams(saved);
+  const saved = drafts.getItem(location.href);
+  const draft = new URLSearchParams(saved);
   if (!saved) return;
   if (byId("query")) for (const _ of draft.getAll("host").slice(every(".host").length)) addHost();
   const fields = [...mainForm().elements].filter((field) => field.name && !["file", "hidden"].includes(field.type));
   for (const field of fields) {
-    const values = draft.getAll(field.name), namesakes = fields.filter((other) => other.name === field.name);
+    const values = draft.getAll(field.name);
+    const namesakes = fields.filter((other) => other.name === field.name);
     if (["checkbox", "radio"].includes(field.type)) field.checked = values.includes(field.value);
     else field.value = values[namesakes.indexOf(field)] ?? field.value;
   }
@@ -77,7 +82,8 @@ function reveal() {
 async function watch() {
   const panel = document.querySelector("[data-job]");
   while (panel?.isConnected) {
-    const status = panel.querySelector("[role=status]"), bar = panel.querySelector("progress");
+    const status = panel.querySelector("[role=status]");
+    const bar = panel.querySelector("progress");
     const job = await fetch(panel.dataset.job).then((response) => response.json(), () => null);
     if (!panel.isConnected) return;
     if (job && !["waiting", "running"].includes(job.state)) {
@@ -151,7 +157,8 @@ const filled = (entries) => new URLSearchParams([...entries].filter(([, value]) 
 // The address of a host page, without blanks. It says whose the measured values are only if there are any.
 function hostAddress(entries) {
   const query = filled(entries);
-  const owners = ["for", "of"], others = [...QUESTION, "other_values", ...owners];
+  const owners = ["for", "of"];
+  const others = [...QUESTION, "other_values", ...owners];
   if ([...query.keys()].every((name) => others.includes(name))) for (const name of owners) query.delete(name);
   return `/?${query}`;
 }
@@ -170,7 +177,8 @@ async function follow() {
 function addHost() {
   const hosts = every(".host");
   if (hosts.length >= Number(byId("query").dataset.most)) return;
-  const field = hosts[0].cloneNode(true), input = field.querySelector("input");
+  const field = hosts[0].cloneNode(true);
+  const input = field.querySelector("input");
   field.querySelector(".error").remove();
   for (const name of ["id", "value", "placeholder", "aria-describedby", "aria-invalid"]) input.removeAttribute(name);
   input.setAttribute("aria-label", "Host to compare");
@@ -189,7 +197,8 @@ function removeHost(field) {
 }
 
 async function complete(input) {
-  const text = input.value, list = input.list;
+  const text = input.value;
+  const list = input.list;
   const names = await fetch(`/completions?${new URLSearchParams({ text })}`).then((response) => response.json(), () => []);
   if (input.value !== text || !Array.isArray(names)) return;
   list.replaceChildren(...names.filter((name) => name !== text).map((name) => new Option("", name)));
@@ -235,7 +244,8 @@ function paintElements() {
 }
 
 function pickElement(symbol) {
-  const list = byId(document.querySelector("[name=picking]:checked").value), had = symbolsIn(list).includes(symbol);
+  const list = byId(document.querySelector("[name=picking]:checked").value);
+  const had = symbolsIn(list).includes(symbol);
   for (const input of every("[data-list]")) {
     const stays = input !== list && [input.name, list.name].includes("elements") && ![input.name, list.name].includes("ban");
     if (!stays) input.value = symbolsIn(input).filter((other) => other !== symbol).join(", ");
