@@ -161,6 +161,7 @@ def _row_remarks(analysis: Explanation) -> list[str]:
     lines = []
     for row in rows.head(MAX_LISTED_ROWS).itertuples():
         where = f"line {row.line}, " if row.line else ""
+        where += f"sample {row.name[:60]}, " if row.name else ""
         action = "anions scaled to neutral" if row.action == "rescaled" else "left out"
         lines.append(str(plain(f"{where}{row.input[:80]}: {row.reason}; {action}")))
     if len(rows) > MAX_LISTED_ROWS:

@@ -34,6 +34,15 @@ def _peak_label(wish: Requirements) -> str:
     return f"peak {wish.peak_nm}" if wish.peak_nm else ""
 
 
+def _peak_removes(wish: Requirements) -> str:
+    if wish.colour or not wish.peak_nm:
+        return f"not {wish.colour}" if wish.colour else ""
+    low, high = wish.peak_nm.limits
+    if high is None:
+        return f"peak below {low:g} nm"
+    return f"peak above {high:g} nm" if low is None else f"peak outside {wish.peak_nm}"
+
+
 def _peak(trial: Trial, assessment: Assessment) -> CriterionResult:
     emission = trial.activator.emission
     colour = trial.wish.colour
@@ -141,9 +150,7 @@ PEAK = Criterion(
     chance=_peak,
     reason=_peak_reason,
     objection=lambda wish: "give a colour or a peak, not both" if wish.colour and wish.peak_nm else "",
-    removes=lambda wish: (
-        f"not {wish.colour}" if wish.colour else _peak_label(wish).replace(" ", " outside ", 1)
-    ),
+    removes=_peak_removes,
     doubt="colour",
 )
 CHIP = Criterion(
