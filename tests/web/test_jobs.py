@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from lumiscout.io.files import Upload
-from lumiscout.web.jobs import BusyError, JobLimits, Jobs
+from lumiscout.web.jobs.queue import BusyError, JobLimits, Jobs
 
 LONG = {"elements": "Li Na K Mg Ca Sr Ba Y La Al Ga Si Ge P B O N F", "max_amount": 6}
 

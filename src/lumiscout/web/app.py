@@ -15,11 +15,12 @@ from lumiscout.io.files import Source
 from lumiscout.prediction.loading import open_models
 from lumiscout.prediction.model import Model
 from lumiscout.report.html.environment import assets
-from lumiscout.web import api, pages
+from lumiscout.web import pages
+from lumiscout.web.api import commands as api
+from lumiscout.web.api import host as host_api
 from lumiscout.web.guard import Guard
-from lumiscout.web.host import api as host_api
 from lumiscout.web.host import page as host_page
-from lumiscout.web.jobs import BusyError, JobLimits, Jobs
+from lumiscout.web.jobs.queue import BusyError, JobLimits, Jobs
 from lumiscout.web.rendering import ASSETS, page
 from lumiscout.web.uploads import Uploads
 

@@ -15,7 +15,7 @@ from lumiscout.declarations.registry import all_commands
 from lumiscout.errors import InputError, LumiscoutError
 from lumiscout.web.forms import Form, form_of
 from lumiscout.web.hand_over import hand_over_of
-from lumiscout.web.jobs import JobForm
+from lumiscout.web.jobs.queue import JobForm
 from lumiscout.web.links import CONTEXT, address
 from lumiscout.web.rendering import page, part, result_html
 from lumiscout.web.responses import result_response

@@ -27,11 +27,11 @@ from lumiscout.report.views.shared.diagrams import level_picture, stacked_pictur
 from lumiscout.report.views.shared.why import why_of, why_picture
 from lumiscout.report.words.as_asked import leading_statements, shown_activators
 from lumiscout.report.words.wording import spelt_out
+from lumiscout.web.api.routes import FORMAT, Rows, add_route, read_or_refuse, table_option
 from lumiscout.web.forms import Form
 from lumiscout.web.host.answers import HostAnswers, PageContext
 from lumiscout.web.host.entries import MAX_HOSTS, check_structures
 from lumiscout.web.responses import file_response, table_or_report, table_response
-from lumiscout.web.routes import FORMAT, Rows, add_route, read_or_refuse, table_option
 from lumiscout.web.running import check_members
 
 _FIGURES = ("band", "cie", "levels", "why")

@@ -10,12 +10,12 @@ from lumiscout.declarations.command import Command, Values
 from lumiscout.declarations.option import Front, Option
 from lumiscout.declarations.registry import all_commands
 from lumiscout.errors import UsageError
+from lumiscout.web.api.routes import FORMAT, Rows, add_route, read_or_refuse, table_option
 from lumiscout.web.forms import Form
-from lumiscout.web.jobs import Job, JobState
+from lumiscout.web.jobs.queue import Job, JobState
+from lumiscout.web.jobs.work import JobResult
 from lumiscout.web.responses import file_response, result_response, table_response
-from lumiscout.web.routes import FORMAT, Rows, add_route, read_or_refuse, table_option
 from lumiscout.web.running import read_values
-from lumiscout.web.work import JobResult
 
 _MORE_PATHS = {"screen": ["/screen/files"]}
 """The same route under another documented address."""

@@ -91,7 +91,7 @@ def answer_jobs(connection: Connection) -> None:
         os.nice(10)  # host queries come first
     # In the user's folder, a file could stand in for the data set of the same name.
     os.environ["LUMISCOUT_DATA"] = str(data_folder().absolute())
-    os.chdir(Path(__file__).parent / "static")
+    os.chdir(Path(__file__).parents[1] / "static")
     try:
         while True:
             connection.send(_attempt(connection.recv(), connection))

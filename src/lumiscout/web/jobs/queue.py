@@ -13,9 +13,9 @@ from joblib.externals.loky.backend.reduction import dumps
 
 from lumiscout.errors import LumiscoutError
 from lumiscout.web.forms import Fields
+from lumiscout.web.jobs.work import JobOrder, JobResult, answer_jobs
 from lumiscout.web.running import upload_size
 from lumiscout.web.uploads import Uploads
-from lumiscout.web.work import JobOrder, JobResult, answer_jobs
 
 JobState = Literal["waiting", "running", "done", "failed", "cancelled"]
 

@@ -1,0 +1,1 @@
+"""Commands that take long, and so run in processes of their own."""
