@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor
 
+from lumiscout.chemistry.elements import NUMBER
 from lumiscout.datasets.registry import entry
 from lumiscout.datasets.syntheses import SOLID_STATE
 from lumiscout.learning.model_file import Arrays, nest, part
@@ -68,9 +69,7 @@ def _weights(examples: pd.DataFrame) -> np.ndarray:
 
 def count_precursors(examples: pd.DataFrame) -> Counts:
     """Count how often each reagent of the shelf is taken, by element and by ion, with one vote per system."""
-    on_shelf = {
-        source.identity: (element, source.formula) for element, own in shelf().items() for source in own
-    }
+    on_shelf = {source.identity: (element, source.formula) for element in NUMBER for source in shelf(element)}
     listed = examples[examples.published.notna()]
     votes = 1 / listed.groupby("system").system.transform("size")
     counts: dict[str, Counter] = defaultdict(Counter)

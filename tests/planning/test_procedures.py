@@ -253,3 +253,73 @@ def test_no_nitrate_meets_ethanol_and_no_deadly_dust_the_open_air():
     assert "ethanol" in recipe("Y2SiO5:5%Ce", use="TEOS").steps[0]
     assert "ethanol" not in recipe("Y2SiO5:5%Ce", use="TEOS Y(NO3)3·6H2O").steps[0]
     assert "glovebox" in recipe("BeAl2O4:Cr").steps[0]
+
+
+@pytest.mark.parametrize("text", ["CdSe", "ZnS", "Al2O3", "Y2O3"])
+def test_a_compound_is_not_made_from_itself(text):
+    assert text not in set(recipe(text, routes=5).precursor)
+
+
+def test_a_compound_that_is_only_bought_says_so():
+    assert "bought as it is" in recipe("SrI2").notes[0]
+    assert "bought as it is" in recipe("CdSe", use="CdSe").notes[0]
+
+
+def test_refractory_oxides_are_fired_hot_enough_to_react(monkeypatch, tmp_path):
+    monkeypatch.setenv("LUMISCOUT_DATA", str(tmp_path))
+    frame = recipe(["Y2O3:Eu", "Gd2O3:Eu", "Lu2O3:Tb", "Sc2O3:Er", "MgO:Cr", "HfO2:Eu"])
+    assert (frame.temperature_c >= 1250).all() and (frame.temperature_c_low >= 1000).all()
+    assert (frame.temperature_c < frame.temperature_c_high).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "use"),
+    [
+        ("KSrPO4:Eu", "KCN"),
+        ("Na2SO4:Dy", "Na2O2 (NH4)2SO4"),
+        ("K2Mn2(SO4)3", "KMnO4 H2SO4"),
+        ("Al2O3:Cr", "CrO3 Al(OiPr)3"),
+        ("Sr2SiO4:Eu", "SrO TEOS"),
+    ],
+)
+def test_reagents_that_must_not_meet_get_no_sheet(text, use):
+    assert recipe(text, use=use).error[0]
+
+
+def test_no_fuel_is_ground_with_an_oxidiser_and_no_metal_with_sulfur():
+    organic = recipe("SrAl2O4:Eu", use="Sr(NO3)2 Al(acac)3").iloc[0]
+    assert "Grind Sr(NO3)2 apart" in organic.steps and "Grind together" not in organic.steps
+    assert "hydrate" not in organic.warnings
+    assert "Take Zn in small pieces" in recipe("ZnS", use="Zn S").steps[0]
+
+
+@pytest.mark.parametrize("flux", ["PbF2", "Bi2O3", "Na2MoO4", "Li2SO4"])
+def test_a_flux_that_hydrogen_reduces_is_only_fired_in_air(flux):
+    frame = recipe(["YAG:Ce", "YAG:Cr"], flux={flux: 3})
+    assert frame[frame.precursor == flux].atmosphere.tolist() == ["air"]
+    assert "hydrogen would reduce" in frame.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [("HgGa2S4", "HgS as a gas"), ("TlAlO2", "toxic vapour"), ("Bi4Ge3O12", "eat through alumina")],
+)
+def test_vapours_and_melts_are_warned_of(text, warning):
+    assert warning in recipe(text).warnings[0]
+
+
+def test_air_is_purged_before_any_hydrogen_flows(atlas_sheets):
+    for sheet in atlas_sheets[atlas_sheets.atmosphere.str.contains("H2")].itertuples():
+        assert 0 <= sheet.steps.find("Purge") < sheet.steps.index(f"in {sheet.atmosphere}"), sheet.input
+
+
+def test_an_acronym_takes_an_isotope_and_a_run_together_one_gets_a_hint():
+    frame = recipe(["⁶LiCAF", "6Li-CLYC", "Cs26LiYCl6", "Li210B4O7"]).drop_duplicates("sample")
+    assert frame.formula.tolist()[:2] == ["⁶LiCaAlF6", "Cs2⁶LiYCl6"]
+    assert [error.split()[-1] for error in frame.error[2:]] == ["^6Li", "^10B"]
+
+
+@pytest.mark.parametrize(("use", "cause"), [("SnCl4", "brings Cl"), ("calcium nitrate", "not its name")])
+def test_a_reagent_that_cannot_be_taken_is_told_why(use, cause):
+    with pytest.raises(UsageError, match=cause):
+        recipe("Ca2SnO4:Eu", use=use)

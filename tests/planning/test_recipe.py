@@ -16,6 +16,7 @@ from pymatgen.analysis.reaction_calculator import Reaction
 from pymatgen.core import Composition
 
 import lumiscout
+from lumiscout.chemistry.elements import NUMBER
 from lumiscout.errors import UsageError
 from lumiscout.planning.recipe import MAX_SAMPLES
 from lumiscout.planning.synthesis.reagents.reagent import shelf
@@ -77,7 +78,8 @@ def test_masses_agree_with_pymatgen(text, product, gases):
 
 
 def test_every_reagent_has_its_element_and_pymatgens_molar_mass():
-    for element, reagents in shelf().items():
+    for element in NUMBER:
+        reagents = shelf(element)
         for reagent in reagents:
             assert element in reagent.solids
             assert reagent.molar_mass == pytest.approx(compound(reagent.formula).weight, rel=4e-4)

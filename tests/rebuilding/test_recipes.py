@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
+from lumiscout.chemistry.elements import NUMBER
 from lumiscout.chemistry.sample import members
 from lumiscout.learning.model_file import unpack
 from lumiscout.planning.learned.model import PATH, shipped_model
@@ -39,7 +40,7 @@ def test_a_fit_finds_planted_habits():
                 (f"{large}Ti{n}O{2 * n + 1}:Mn4+", ["TiO2", "MnO2"], 800),
             ):
                 made = target(text)
-                published = [shelf()[large.rstrip("2")][0], *map(reagent, sources)]
+                published = [shelf(large.rstrip("2"))[0], *map(reagent, sources)]
                 rows.append((made, made.system, made.system, published, random.normal(hottest, 30), False))
     columns = ["made", "system", "family", "published", "temperature_c", "sintered"]
     model = fit_recipe_model(pd.DataFrame(rows, columns=columns))
@@ -54,7 +55,7 @@ def test_the_shipped_model_is_small_current_and_holds_no_recipe():
     assert PATH.stat().st_size < 2e6
     assert set(unpack(PATH)[0]) == {"counts", "info", "version"}
     counted = {formula for counts in shipped_model().counts.values() for formula in counts}
-    assert counted <= {source.formula for sources in shelf().values() for source in sources}
+    assert counted <= {source.formula for element in NUMBER for source in shelf(element)}
 
 
 def test_spellings_of_one_reagent_are_one():

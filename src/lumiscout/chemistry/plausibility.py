@@ -1,5 +1,7 @@
 """What is no ionic host at all, and what is probably a typo."""
 
+import re
+
 import numpy as np
 
 from lumiscout.chemistry.compositions import Compositions
@@ -15,7 +17,22 @@ _NOBLE = element_mask("He Ne Ar Kr Xe Rn")
 _NONMETAL = element_mask("H C N O F P S Cl Se Br I")
 _TERMINAL = element_mask("H F Cl Br I")
 _MOLECULAR_RADIUS = 0.70  # Å: SnCl4 is a liquid, ZrF4 a network
+_NEUTRON_ABSORBERS = (("Li", 6), ("Li", 7), ("B", 10), ("B", 11))
+_LEAST_RUN = 9  # an amount of one digit is far more often just an amount
 _LARGE_FORMULA = 100  # atoms in lowest terms; among larger ones none is the simpler
+
+
+def _isotope_hint(ions: Ions, row: int) -> str:
+    """Return a hint if a mass number may have run into the amount before it, as in Cs26LiYCl6; or else ""."""
+    amounts = dict(zip(ions.z[row].tolist(), ions.compositions.amounts[row].tolist(), strict=True))
+    for element, mass_number in _NEUTRON_ABSORBERS:
+        others = [amount for z, amount in amounts.items() if z != NUMBER[element] and amount > _LEAST_RUN]
+        run_together = any(re.fullmatch(f"[0-9]*{mass_number}", f"{amount:g}") for amount in others)
+        if NUMBER[element] in amounts and run_together:
+            return (
+                f". If {mass_number}{element} is an isotope, write it with a caret: ^{mass_number}{element}"
+            )
+    return ""
 
 
 def refusals(ions: Ions) -> dict[int, str]:
@@ -53,7 +70,7 @@ def refusals(ions: Ions) -> dict[int, str]:
         if row not in reasons:
             reasons[row] = (
                 f"{ions.imbalance[row]:.0%} off charge balance with ordinary oxidation states "
-                f"({', '.join(ions.names(row))}): a typo, a metal or no ionic host"
+                f"({', '.join(ions.names(row))}): a typo, a metal or no ionic host{_isotope_hint(ions, row)}"
             )
     return reasons
 

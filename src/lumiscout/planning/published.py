@@ -148,8 +148,10 @@ class Library:
         self.columns = {name: column.to_numpy() for name, column in recipes.items()}
         self.system_of_row, systems = pd.factorize(recipes.elements)
         self.has_element = np.zeros((len(systems), N_ELEMENTS), dtype=np.float32)
-        for row, system in enumerate(systems):
-            self.has_element[row, [NUMBER[symbol] for symbol in system.split() if symbol not in GASEOUS]] = 1
+        elements = [system.split() for system in systems.tolist()]
+        rows = np.repeat(np.arange(len(elements)), [len(own) for own in elements])
+        self.has_element[rows, [NUMBER[symbol] for own in elements for symbol in own]] = 1
+        self.has_element[:, [NUMBER[symbol] for symbol in GASEOUS]] = 0
         self.n_elements = self.has_element.sum(axis=1)
 
     def _made(self, row: int) -> MinedTarget | None:

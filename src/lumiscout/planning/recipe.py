@@ -116,10 +116,22 @@ def _require_use(plans: list[SamplePlan | str], source: Reagent) -> list[SampleP
         return plans
     refusing = [plan for plan in made if source in plan.routes.objections]
     if not refusing:
-        raise UsageError(f"use: {source.formula} brings an element that no sample has")
+        raise UsageError(f"use: {_irrelevance(made, source)}")
     if len(refusing) < len(made):
         raise UsageError(f"use: {_refusal(refusing[0], source)}. No other sample takes it")
     return [plan if isinstance(plan, str) else _refusal(plan, source) for plan in plans]
+
+
+def _irrelevance(plans: Sequence[SamplePlan], source: Reagent) -> str:
+    """Return why no sample has any use for a reagent."""
+    elements = {symbol for plan in plans for symbol in plan.target.amounts}
+    foreign = sorted(source.solids - elements)
+    if not foreign:
+        return f"no sample has all the elements of {source.formula}, in its isotopes"
+    text = f"{source.formula} brings {' and '.join(foreign)}, which no sample has"
+    if source.halogens.issuperset(foreign):
+        text += ". Only a dopant may be weighed as a foreign halide: take an oxide, a carbonate or a nitrate"
+    return text
 
 
 def _refusal(plan: SamplePlan, source: Reagent) -> str:
@@ -157,11 +169,17 @@ def _check_names(plans: list[SamplePlan | str], bottles: Bottles, n_routes: int)
         bottles.check_used(weighed)
 
 
+def _column(name: str, rows: list[Row]) -> pd.Series:
+    cells = [row.get(name) for row in rows]
+    if name in NUMBERS:
+        return pd.Series(cells, dtype="float64")
+    if name in WHOLE_NUMBERS:
+        return pd.Series(cells, dtype="Int64")
+    return pd.Series(["" if cell is None else cell for cell in cells], dtype=object)
+
+
 def _as_frame(rows: list[Row]) -> pd.DataFrame:
-    types = dict.fromkeys(NUMBERS, "float64") | dict.fromkeys(WHOLE_NUMBERS, "Int64")
-    texts = [name for name in COLUMNS if name not in types]
-    frame = pd.DataFrame(rows, columns=list(COLUMNS)).astype(types | dict.fromkeys(texts, object))
-    return frame.fillna(dict.fromkeys(texts, ""))
+    return pd.DataFrame({name: _column(name, rows) for name in COLUMNS})
 
 
 def recipe(

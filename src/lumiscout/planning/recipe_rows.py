@@ -116,6 +116,8 @@ def _on_foreign_anions(route: Route, target: Target) -> Iterator[str]:
 def _notes(route: Route, plan: SamplePlan, temperature: Temperature | None) -> Iterator[str]:
     product = route.product
     yield from product.notes
+    if route.only_reheats:
+        yield f"{product.formula} is bought as it is, so these steps only anneal or melt it"
     yield from _on_foreign_anions(route, plan.target)
     for source, objection in plan.routes.objections.items():
         yield f"{source.formula} is not taken for this sample: {objection}"
@@ -180,7 +182,7 @@ def _sort_fluxes(route: Route, bottles: Bottles) -> tuple[list[Reagent], list[st
     suited = []
     warnings = []
     for flux in bottles.flux:
-        if objection := suitability.against_flux(flux, route.reaction, route.atmosphere.has_hydrogen):
+        if objection := suitability.against_flux(flux, route.reaction, route.atmosphere):
             warnings.append(f"the flux {flux.formula} is left out: {objection}")
         else:
             suited.append(flux)

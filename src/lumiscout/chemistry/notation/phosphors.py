@@ -193,6 +193,23 @@ def _amounts_for(source: _Source, placeholders: dict[str, str], values: dict[str
     return composition(FormulaParser(*source, values, placeholders).parse())
 
 
+def _acronym_formula(name: str) -> str:
+    """The formula that an acronym stands for, with its isotope if it has one; or "" for no acronym.
+
+    The label stands first, as in ⁶LiCAF and ⁶Li-CLYC.
+    """
+    if name in ACRONYMS or name.isascii():
+        return ACRONYMS.get(name, "")
+    label = _LABELLED_SYMBOL.match(name)
+    if not label:
+        return ""
+    element = LABEL.sub("", label[0])
+    after_label = name[label.end() :].lstrip("- ")
+    formula = ACRONYMS.get(LABEL.sub("", name)) or ACRONYMS.get(after_label, "")
+    labelled, count = re.subn(rf"{element}(?![a-z])", label[0], formula)
+    return labelled if count else ""
+
+
 def read_host(
     text: str,
     span: tuple[int, int],
@@ -208,7 +225,8 @@ def read_host(
             f"{family[0]} names a family, not a formula: give the amounts", text, family.start()
         )
     name = text[start:end].strip()
-    source: _Source = (ACRONYMS[name], 0, None) if name in ACRONYMS else (text, start, end)
+    spelt_out = _acronym_formula(name)
+    source: _Source = (spelt_out, 0, None) if spelt_out else (text, start, end)
     placeholders = {key: members for key, members in definitions.placeholders.items() if key in name}
     _limit(prod(map(len, placeholders.values())) * prod(map(len, definitions.variables.values())))
 
@@ -226,7 +244,7 @@ def read_host(
         dopants = dopants_for(values)
         if sum(bool(dopant.amount) for dopant in dopants) > MAX_STATED_DOPANTS:
             raise NotationError(f"a notation may give the amounts of {MAX_STATED_DOPANTS} dopants")
-        notes = [f"{name} is {source[0]}"] if name in ACRONYMS else []
+        notes = [f"{name} is {source[0]}"] if spelt_out else []
         notes += dict.fromkeys([*parser.notes, *on_percents])
         unset = sorted(parser.unset)
         notes += [f"{variable} has no value" for variable in unset]

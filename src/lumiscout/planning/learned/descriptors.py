@@ -40,6 +40,7 @@ _REFRACTORINESS = {
     27: "Zr Hf Mg U Th",
 }
 _UNLISTED = 20
+KELVIN = 273
 _GROUPS = (
     "Li",
     "Na K Rb Cs",
@@ -86,17 +87,27 @@ def _mean(shares: np.ndarray, values: np.ndarray) -> np.ndarray:
     return shares @ values / np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
 
 
+def _are_major(shares: np.ndarray) -> np.ndarray:
+    return shares >= np.minimum(shares.max(axis=1, keepdims=True), _MAJOR)
+
+
 def _statistics(shares: np.ndarray) -> list[np.ndarray]:
     """Return the properties' mean, spread and extremes, and their means over large and small cations."""
     table = _properties()
     mean = _mean(shares, table)
     large = table[:, 1] > _LARGE
     spread = np.sqrt(np.maximum(_mean(shares, table**2) - mean**2, 0).round(9))
-    major = shares >= np.minimum(shares.max(axis=1, keepdims=True), _MAJOR)
+    major = _are_major(shares)
     lowest = np.column_stack([np.where(major, column, np.inf).min(axis=1) for column in table.T])
     highest = np.column_stack([np.where(major, column, -np.inf).max(axis=1) for column in table.T])
     by_size = [_mean(shares * kind, table[:, :5]) for kind in (large, ~large)]
     return [mean, spread, lowest, highest, *by_size, (shares * large).sum(axis=1, keepdims=True)]
+
+
+def lowest_melting_k(shares: np.ndarray) -> np.ndarray:
+    """Return roughly where the first of each target's major oxides melts or gives way, in kelvin."""
+    melting_k = 100 * _properties()[:, 0] + KELVIN
+    return np.where(_are_major(shares), melting_k, np.inf).min(axis=1)
 
 
 def _of_doping(target: Target) -> list[float]:

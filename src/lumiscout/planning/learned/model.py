@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lumiscout.learning.model_file import Arrays, pack, part, unpack
-from lumiscout.planning.learned.descriptors import describe
+from lumiscout.planning.learned.descriptors import KELVIN, describe, lowest_melting_k
 from lumiscout.planning.learned.precursors import Counts, commonest_sets
 from lumiscout.planning.learned.trees import LEVELS, Trees
 from lumiscout.planning.synthesis.routes import Choice
@@ -23,6 +23,9 @@ CHANCE_LEVELS = 15
 _MIDDLE_QUANTILES = (0.35, 0.5, 0.65)
 _TAIL_QUANTILES = (0.1, 0.9)
 _LEAST_SPREAD_C = 150
+_ONSET = 0.5
+_USEFUL_RATE = 0.6
+"""Tammann's rule. Solids begin to react at half their melting point in kelvin, and need more to finish."""
 
 
 @dataclass(frozen=True)
@@ -82,10 +85,16 @@ class RecipeModel:
         """Return the precursors and the temperature for each of these oxides."""
         if not targets:
             return []
-        X = tree_inputs(*describe(targets), self.arrays)
+        shares, summary = describe(targets)
+        X = tree_inputs(shares, summary, self.arrays)
         middle, below, above = forest_temperature(X, self._sintering, self._firing)
         low = middle - self.arrays["reach"][0] * below
         high = middle + self.arrays["reach"][1] * above
+        # Some mined temperatures are those of a burn-out or a wet route, at which no powders would react.
+        melting_k = lowest_melting_k(shares)
+        low = np.maximum(low, _ONSET * melting_k - KELVIN)
+        middle = np.maximum(middle, _USEFUL_RATE * melting_k - KELVIN)
+        high = np.maximum(high, _USEFUL_RATE * melting_k - KELVIN + _LEAST_SPREAD_C)
         return [
             Advice(commonest_sets(target, self.counts), middle[row], low[row], high[row])
             for row, target in enumerate(targets)

@@ -23,7 +23,7 @@ def ion_of(target: Target, element: str) -> str:
 
 def _chances(target: Target, element: str, counts: Counts) -> dict[Reagent, float]:
     """Return the chance of each reagent that could bring this element, and nothing that the target lacks."""
-    options = [source for source in shelf().get(element, ()) if source.solids <= target.amounts.keys()]
+    options = [source for source in shelf(element) if source.solids <= target.amounts.keys()]
     if not options:
         return {binary(element, round(target.charges[element]), "O", -2): 1.0}
     of_element = {source: counts.get(element, {}).get(source.formula, 0) + _UNSEEN for source in options}

@@ -37,6 +37,12 @@ class Route:
     def product(self) -> Target:
         return self.reaction.product
 
+    @property
+    def only_reheats(self) -> bool:
+        """Whether its one reagent is the product itself, as it is sold."""
+        reaction = self.reaction
+        return len(reaction.moles) == 1 and not reaction.given_off and not reaction.taken_up
+
 
 @dataclass
 class Routes:
@@ -132,6 +138,7 @@ def _search(target: Target, choices: Sequence[Choice], own: Sequence[Reagent]) -
         earlier = found.get(key, route)
         found[key] = replace(earlier, probability=(earlier.probability or 0) + chance)
     routes = sorted((sound or doubtful).values(), key=lambda route: -(route.probability or 0))
+    routes = [route for route in routes if not route.only_reheats] or routes
     if own or not is_oxide:
         routes = [replace(route, probability=None) for route in routes]
     return routes[:MAX_ROUTES], objection

@@ -70,12 +70,12 @@ def _binary_of(target: Target, cation: str, anion: str) -> Reagent:
 
 def _usual_oxide(target: Target, cation: str) -> Reagent:
     """Return the commonest source of a cation's oxide, such as its carbonate."""
-    return shelf()[cation][0] if cation in shelf() else _binary_of(target, cation, "O")
+    return shelf(cation)[0] if shelf(cation) else _binary_of(target, cation, "O")
 
 
 def _dry_oxide(target: Target, cation: str) -> Reagent:
     """Return the commonest source of a cation's oxide whose gases attack no nitride or sulfide."""
-    for source in shelf().get(cation, ()):
+    for source in shelf(cation):
         harmless = set(source.gives_off) <= {"CO2"} and not source.needs_glovebox
         if harmless and "O" in source.amounts and source.solids <= set(target.cations):
             return source
@@ -135,9 +135,10 @@ def _from_binaries(target: Target) -> Iterator[Sources]:
     if is_oxysulfide:
         own.sort(key=lambda cation: cation in _LOST_AS_SULFIDES)
     # The last cations come as oxides. Ce and Eu2+ cannot in an oxysulfide, which has no gas to reduce them.
+    # Mn is taken as MnS, which spares a trace of a sulfide that needs a glovebox.
     dopants = sorted(target.dopants)
-    needs_reducing = "Ce" in dopants or target.charges.get("Eu") == 2
-    as_oxides = {"N", "O"} <= set(target.anions) or (is_oxysulfide and not needs_reducing)
+    as_sulfides = "Ce" in dopants or "Mn" in dopants or target.charges.get("Eu") == 2
+    as_oxides = {"N", "O"} <= set(target.anions) or (is_oxysulfide and not as_sulfides)
     for order in islice(permutations(own), _MOST_ORDERS):
         yield _shared_out(target, (*order, *dopants) if as_oxides else (*dopants, *order))
 
@@ -147,7 +148,7 @@ def _soluble_in_hf(target: Target, cation: str, alkali_salt: str) -> Reagent:
         return reagent(alkali_salt.format(cation))
     if formula := _SOLUBLE_IN_HF.get(ion_name(cation, target.charges[cation])):
         return reagent(formula)
-    for source in shelf().get(cation, ()):
+    for source in shelf(cation):
         same_charge = source.analysis.charge == target.charges[cation] * source.amounts[cation]
         if same_charge and source.solids == {cation} and not source.oxidises:
             return source

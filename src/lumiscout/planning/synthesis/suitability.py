@@ -12,10 +12,12 @@ from lumiscout.planning.synthesis.families import (
     UNDER_AMMONIA,
     UNDER_H2S,
 )
+from lumiscout.planning.synthesis.firing import Atmosphere
 from lumiscout.planning.synthesis.reactions import CARBON, Reaction
 from lumiscout.planning.synthesis.reagents import classes
 from lumiscout.planning.synthesis.reagents.catalogue import GAS, LIQUID, SOLID
 from lumiscout.planning.synthesis.reagents.reagent import Reagent, reagent
+from lumiscout.planning.synthesis.sites import REDUCED_BY_HYDROGEN
 from lumiscout.planning.synthesis.target import Target
 
 _GIVE_NITRIDES = (classes.NITRIDE, classes.REACTIVE_NITRIDE, classes.AMIDE, classes.AZIDE, classes.HYDRIDE)
@@ -62,6 +64,8 @@ def _against_its_kind(source: Reagent, target: Target) -> str:
         )
     if source.is_a(classes.CYANIDE) and target.family.solvent:
         return "the acid would free HCN"
+    if source.is_a(classes.CYANIDE) and target.family in (OXIDE, UNDER_H2S, UNDER_AMMONIA):
+        return "moisture, CO2 or an acid salt would free HCN"
     return ""
 
 
@@ -114,18 +118,33 @@ def against_precursor(source: Reagent, target: Target) -> str:
     return ""
 
 
+def _against_pair(source: Reagent, other: Reagent, target: Target) -> str:
+    """Return why the first of two reagents must not meet the second."""
+    is_fuel = source.reduces or source.is_a(classes.METAL, classes.NONMETAL, classes.CYANIDE)
+    if is_fuel and other.oxidises:
+        return f"{source.formula} may ignite with {other.formula}"
+    if source.reduces and source.reacts_with_water and "H2O" in other.gives_off:
+        return f"{source.formula} would react with the water of {other.formula}"
+    if source.is_a(classes.CYANIDE) and "H" in other.amounts:
+        return f"{other.formula} would free HCN from {source.formula}"
+    if source.is_a(classes.PEROXIDE, classes.PERMANGANATE) and (other.burns or other.state == LIQUID):
+        return f"{source.formula} may ignite or explode with {other.formula}"
+    if source.is_a(classes.CHROMATE) and other.is_a(classes.ORGANIC):
+        return f"{source.formula} may ignite with {other.formula}"
+    if source.reacts_with_water and other.state == LIQUID and target.family is OXIDE:
+        return f"{source.formula} would react violently with the slurry that {other.formula} needs"
+    return ""
+
+
 def against_mixture(sources: Collection[Reagent], target: Target) -> str:
     """Return why these reagents must not be ground and heated together."""
     solids = [source for source in sources if source.state != GAS]
     for source in solids:
         if source.is_a(classes.AZIDE) and not _WITH_EXPLOSIVE_AZIDES.isdisjoint(target.amounts):
             return f"{source.formula} would form an explosive azide of a heavy metal"
-        is_fuel = source.reduces or source.is_a(classes.METAL, classes.NONMETAL, classes.CYANIDE)
-        for other in solids if is_fuel else ():
-            if other.oxidises:
-                return f"{source.formula} may ignite with {other.formula}"
-            if source.reduces and source.reacts_with_water and "H2O" in other.gives_off:
-                return f"{source.formula} would react with the water of {other.formula}"
+        for other in solids:
+            if other is not source and (objection := _against_pair(source, other, target)):
+                return objection
         if source.formula in _THERMITE_METALS and target.family is OXIDE:
             return f"{source.formula} may burn like thermite with the oxides"
     return ""
@@ -146,15 +165,19 @@ def against_reaction(reaction: Reaction, hydrogen: bool) -> str:
     return ""
 
 
-def against_flux(flux: Reagent, reaction: Reaction, hydrogen: bool) -> str:
+def against_flux(flux: Reagent, reaction: Reaction, atmosphere: Atmosphere) -> str:
     """Return why a flux must be left out of this firing."""
     product = reaction.product
     if product.family.solvent:
         return "a precipitation takes no flux"
     if flux.state != SOLID or flux.is_a(classes.VOLATILE_HALIDE):
         return "it would boil away"
-    if flux.oxidises and hydrogen:
+    if flux.oxidises and atmosphere.has_hydrogen:
         return "it oxidises, and may explode in hydrogen"
+    reduced = sorted(flux.cations & (REDUCED_BY_HYDROGEN | {"S"}))
+    is_fired_in_hydrogen = atmosphere.has_hydrogen and not atmosphere.forms_in_air
+    if reduced and is_fired_in_hydrogen and product.family is not UNDER_H2S:
+        return f"hydrogen would reduce its {reduced[0]}, which then fouls the product and the furnace"
     if flux.is_a(classes.AZIDE) and product.family.vessel.sealed:
         return "it would give off N2 in a sealed ampoule"
     objection = against_precursor(flux, product) or against_mixture([flux, *reaction.weighed], product)

@@ -1,5 +1,6 @@
 """From moles to masses on the balance, with the user's purities, excesses and fluxes."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
@@ -20,6 +21,7 @@ MAX_ENTRIES = 20
 _MAX_LENGTH = 4000
 _EVERY = ""
 """The name of a bare number, which holds for every precursor."""
+_WORD = re.compile(r"[A-Za-z][a-z]{3,}(?![0-9a-z])")
 _LEAST_PURITY = 1
 """A purity up to this is surely a fraction, typed for a percentage."""
 _MOST_EXTRA = 1000
@@ -43,6 +45,8 @@ def _reagent(option: str, name: str) -> Reagent:
     try:
         found = reagent(name)
     except InputError as error:
+        if _WORD.match(name.strip()):
+            raise UsageError(f"{option}: {name.strip()}: give a reagent's formula, not its name") from error
         raise UsageError(f"{option}: {name.strip()}: {error}") from error
     if not found.solids:
         raise UsageError(f"{option}: {name} leaves nothing in the crucible")

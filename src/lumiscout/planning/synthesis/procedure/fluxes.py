@@ -15,8 +15,8 @@ _BY_FAMILY = {
     families.UNDER_AMMONIA: (
         "under ammonia: NaCl or KCl, up to the product's own mass; wash it out with water"
     ),
-    families.SULFIDE: "for sulfides: NaCl, KBr or KI, 2 to 10%",
-    families.LOW_SULFIDE: "for sulfides: NaCl, KBr or KI, 2 to 10%",
+    families.SULFIDE: "for sulfides and selenides: NaCl, KBr or KI, 2 to 10%",
+    families.LOW_SULFIDE: "for sulfides and selenides: NaCl, KBr or KI, 2 to 10%",
     families.UNDER_H2S: "for sulfides: NaCl, KBr or NH4Cl, 2 to 10%",
     families.OXYSULFIDE: (
         "for oxysulfides: Na2CO3 with S, 20 to 40% each, and a little K3PO4; wash them out with water"

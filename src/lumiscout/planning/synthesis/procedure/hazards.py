@@ -10,7 +10,7 @@ from lumiscout.planning.synthesis.reactions import CARBON
 from lumiscout.planning.synthesis.reagents import classes
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
 from lumiscout.planning.synthesis.routes import Route
-from lumiscout.planning.synthesis.weighing import Portion
+from lumiscout.planning.synthesis.weighing import FLUX, Portion
 
 _TOXIC_ELEMENTS = {
     "Be": "beryllium dust causes lung disease and cancer: work in an enclosure",
@@ -35,7 +35,7 @@ _TOXIC_ELEMENTS = {
 _BORATES = "boric acid, its oxide and borates may harm fertility"
 _DUST = "any fine powder harms the lungs: weigh and grind it under extraction, with gloves and goggles"
 _TOXIC_FUMES = frozenset(("Be", "Tl", "Hg", "Cd", "As", "Pb", "Os", "Ru", "Se", "Te", "Sb", "V"))
-_TOXIC_HYDRIDES = {"As": "AsH3", "Sb": "SbH3", "Se": "H2Se", "Te": "H2Te", "S": "H2S and SO2"}
+_TOXIC_HYDRIDES = {"As": "AsH3", "Sb": "SbH3", "Se": "H2Se", "Te": "H2Te", "S": "H2S and SO2", "P": "PH3"}
 _RADIOACTIVE = frozenset(("Tc", "Pm", *SYMBOLS[NUMBER["Po"] :]))
 _HARMFUL_GASES = {
     "NO2": "toxic NO2",
@@ -59,6 +59,14 @@ _KELVIN = 273
 _SAFE_BAR = 5
 _MOST_IN_AMPOULE_G = 50
 _MOST_SENSITIVE_G = 1
+_MOLECULES_FOR_EACH_HG = 1.5
+"""Hot HgS falls apart into Hg and half of an S2."""
+_LOST_FROM_OXIDES = frozenset(("Hg", "Tl", "Os"))
+_LOW_MELTING_OXIDES = frozenset(("B", "Bi", "Pb", "V", "Mo", "Te", "Tl"))
+_MELTING_SHARE = 0.5
+"""From this share of the cations on, such oxides may melt the whole charge."""
+_MELTING_FLUX = 0.15
+"""So may a flux, from this share of the charge's mass on."""
 
 
 def _of_reagents(sources: Sequence[Reagent]) -> list[str]:
@@ -83,11 +91,10 @@ def _of_elements(sources: Sequence[Reagent]) -> Iterator[str]:
 
 def _of_mixture(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     oxidisers = named(sources, lambda source: source.oxidises)
-    fuels = named(sources, lambda source: source.burns)
-    if oxidisers and fuels and not route.product.family.solvent:
-        yield (
-            f"{oxidisers} with {fuels} may deflagrate when heated: keep the batch small, and the vessel open"
-        )
+    if oxidisers and any(source.burns for source in sources) and not route.product.family.solvent:
+        fuels = named(sources, lambda source: source.burns and not source.oxidises)
+        mixture = f"{oxidisers} with {fuels}" if fuels else oxidisers
+        yield f"{mixture} may deflagrate when heated: keep the batch small, and heat it with no lid at first"
     metals = named(sources, lambda source: source.is_a(classes.METAL, classes.REACTIVE_METAL))
     if metals and any(source.formula in CHALCOGENS for source in sources):
         yield (
@@ -126,7 +133,9 @@ def _of_open_firing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
         yield "hot chlorides, bromides and iodides give corrosive fumes: vent the furnace"
     if "S" in elements and not atmosphere.has_hydrogen:
         yield "hot sulfides and sulfates may give off toxic SO2: vent the furnace"
-    if "Cr" in elements and (atmosphere.gas == AIR or atmosphere.forms_in_air):
+    if product.charges.get("Cr", 0) > 4:
+        yield "the product is a chromate: it is very toxic, causes cancer and sensitises"
+    elif "Cr" in elements and (atmosphere.gas == AIR or atmosphere.forms_in_air):
         yield "chromium fired in air may form Cr6+, which causes cancer"
 
 
@@ -138,9 +147,9 @@ def _of_product(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
             "isopropanol by drops, in a "
             "fume hood"
         )
-    if set(product.anions) & set(CHALCOGENS):
+    if gases := [f"H2{anion}" for anion in CHALCOGENS if anion in product.anions]:
         yield (
-            "acids free a very toxic gas such as H2S from the product, and moisture may: never wash it "
+            f"acids free very toxic {' and '.join(gases)} from the product, and moisture may: never wash it "
             "with acid"
         )
     if product.family is not OXIDE and "N" in product.anions and "P" in product.cations:
@@ -175,6 +184,8 @@ def _vapours(route: Route, portions: Sequence[Portion], product_mmol: float) -> 
                 2 if source.is_a(classes.NONMETAL) and max(source.amounts.values()) == 1 else 1
             )
             vapours[source.formula] = portion.mmol / atoms_in_molecule
+        elif "Hg" in source.solids:
+            vapours[source.formula] = portion.mmol * source.amounts["Hg"] * _MOLECULES_FOR_EACH_HG
     return vapours
 
 
@@ -198,6 +209,30 @@ def _in_sealed_vessel(
         yield f"more than {_MOST_IN_AMPOULE_G} g is too much for an ordinary ampoule: split the batch"
 
 
+def _may_melt(route: Route, portions: Sequence[Portion]) -> bool:
+    product = route.product
+    cations = {symbol: product.amounts[symbol] for symbol in product.cations}
+    low_melting = sum(n for symbol, n in cations.items() if symbol in _LOW_MELTING_OXIDES)
+    flux_g = sum(portion.mass_g for portion in portions if portion.role == FLUX)
+    charge_g = sum(portion.mass_g for portion in portions)
+    return low_melting > _MELTING_SHARE * sum(cations.values()) or flux_g > _MELTING_FLUX * charge_g
+
+
+def _in_open_crucible(route: Route, portions: Sequence[Portion]) -> Iterator[str]:
+    """Yield what an oxide's charge may do to the furnace and to the room."""
+    product = route.product
+    if lost := sorted(_LOST_FROM_OXIDES & (product.amounts.keys() - set(product.dopants))):
+        yield (
+            f"an open crucible loses its {' and '.join(lost)} as a very toxic vapour. Such oxides are "
+            "usually made in a sealed tube, by a published procedure: never fire this one in a box furnace"
+        )
+    if _may_melt(route, portions):
+        yield (
+            "this charge may melt, creep and eat through alumina: stand the crucible in a dish, and try a "
+            "pinch first"
+        )
+
+
 def warnings_of(
     route: Route, portions: Sequence[Portion], temperature: Temperature | None, product_mmol: float
 ) -> list[str]:
@@ -205,6 +240,8 @@ def warnings_of(
     warnings: list[str] = []
     if route.product.family.vessel.sealed and temperature:
         warnings += _in_sealed_vessel(route, portions, temperature, product_mmol)
+    if route.product.family is OXIDE:
+        warnings += _in_open_crucible(route, portions)
     for portion in portions:
         source = portion.source
         if source.is_a(classes.UNKNOWN):

@@ -49,8 +49,11 @@ def _is_sensitive(source: Reagent) -> bool:
     ) or source.formula in ("P", "P2S5")
 
 
-def _is_lump(source: Reagent) -> bool:
-    return source.is_a(classes.REACTIVE_METAL) or source.formula in ("Ga", "In", "Tl")
+def _lumps(sources: Sequence[Reagent]) -> list[Reagent]:
+    """Return the metals that are too soft or too reactive to grind. Beside sulfur or its like, all are."""
+    has_chalcogen = any(source.formula in families.CHALCOGENS for source in sources)
+    kinds = (classes.REACTIVE_METAL, classes.METAL) if has_chalcogen else (classes.REACTIVE_METAL,)
+    return [source for source in sources if source.is_a(*kinds) or source.formula in ("Ga", "In", "Tl")]
 
 
 def _is_added_last(source: Reagent) -> bool:
@@ -85,15 +88,28 @@ def _needs_glovebox(route: Route, sources: Sequence[Reagent]) -> bool:
     return route.product.family.needs_glovebox or any(source.needs_glovebox for source in sources)
 
 
+def _grinding(sources: Sequence[Reagent], are_all: bool) -> Iterator[str]:
+    """Yield the steps in the mortar. An oxidiser is never ground with an organic salt."""
+    oxidisers = named(sources, lambda source: source.oxidises)
+    if oxidisers and any(source.is_a(classes.ORGANIC, classes.OXALATE) for source in sources):
+        yield f"Grind {named(sources, lambda source: not source.oxidises)}."
+        yield f"Grind {oxidisers} apart, in a clean mortar. Fold the two powders together gently."
+    elif len(sources) > 1 and are_all:
+        yield "Grind together for 20 minutes or more."
+    elif sources:
+        yield f"Grind {'' if are_all else 'only '}{named(sources)}."
+
+
 def _mixing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     family = route.product.family
+    lumps = _lumps(sources)
     apart = [
-        source for source in sources if _is_sensitive(source) or _is_lump(source) or _is_added_last(source)
+        source for source in sources if _is_sensitive(source) or source in lumps or _is_added_last(source)
     ]
     ground = [source for source in sources if source not in apart]
     if _needs_glovebox(route, sources):
         yield "Work in a glovebox, with O2 and H2O below 1 ppm, until the charge is loaded."
-    elif deadly := named(sources, lambda source: source.solids & _DEADLY_DUSTS):
+    if deadly := named(sources, lambda source: source.solids & _DEADLY_DUSTS):
         yield (
             f"Weigh, grind and regrind in a closed glovebox or glove bag: the dust of {deadly} must not "
             "escape."
@@ -101,12 +117,9 @@ def _mixing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     stable = named(ground, lambda source: not source.gives_off and not source.needs_glovebox)
     if stable and family in (families.FLUORIDE, families.REFRACTORY_FLUORIDE):
         yield f"Dry {stable} under vacuum at about 150 °C before you weigh."
-    if ground and apart:
-        yield f"Grind only {named(ground)}."
-    elif ground:
-        yield "Grind together for 20 minutes or more."
-    if lumps := named(apart, _is_lump):
-        yield f"Cut {lumps} into small pieces, and stir them in."
+    yield from _grinding(ground, are_all=not apart)
+    if lumps:
+        yield f"Take {named(lumps)} in small pieces, never as a fine powder, and stir them in."
     if sensitive := named(apart, _is_sensitive):
         yield f"Fold in {sensitive} gently with a plastic spatula, behind a shield. Do not grind."
     if family is OXIDE and (liquids := named(apart, _is_added_last)):
@@ -155,7 +168,10 @@ def _sealing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     is_halide = family in (families.HALIDE, families.SOFT_HALIDE)
     last = named(sources, _is_added_last)
     volatile = named(sources, is_volatile)
-    yield "Bake the empty ampoule under vacuum, and load it to no more than a quarter."
+    yield (
+        "Bake the empty ampoule under vacuum, and load it to no more than a quarter. Close it with a valve "
+        "whenever it leaves the glovebox."
+    )
     if is_halide:
         yield f"Dry the charge in it under vacuum at about 200 °C{f', without {last}' if last else ''}."
     if last:
@@ -189,7 +205,16 @@ def _loading(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
         yield "Carry the crucible to the furnace in a closed jar."
     yield f"Purge the furnace with {'N2' if 'N' in route.product.anions else 'Ar'} before you heat it."
     if gassing := named(sources, lambda source: source.is_a(classes.AZIDE, classes.HYDRIDE, classes.AMIDE)):
-        yield f"Heat at 1 °C a minute to 500 °C, in flowing gas, while the gas leaves {gassing}."
+        yield (
+            "Heat at 1 °C a minute to 500 °C, and at no more than 5 °C a minute beyond. Keep the gas "
+            f"flowing, to carry off what leaves {gassing}."
+        )
+
+
+def _purging(route: Route) -> Iterator[str]:
+    """Yield the step that clears the air out before an oxide is fired in another gas."""
+    if route.atmosphere.gas != AIR and not route.atmosphere.forms_in_air:
+        yield "Purge the furnace with N2 or Ar before you heat it, and keep the gas flowing until it is cold."
 
 
 def _finishing(route: Route, temperature: Temperature) -> Iterator[str]:
@@ -203,14 +228,14 @@ def _finishing(route: Route, temperature: Temperature) -> Iterator[str]:
     if route.atmosphere.forms_in_air:
         cooler = max((temperature.value or temperature.low) - _COOLER_TO_REDUCE_C, 300)
         yield (
-            f"Reduce a small portion in {route.atmosphere.gas} at about {cooler} °C for 30 minutes. "
-            "If it darkens or loses mass, go cooler."
+            f"Purge the cold furnace with N2 or Ar. Reduce a small portion in {route.atmosphere.gas} "
+            f"at about {cooler} °C for 30 minutes. If it darkens or loses mass, go cooler."
         )
 
 
 def _dissolving(sources: Sequence[Reagent], solvent: str) -> Iterator[str]:
     if fuming := named(sources, _is_added_last):
-        yield f"From a closed vial, add {fuming} a little at a time to ice-cold {solvent}. It fumes."
+        yield f"From a closed vial, add {fuming} a little at a time to {solvent}, cooled in ice. It fumes."
     if others := named(sources, lambda source: not _is_added_last(source)):
         yield f"Stir {others} a little at a time into {solvent}."
     if any(source.is_a(classes.OXIDE) for source in sources):
@@ -235,7 +260,7 @@ def _coprecipitating(route: Route) -> Iterator[str]:
     hosts = [source for source in others if source not in dopants]
     solvent = route.product.family.solvent
     yield from _dissolving(hosts, solvent)
-    yield from _dissolving(dopants, "the same acid, once it is cool" if hosts else solvent)
+    yield from _dissolving(dopants, "the same acid" if hosts else solvent)
     if alkalis:
         yield f"Dissolve {named(alkalis)} in more {solvent}, and add it drop by drop, stirring."
     if alkaline_earths:
@@ -249,14 +274,19 @@ def _from_solution(route: Route) -> Iterator[str]:
     sources = list(route.reaction.weighed)
     host_cations = set(product.cations) - set(product.dopants)
     ready_made = [source for source in sources if source.solids >= host_cations | set(product.anions) - {"O"}]
-    yield "Do not fire: heat decomposes this compound. Work in a fume hood, at or below 25 °C."
+    yield (
+        "Do not fire: heat decomposes this compound. Work in a fume hood, at room temperature unless a step "
+        "says otherwise."
+    )
     if ready_made:
         others = [source for source in sources if source != ready_made[0]]
         yield from _exchanging(ready_made[0], others, product.family.solvent)
     else:
         yield from _coprecipitating(route)
+    funnel = " through a plastic funnel" if product.family is families.FROM_HF else ""
     yield (
-        "Filter, wash with ethanol, and dry at about 70 °C. Keep the filtrate and the washings as acid waste."
+        f"Filter{funnel}, wash with ethanol, and dry at about 70 °C in the fume hood. Keep the filtrate and "
+        "the washings as acid waste."
     )
     yield (
         "Part of the product and of the dopant stays dissolved. An alkali salt is usually taken in "
@@ -280,4 +310,6 @@ def steps_for(route: Route, temperature: Temperature | None, fluxes: Sequence[Re
         steps += _sealing(route, sources)
     elif family is not OXIDE:
         steps += _loading(route, sources)
+    else:
+        steps += _purging(route)
     return [*steps, _firing(route, temperature), *_finishing(route, temperature)]

@@ -42,6 +42,8 @@ HANDLING = {
     "home-made": "seldom sold: made from KMnO4, KHF2 and H2O2 in cold HF",
     "lumps": "a soft metal that melts near room temperature: weigh it cold",
 }
+_SYMBOL = re.compile("[A-Z][a-z]?")
+_OF_WATER = frozenset("HO")
 Identity = tuple[tuple[str, float], ...]
 
 
@@ -85,20 +87,41 @@ def _declaration(row: dict[str, str]) -> Declaration:
 
 
 @cache
-def catalogue() -> list[Declaration]:
+def _rows() -> list[dict[str, str]]:
+    """Return the rows as text. A recipe needs few of them, so each is parsed only when it is asked for."""
     with Path(__file__).with_name("catalogue.csv").open(encoding="utf-8", newline="") as file:
-        return [_declaration(row) for row in csv.DictReader(file)]
+        return list(csv.DictReader(file))
+
+
+def catalogue() -> list[Declaration]:
+    return [_declaration(row) for row in _rows()]
+
+
+def sources_of(element: str) -> list[Declaration]:
+    """Return the rows of the reagents that may bring an element into an oxide."""
+    return [_declaration(row) for row in _rows() if row["source_of"] == element]
 
 
 @cache
-def _by_identity() -> dict[Identity, list[Declaration]]:
-    found: dict[Identity, list[Declaration]] = {}
-    for row in catalogue():
-        assert row.label is not None
-        found.setdefault(identity_of(row.label.amounts), []).append(row)
+def _rows_by_elements() -> dict[frozenset[str], list[dict[str, str]]]:
+    found: dict[frozenset[str], list[dict[str, str]]] = {}
+    for row in _rows():
+        elements = frozenset(_SYMBOL.findall(row["formula"])) - _OF_WATER
+        found.setdefault(elements, []).append(row)
     return found
+
+
+@cache
+def _with_elements(elements: frozenset[str]) -> list[Declaration]:
+    return [_declaration(row) for row in _rows_by_elements().get(elements, [])]
+
+
+def declarations_like(amounts: Amounts) -> list[Declaration]:
+    """Return the rows that have the same elements as a compound, apart from hydrogen and oxygen."""
+    return _with_elements(frozenset(amounts) - _OF_WATER)
 
 
 def declarations_of(dry: Amounts) -> list[Declaration]:
     """Return the rows of a compound: that of the dry one, that of its hydrate, or both."""
-    return _by_identity().get(identity_of(dry), [])
+    identity = identity_of(dry)
+    return [row for row in declarations_like(dry) if row.label and identity_of(row.label.amounts) == identity]

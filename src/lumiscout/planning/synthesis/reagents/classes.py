@@ -109,11 +109,11 @@ HYDRIDE = ReagentClass(
     reacts_with_water=True,
 )
 CHALCOGENIDE = ReagentClass(
-    "sulfide, selenide or telluride", "acids free a very toxic gas, such as H2S", burns=True
+    "sulfide, selenide or telluride", "acids free very toxic H2S, H2Se or H2Te", burns=True
 )
 HYDROLYSING_CHALCOGENIDE = ReagentClass(
     "sulfide, selenide or telluride that hydrolyses",
-    "moisture or acid frees a very toxic, flammable gas, such as H2S",
+    "moisture or acid frees very toxic, flammable H2S, H2Se or H2Te",
     handling=GLOVEBOX,
     reduces=True,
     reacts_with_water=True,

@@ -12,9 +12,10 @@ from lumiscout.planning.synthesis.reagents.catalogue import (
     HANDLING,
     Declaration,
     Identity,
-    catalogue,
+    declarations_like,
     declarations_of,
     identity_of,
+    sources_of,
 )
 from lumiscout.planning.synthesis.reagents.classes import ReagentClass
 from lumiscout.planning.synthesis.reagents.labels import ReagentLabel, read_label
@@ -146,12 +147,20 @@ class Reagent:
         return any(own.reacts_with_water for own in self.classes)
 
     @property
+    def _is_alkoxide(self) -> bool:
+        """Whether each of its ligands is O-CnH2n+1. Water destroys these, so they have no hydrates."""
+        amounts = self.label.amounts
+        return self.is_a(classes.ORGANIC) and amounts.get("H") == 2 * amounts["C"] + amounts["O"]
+
+    @property
     def may_lack_its_water(self) -> bool:
         """Whether it is written dry, though bottles of it hold a hydrate."""
         if self.is_hydrate or self.declared.label is not None:
             return False
         if declarations_of(self.label.amounts):
             return "O" in self.amounts  # the halides are also sold dry
+        if self._is_alkoxide:
+            return False
         is_salt = any(own in self.classes for own in _SOLD_ONLY_AS_HYDRATE) and not self.analysis.ammonium
         return is_salt and self.cations.isdisjoint(_HAVE_DRY_SALTS)
 
@@ -171,16 +180,17 @@ class Reagent:
         return Reagent(str(label), label, self.analysis)
 
 
-@cache
-def _hydrates_written_whole() -> dict[frozenset[tuple[str, float]], ReagentLabel]:
-    """The catalogue's hydrates by their whole composition, which is how AlH18N3O18 gives one."""
-    labels = [row.label for row in catalogue() if row.label and row.label.water]
-    return {frozenset(_with_water(label).items()): label for label in labels}
+def _hydrate_written_whole(amounts: Amounts) -> ReagentLabel | None:
+    """Return the catalogue's hydrate that has this whole composition, as AlH18N3O18 gives one."""
+    for row in declarations_like(amounts):
+        if row.label and row.label.water and _with_water(row.label) == amounts:
+            return row.label
+    return None
 
 
 def _as_catalogued(label: ReagentLabel) -> ReagentLabel:
     """Respell a compound as the catalogue does, so that one bottle has one name."""
-    if label.water == 0 and (hydrate := _hydrates_written_whole().get(frozenset(label.amounts.items()))):
+    if label.water == 0 and (hydrate := _hydrate_written_whole(label.amounts)):
         return replace(hydrate, isotopes=label.isotopes)
     for row in declarations_of(label.amounts):
         if row.label and row.label.amounts == label.amounts:
@@ -202,10 +212,6 @@ def _analysed(label: ReagentLabel) -> Reagent:
 
 
 @cache
-def shelf() -> dict[str, tuple[Reagent, ...]]:
-    """Return, for each element, the reagents that bring it into an oxide. The usual one comes first."""
-    found: dict[str, tuple[Reagent, ...]] = {}
-    for row in catalogue():
-        if row.source_of and row.label:
-            found[row.source_of] = (*found.get(row.source_of, ()), _analysed(row.label))
-    return found
+def shelf(element: str) -> tuple[Reagent, ...]:
+    """Return the reagents that bring an element into an oxide. The usual one comes first."""
+    return tuple(_analysed(row.label) for row in sources_of(element) if row.label)
