@@ -30,14 +30,14 @@ def test_packed_trees_vote_as_scikit_learns_do():
 
 
 def test_a_fit_finds_planted_habits():
-    """Mn2+ silicates come from MnCO3 at 1400 °C, and Mn4+ titanates from MnO2 at 800 °C."""
+    """Mn2+ silicates come from MnCO3 at 1400 °C, and Mn4+ titanates from MnO2 at 1050 °C."""
     random = np.random.default_rng(0)
     rows = []
     for large in ("Li2", "Na2", "Mg", "Ca", "Sr", "Ba", "Zn", "Cd"):
         for n in range(1, 13):
             for text, sources, hottest in (
                 (f"{large}Si{n}O{2 * n + 1}:Mn2+", ["SiO2", "MnCO3"], 1400),
-                (f"{large}Ti{n}O{2 * n + 1}:Mn4+", ["TiO2", "MnO2"], 800),
+                (f"{large}Ti{n}O{2 * n + 1}:Mn4+", ["TiO2", "MnO2"], 1050),
             ):
                 made = target(text)
                 published = [shelf(large.rstrip("2"))[0], *map(reagent, sources)]
@@ -45,7 +45,7 @@ def test_a_fit_finds_planted_habits():
     columns = ["made", "system", "family", "published", "temperature_c", "sintered"]
     model = fit_recipe_model(pd.DataFrame(rows, columns=columns))
     silicate, titanate = model.advise([target("Sr2Si7O16:Mn2+"), target("Sr2Ti7O16:Mn4+")])
-    assert (silicate.temperature_c, titanate.temperature_c) == pytest.approx((1400, 800), abs=50)
+    assert (silicate.temperature_c, titanate.temperature_c) == pytest.approx((1400, 1050), abs=50)
     assert silicate.low_c < 1400 < silicate.high_c < silicate.low_c + 300
     assert reagent("MnCO3") in silicate.choices[0][0]
     assert reagent("MnO2") in titanate.choices[0][0]

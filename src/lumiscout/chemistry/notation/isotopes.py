@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from lumiscout.chemistry.acronyms import ACRONYMS
 from lumiscout.chemistry.compositions import format_amount
 from lumiscout.chemistry.elements import NUMBER, element_property
 
@@ -29,6 +30,7 @@ _RAISED = re.compile(
 _BRACKETED = re.compile(rf"[\[(](?P<number>[0-9]{{1,3}})(?P<symbol>{_SYMBOL})[\])]")
 _NEUTRON_ABSORBER = r"(?P<number>[67](?=Li)|1[01](?=B(?![a-z])))"
 _TYPED_PLAIN = re.compile(rf"(?:^|(?<=[A-Za-z][0-9] )){_NEUTRON_ABSORBER}")
+_BEFORE_ACRONYM = re.compile(r"(?:Li|B)[- ]([A-Za-z]+)")
 _FURTHER_MEMBER = re.compile(r"[-+·•∙⋅*/ .:][ 0-9.()x-]*(?!H2O)(?:[A-Z][a-z]?[0-9]*){2}")
 
 
@@ -94,11 +96,19 @@ def _unbracketed(match: re.Match[str]) -> str:
     return raised(int(match["number"])) + match["symbol"]
 
 
+def _starts_a_mixture(rest: str) -> bool:
+    """Whether the text after a number has a second compound, as in 6Li2O-B2O3. That of 6Li-CLYC has none."""
+    before_acronym = _BEFORE_ACRONYM.match(rest)
+    if before_acronym and before_acronym[1] in ACRONYMS:
+        return False
+    return bool(_FURTHER_MEMBER.search(rest))
+
+
 def split_at_labels(text: str) -> list[str]:
     """Split a text so that every second part is an isotope's label, such as ⁶Li."""
     if "(" in text or "[" in text:
         text = _BRACKETED.sub(_unbracketed, text)
-    if (plain := _TYPED_PLAIN.search(text)) and not _FURTHER_MEMBER.search(text, plain.end()):
+    if (plain := _TYPED_PLAIN.search(text)) and not _starts_a_mixture(text[plain.end() :]):
         start = 0 if plain.start() == 0 else plain.start() - 1
         text = text[:start] + raised(int(plain["number"])) + text[plain.end() :]
     if text.isascii() and "^" not in text and "<" not in text:
