@@ -308,6 +308,12 @@ def test_vapours_and_melts_are_warned_of(text, warning):
     assert warning in recipe(text).warnings[0]
 
 
+def test_the_batch_that_a_warning_calls_safe_is_at_the_limit():
+    grams = re.search(r"no more than ([0-9.]+) g", recipe("CdSe").warnings[0])[1]
+    bar = re.search(r"up to ([0-9.]+) bar", recipe("CdSe", grams=grams).warnings[0])[1]
+    assert float(bar) == pytest.approx(5, abs=0.2)
+
+
 def test_air_is_purged_before_any_hydrogen_flows(atlas_sheets):
     for sheet in atlas_sheets[atlas_sheets.atmosphere.str.contains("H2")].itertuples():
         assert 0 <= sheet.steps.find("Purge") < sheet.steps.index(f"in {sheet.atmosphere}"), sheet.input

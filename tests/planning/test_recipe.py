@@ -252,7 +252,7 @@ def test_a_shortlist_becomes_a_sheet_to_print(cli, tmp_path):
     assert set(rows.formula) == {"Sr1.9Eu0.1SiO4", "Ca0.99Eu0.01AlSiN3", "Sr0.99Eu0.01Ga2S4"}
     assert cli("recipe", "-i", shortlist, "-o", sheet).returncode == 0
     page = html.parse(sheet)
-    assert len(page.xpath("//div[@class='sheet']")) == 3
+    assert len(page.xpath("//section[contains(@class, 'sheet')]")) == 3
     assert [float(cell.text) for cell in page.xpath("//td/strong")] == pytest.approx(rows.mass_g, abs=5e-5)
 
 

@@ -201,8 +201,10 @@ def _in_sealed_vessel(
             f"{_AMPOULE_ML} mL at {temperature.high} °C, if none of it is taken up"
         )
         if bar > _SAFE_BAR:
+            safe_g = product_mmol / 1000 * route.product.molar_mass * _SAFE_BAR / bar
             text += (
-                f". More than about {_SAFE_BAR} bar may burst it, so keep to the slow heating, or make less"
+                f". More than about {_SAFE_BAR} bar may burst it, so keep to the slow heating, or make no "
+                f"more than {safe_g:.2g} g"
             )
         yield text
     if sum(portion.mass_g for portion in portions) > _MOST_IN_AMPOULE_G:

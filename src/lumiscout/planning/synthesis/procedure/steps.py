@@ -181,8 +181,8 @@ def _sealing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     if volatile:
         yield "Cool the ampoule's foot in dry ice while you evacuate and seal it."
         yield (
-            f"Heat at 20 °C an hour to {300 if is_halide else 400} °C and hold for a day, until the vapour "
-            f"of {volatile} is gone."
+            f"Heat at 20 °C an hour to {300 if is_halide else 400} °C. Go no hotter until all of the "
+            f"{volatile} has reacted and its vapour is gone, which takes a day or more."
         )
     else:
         yield "Seal it under vacuum."
