@@ -61,6 +61,13 @@ def test_a_large_table_agrees_with_small_ones_in_any_order(monkeypatch):
     assert_agree(large, pd.concat([small] * 40, ignore_index=True), AT_WORST)
 
 
+@pytest.mark.parametrize(("count", "tolerance"), [(95, USUAL), (300, AT_WORST)])
+def test_a_long_series_agrees_with_its_members_alone(count, tolerance):
+    series = [f"Sr{2 - x:.3f}Ba{x:.3f}SiO4" for x in np.linspace(0.002, 1.998, count)]
+    together = lumiscout.predict(series, evidence="none")[::47].reset_index(drop=True)
+    assert_agree(together, lumiscout.predict(series[::47], evidence="none"), tolerance)
+
+
 def test_an_input_that_was_constant_in_training_ignores_rounding_errors():
     arrays = {"x_mean": np.array([0.3163, 0.0]), "x_scale": np.array([1e-4, 1.0])}
     inputs = standardised(arrays, np.array([[0.3162 + 5e-7, 0.25], [0.3162 - 5e-7, 0.25]]))

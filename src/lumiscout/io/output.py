@@ -70,7 +70,11 @@ def _chunks(frame: pd.DataFrame, kind: str, more: Sheets | None = None) -> Itera
         return [workbook(sheets, SHORT_SHEET if SHORT_SHEET in sheets else FULL_SHEET)]
     if kind == "parquet":
         mixed = [name for name, cells in frame.items() if cells.dtype == object]
-        return [frame.astype(dict.fromkeys(mixed, "string")).to_parquet(index=False)]
+        frame = frame.astype(dict.fromkeys(mixed, "string"))
+        repetitive = [
+            str(name) for name, kind in frame.dtypes.items() if kind.kind != "f"
+        ]  # decimals are not
+        return [frame.to_parquet(index=False, use_dictionary=repetitive)]
     raise UsageError(f"cannot write a {kind!r} table: use {', '.join(FORMATS)}")
 
 

@@ -8,19 +8,43 @@ where r is the distance between their features, with one length for each block o
 their skeletons. The first term carries trends, and the second what isostructural hosts have in common.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from lumiscout.chemistry.continuous.rows import distinct_rows
+from lumiscout.chemistry.continuous.solutions import EndMembers
 from lumiscout.learning.model_file import Arrays
 
 SOFTENING = 1e-5
 """Added to squared distances, which rounds off the cusp of exp(−r) at each training host."""
 _BESIDE = 0.07  # of a point's distance from the origin
 _CHUNK = 128  # hosts whose distances fit in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Mixtures:
+    """Hosts whose features are weighted means of their end members'. So are their products with a point."""
+
+    members: np.ndarray
+    """The end members' features, shape (members, columns)."""
+    mixing: EndMembers
+
+    @cached_property
+    def chunks(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each chunk of hosts: the members that it has, and their weights, shape (members, hosts)."""
+        mixing = self.mixing
+        chunks = []
+        for start in range(0, mixing.host[-1] + 1, _CHUNK):
+            entries = slice(*np.searchsorted(mixing.host, [start, start + _CHUNK]))
+            host = mixing.host[entries] - start
+            members, place = np.unique(mixing.member[entries], return_inverse=True)
+            weights = np.zeros((len(members), host[-1] + 1))
+            np.add.at(weights, (place, host), mixing.weights[entries])
+            chunks.append((members, weights))
+        return chunks
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +55,8 @@ class Points:
     block_sizes: tuple[int, ...]
     """The features come in blocks of like ones, which share a length in the distance r."""
     skeleton: np.ndarray
+    mixtures: Mixtures | None = None
+    """A shorter way to the same features, if the hosts are mixed from few end members."""
 
     @cached_property
     def distinct_skeletons(self) -> tuple[np.ndarray, np.ndarray]:
@@ -92,23 +118,23 @@ class _Kernel:
         self._dual = dual.T.astype(float)
         self._shape = shape
 
-    def __call__(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the weighted sum, shape (rows, targets), and each row's distance to the nearest host."""
-        if X.dtype == np.float64:
-            return self._sum(X)
+    def __call__(
+        self, X: np.ndarray, squares: Iterator[np.ndarray] | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the weighted sum, shape (rows, targets), and each row's distance to the nearest host.
+
+        `squares` are the squared distances, if there is a shorter way to them than `_squares`.
+        """
         # Beside a training host, single precision loses the distance to rounding, and may even give NaN.
         with np.errstate(invalid="ignore"):
-            total, nearest = self._sum(X)
-        is_beside = ~(nearest**2 > _BESIDE**2 * np.einsum("ij,ij->i", X, X))
-        if is_beside.any():
-            total[is_beside], nearest[is_beside] = self._sum(X[is_beside].astype(float))
+            total, nearest = self._sum(squares or self._squares(X), len(X))
+        if X.dtype == np.float32:
+            rows = np.flatnonzero(~(nearest**2 > _BESIDE**2 * np.einsum("ij,ij->i", X, X)))
+            total[rows], nearest[rows] = self._sum(self._squares(X[rows].astype(float)), len(rows))
         return total, nearest
 
-    def _sum(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The squared distances are in the precision of `X`.
-
-        What goes element by element does not depend on the batch, and is in the faster single precision.
-        """
+    def _squares(self, X: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield the softened squared distances of each chunk of rows, shape (training hosts, rows)."""
         support = self._support
         is_used = X.any(axis=0)
         if is_used.mean() < 0.5:  # as in skeletons. Columns of zeros add nothing.
@@ -116,13 +142,28 @@ class _Kernel:
             support = support[np.append(is_used, [True, True])]
         extended = _extended(X, SOFTENING)
         support = support.T.astype(X.dtype, copy=False)
-
-        total = np.empty((len(self._dual), len(X)))
-        nearest = np.empty(len(X))
         for start in range(0, len(X), _CHUNK):
-            rows = slice(start, start + _CHUNK)
-            squares = (support @ extended[rows].T).astype(np.float32, copy=False)
-            distances = np.sqrt(squares, out=squares)
+            yield support @ extended[start : start + _CHUNK].T
+
+    def squares_of_mixtures(
+        self, X: np.ndarray, members: np.ndarray, mixtures: Mixtures
+    ) -> Iterator[np.ndarray]:
+        """The same for mixtures x = Σ w m, since |x − s|² = Σ w (|s|² − 2 m·s) + |x|²."""
+        by_member = (members @ self._support[:-2] + self._support[-1]).astype(X.dtype)
+        own_squares = np.einsum("ij,ij->i", X, X) + SOFTENING
+        ones = np.ones(by_member.shape[1], X.dtype)
+        for number, (used, weights) in enumerate(mixtures.chunks):
+            own = own_squares[number * _CHUNK : (number + 1) * _CHUNK]
+            yield np.vstack([by_member[used], ones]).T @ np.vstack([weights, own], dtype=X.dtype)
+
+    def _sum(self, squares: Iterator[np.ndarray], n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """What goes element by element does not depend on the batch, and is in fast single precision."""
+        total = np.empty((len(self._dual), n_rows))
+        nearest = np.empty(n_rows)
+        for number, chunk in enumerate(squares):
+            rows = slice(number * _CHUNK, (number + 1) * _CHUNK)
+            distances = chunk.astype(np.float32, copy=False)
+            np.sqrt(distances, out=distances)
             nearest[rows] = distances.min(axis=0)
             total[:, rows] = self._dual @ self._shape(distances)
         return total.T, nearest
@@ -149,7 +190,12 @@ class Predictor:
 
     def predict(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
         """Return the mean, shape (hosts, targets), and r and ρ to the nearest training hosts, (hosts, 2)."""
-        trend, r = self._by_features(scaled(self._arrays, points.features))
+        features = scaled(self._arrays, points.features)
+        squares = None
+        if points.mixtures:
+            members = scaled(self._arrays, points.mixtures.members)
+            squares = self._by_features.squares_of_mixtures(features, members, points.mixtures)
+        trend, r = self._by_features(features, squares)
         skeletons, place = points.distinct_skeletons
         # ρ is a small difference of large numbers, so it is always in double precision.
         structure, rho = self._by_skeleton((skeletons * self._arrays["skeleton_rate"]).astype(float))

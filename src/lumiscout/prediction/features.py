@@ -20,7 +20,7 @@ from lumiscout.chemistry.continuous.solutions import EndMembers, end_members, sk
 from lumiscout.chemistry.descriptors import anion_family, anion_shares
 from lumiscout.chemistry.ions import Ions
 from lumiscout.learning.network import Network
-from lumiscout.learning.process import Points
+from lumiscout.learning.process import Mixtures, Points
 from lumiscout.physics.rigidity import debye_temperature
 
 BULK = ("pbe_gap_ev", "inverse_permittivity", "log_volume", "log_shear_gpa", "log_bulk_gpa", "formation_ev")
@@ -39,6 +39,7 @@ Guest = tuple[str, int]
 """The symbol and charge of the ion whose site matters."""
 Precision = type[np.floating]
 _AMU_PER_A3 = 1.66053907  # in g/cm³
+_HOSTS_PER_MEMBER = 3  # from here on, distances are found faster through the end members
 _LEAST_SHARE = 1e-4  # of the guest; a site with less is not worth describing
 
 
@@ -182,8 +183,10 @@ class Features:
         if guest not in self._points:
             of_members = [*self._of_members.host_blocks, *self._of_members.site_blocks(guest)]
             sizes = tuple(block.shape[1] for block in of_members)
-            mixed = self._members.mixed(np.hstack(of_members, dtype=self.precision))
-            self._points[guest] = Points(mixed, sizes, self.skeleton)
+            members = np.hstack(of_members, dtype=self.precision)
+            are_few = _HOSTS_PER_MEMBER * len(members) < len(self)
+            mixtures = Mixtures(members, self._members) if are_few else None
+            self._points[guest] = Points(self._members.mixed(members), sizes, self.skeleton, mixtures)
         points = self._points[guest]
         if self.measured_site is None:
             return points
