@@ -171,7 +171,7 @@ def test_on_the_page(density, serve, tab):
         expect(tab.locator("#min_afterglow-error")).to_contain_text("0 to 99")
         tab.fill("#min_afterglow", "10")
         tab.click(".primary")
-        expect(tab.locator(".reasons").first).to_contain_text("afterglow", timeout=120_000)
+        expect(tab.locator("tr.under").first).to_contain_text("afterglow", timeout=120_000)
         tab.locator("tbody a").first.click()
         expect(tab.locator(".card h2").first).to_have_text("With Ti3+")
         tab.goto(f"{address}/?host=LaAlO3:Ti")

@@ -139,7 +139,7 @@ def test_a_screen_from_the_wish_to_a_host(tab):
     densest = expected.host[expected.density_g_cm3.idxmax()]
     expect(hosts.first).to_have_text(densest)
     reasons = expected.reasons[expected.density_g_cm3.idxmax()]
-    expect(tab.locator(".reasons").first).to_contain_text(reasons[:25])
+    expect(tab.locator("tr.under").first).to_contain_text(reasons[:25])
     assert fits_a_phone(tab)
     hosts.first.click()
     expect(tab.locator("h1")).to_have_text(densest)
@@ -170,7 +170,7 @@ def test_explain_keeps_the_file_after_an_error(tab, examples):
     tab.fill("#target", MARKUP)
     tab.click(".primary")
     expect(tab.locator("h1")).to_contain_text(MARKUP)
-    expect(tab.locator(".remark")).to_contain_text("In a.csv: took 'formula' as the formula")
+    expect(tab.locator(".remark").first).to_contain_text("In a.csv: took 'formula' as the formula")
     assert not tab.locator("main script, img:not([src])").count()
     assert fits_a_phone(tab)
 
@@ -242,9 +242,9 @@ def test_mine(tab, examples):
     tab.click(".primary")
     counts = pd.read_csv(download(tab, tab.locator('a[href$="counts.csv"]')))
     assert counts.host.tolist() == lumiscout.mine(examples / "papers.ris").counts.host.tolist()
-    sentence = tab.locator(".quotes q", has_text="serve as references")
+    sentence = tab.locator("tr.under q", has_text="serve as references")
     expect(sentence).to_be_hidden()
-    tab.locator(".quotes summary", has_text="2 papers").click()
+    tab.locator("tr.under summary", has_text="2 papers").click()
     expect(sentence).to_be_visible()
     assert fits_a_phone(tab)
 
@@ -254,7 +254,7 @@ def test_mined_values_go_into_a_host_page_and_stay_there(tab, examples):
     tab.set_input_files("#sources", examples / "values.ris")
     tab.click(".primary")
     expect(tab.locator("#result h2").first).to_have_text("Check these first")
-    values = download(tab, tab.locator('a[href$="values.csv"]')).read_bytes()
+    values = download(tab, tab.locator('a[href$="/values.csv"]')).read_bytes()
 
     tab.goto("/?host=Ba3Lu2B6O15:Eu2%2B")
     tab.click(".literature summary")
