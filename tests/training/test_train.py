@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from lumiscout.inputs.lab_table import read_lab_table
 from lumiscout.io.files import Upload
 from lumiscout.learning.ecc import ECCRegressor
 from lumiscout.prediction.loading import load_model
+from lumiscout.training.fitting import fit_calibrated
 
 CATIONS = {"Mg": 30, "Ca": 20, "Sr": 0, "Ba": -20}
 FRAMES = {"F2": 400, "Cl2": 420, "Br2": 430, "SO4": 380, "SiO3": 480, "Al2O4": 500, "S": 610, "SiN2": 640}
@@ -79,7 +81,9 @@ def test_counts_from_mine_train_the_valence(method):
     assert barium > 0.6 > 0.4 > magnesium
 
 
-def test_pooling_with_public_data(public_data):
+def test_pooling_with_public_data(public_data, monkeypatch):
+    # Each fold is a whole search for features.
+    monkeypatch.setattr("lumiscout.training.fits.fit_calibrated", partial(fit_calibrated, n_folds=2))
     lab = LAB.assign(emission=LAB.emission / 1000 + 6.2).rename(columns={"emission": "U (eV)"})
     result = lumiscout.train(lab, public=True, method="published")
     assert result.scores.hosts.tolist()[2:] == [32, 32]

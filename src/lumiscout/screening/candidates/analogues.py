@@ -1,7 +1,7 @@
 """The hosts of the atlas and the known crystals as prototypes, and what substitutions make of them."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,11 @@ class Analogues:
         return self[~keys.duplicated() & ~keys.isin(np.asarray(taken, np.uint64))]
 
     def substituted(self) -> "Analogues":
+        """What one substitution makes of these. It is kept, since every screen asks for the atlas's again."""
+        return self._substituted
+
+    @cached_property
+    def _substituted(self) -> "Analogues":
         compositions, rows = substitutions(balance(self.compositions))
         about = self.about.iloc[rows].reset_index(drop=True)
         return Analogues(compositions, about.assign(steps=about.steps + 1))
