@@ -19,7 +19,7 @@ from lumiscout.prediction.asked import unmodelled_rows
 from lumiscout.prediction.assessment import Assessment, Settings, assess
 from lumiscout.prediction.lab.as_made import with_conditions
 from lumiscout.prediction.structures.atlas_types import atlas_types
-from lumiscout.prediction.table import BLOCK, host_errors
+from lumiscout.prediction.table import host_errors
 from lumiscout.screening.candidates.batch import Batch, Task
 from lumiscout.screening.criteria.criterion import CandidateFacts, CriterionResult, Trial
 from lumiscout.screening.criteria.safeguards import EXTRAPOLATED, IN_DOMAIN
@@ -28,6 +28,8 @@ from lumiscout.screening.step2_tally import Tally, best
 from lumiscout.screening.structure_types import shape_keys
 from lumiscout.screening.wish import Wish
 
+BLOCK = 2048
+"""Hosts at a time. They are judged in double precision, which keeps the ranking reproducible."""
 READABLE = "a readable row"
 IONIC = "an ionic host"
 UNTRIED = "not tried in your lab"
