@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lumiscout.chemistry.elements import NUMBER, SYMBOLS
 from lumiscout.planning.synthesis.families import AIR, CHALCOGENS, OXIDE, UNDER_AMMONIA
-from lumiscout.planning.synthesis.procedure.steps import is_volatile, named
+from lumiscout.planning.synthesis.procedure.handling import is_volatile, named
 from lumiscout.planning.synthesis.procedure.temperature import Temperature
 from lumiscout.planning.synthesis.reactions import CARBON
 from lumiscout.planning.synthesis.reagents import classes

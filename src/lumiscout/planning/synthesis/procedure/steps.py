@@ -1,23 +1,23 @@
 """The steps at the bench. They are written from a route's own reagents, vessel, gas and temperature."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from lumiscout.chemistry.elements import HALOGENS
 from lumiscout.planning.synthesis import families
 from lumiscout.planning.synthesis.families import AIR, OXIDE
 from lumiscout.planning.synthesis.firing import INERT
+from lumiscout.planning.synthesis.procedure.handling import ALKALINE_EARTHS, is_added_last, is_volatile, named
+from lumiscout.planning.synthesis.procedure.precipitation import precipitation_steps
 from lumiscout.planning.synthesis.procedure.temperature import Temperature
 from lumiscout.planning.synthesis.reagents import classes
 from lumiscout.planning.synthesis.reagents.analysis import ALKALI
-from lumiscout.planning.synthesis.reagents.catalogue import LIQUID
 from lumiscout.planning.synthesis.reagents.reagent import Reagent
 from lumiscout.planning.synthesis.routes import Route
 
 _CHECK = "check by powder diffraction, and fire again until the pattern stops changing."
 _DECOMPOSING_C = 500
 _STABLE_NITRATE_C = 700
-_ALKALINE_EARTHS = frozenset(("Ca", "Sr", "Ba"))
-_WITH_STABLE_NITRATES = ALKALI | _ALKALINE_EARTHS
+_WITH_STABLE_NITRATES = ALKALI | ALKALINE_EARTHS
 _DEADLY_DUSTS = frozenset(("Be", "Tl", "Hg", "Cd", "As", "Os", "Th", "U"))
 _COOLER_TO_REDUCE_C = 300
 _EVAPORATES_FROM_C = {
@@ -29,17 +29,6 @@ _EVAPORATES_FROM_C = {
     "Ga": 1300,
     **dict.fromkeys(HALOGENS, 0),
 }
-
-
-def named(sources: Iterable[Reagent], test: Callable[[Reagent], object] = bool) -> str:
-    """Return the formulas of those reagents that pass a test, as a list in words."""
-    return ", ".join(source.formula for source in sources if test(source))
-
-
-def is_volatile(source: Reagent) -> bool:
-    """Whether it turns to vapour before it has reacted, if it is heated fast."""
-    free_element = source.is_a(classes.NONMETAL) and source.solids.isdisjoint({"B", "Si"})
-    return free_element or source.is_a(classes.VOLATILE_HALIDE) or source.formula in ("P2S5", "Hg", "As2S3")
 
 
 def _is_sensitive(source: Reagent) -> bool:
@@ -54,10 +43,6 @@ def _lumps(sources: Sequence[Reagent]) -> list[Reagent]:
     has_chalcogen = any(source.formula in families.CHALCOGENS for source in sources)
     kinds = (classes.REACTIVE_METAL, classes.METAL) if has_chalcogen else (classes.REACTIVE_METAL,)
     return [source for source in sources if source.is_a(*kinds) or source.formula in ("Ga", "In", "Tl")]
-
-
-def _is_added_last(source: Reagent) -> bool:
-    return source.state == LIQUID or source.is_a(classes.VOLATILE_HALIDE)
 
 
 def evaporating(route: Route, temperature: Temperature | None) -> list[str]:
@@ -104,7 +89,7 @@ def _mixing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
     family = route.product.family
     lumps = _lumps(sources)
     apart = [
-        source for source in sources if _is_sensitive(source) or source in lumps or _is_added_last(source)
+        source for source in sources if _is_sensitive(source) or source in lumps or is_added_last(source)
     ]
     ground = [source for source in sources if source not in apart]
     if _needs_glovebox(route, sources):
@@ -122,7 +107,7 @@ def _mixing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
         yield f"Take {named(lumps)} in small pieces, never as a fine powder, and stir them in."
     if sensitive := named(apart, _is_sensitive):
         yield f"Fold in {sensitive} gently with a plastic spatula, behind a shield. Do not grind."
-    if family is OXIDE and (liquids := named(apart, _is_added_last)):
+    if family is OXIDE and (liquids := named(apart, is_added_last)):
         takes_ethanol = any(source.is_a(classes.ORGANIC) for source in apart) and not any(
             source.oxidises for source in sources
         )
@@ -166,7 +151,7 @@ def _sealing(route: Route, sources: Sequence[Reagent]) -> Iterator[str]:
         yield "Heat at 20 °C an hour to 400 °C, so that the azide's nitrogen is taken up as it is freed."
         return
     is_halide = family in (families.HALIDE, families.SOFT_HALIDE)
-    last = named(sources, _is_added_last)
+    last = named(sources, is_added_last)
     volatile = named(sources, is_volatile)
     yield (
         "Bake the empty ampoule under vacuum, and load it to no more than a quarter. Close it with a valve "
@@ -233,71 +218,10 @@ def _finishing(route: Route, temperature: Temperature) -> Iterator[str]:
         )
 
 
-def _dissolving(sources: Sequence[Reagent], solvent: str) -> Iterator[str]:
-    if fuming := named(sources, _is_added_last):
-        yield f"From a closed vial, add {fuming} a little at a time to {solvent}, cooled in ice. It fumes."
-    if others := named(sources, lambda source: not _is_added_last(source)):
-        yield f"Stir {others} a little at a time into {solvent}."
-    if any(source.is_a(classes.OXIDE) for source in sources):
-        yield (
-            "If it dissolves slowly, cover it and warm it in a water bath at up to 60 °C. Let it cool again."
-        )
-
-
-def _exchanging(host: Reagent, others: Sequence[Reagent], solvent: str) -> Iterator[str]:
-    """Yield the steps in which a dopant enters the ready-made host from solution."""
-    if others:
-        yield f"Dissolve {named(others)} in just enough {solvent} to wet the host."
-    yield f"Stir in {host.formula} as a powder, and keep stirring for 30 minutes."
-
-
-def _coprecipitating(route: Route) -> Iterator[str]:
-    sources = list(route.reaction.weighed)
-    alkalis = [source for source in sources if source.cations <= ALKALI]
-    alkaline_earths = [source for source in sources if source.cations and source.cations <= _ALKALINE_EARTHS]
-    others = [source for source in sources if source not in alkalis and source not in alkaline_earths]
-    dopants = [source for source in others if source.cations & set(route.product.dopants)]
-    hosts = [source for source in others if source not in dopants]
-    solvent = route.product.family.solvent
-    yield from _dissolving(hosts, solvent)
-    yield from _dissolving(dopants, "the same acid" if hosts else solvent)
-    if alkalis:
-        yield f"Dissolve {named(alkalis)} in more {solvent}, and add it drop by drop, stirring."
-    if alkaline_earths:
-        yield f"Add {named(alkaline_earths)} as a powder, a little at a time, and stir for 2 h."
-    if frothing := named(sources, lambda source: "CO2" in source.gives_off):
-        yield f"{frothing} froths in the acid: leave room in the vessel."
-
-
-def _from_solution(route: Route) -> Iterator[str]:
-    product = route.product
-    sources = list(route.reaction.weighed)
-    host_cations = set(product.cations) - set(product.dopants)
-    ready_made = [source for source in sources if source.solids >= host_cations | set(product.anions) - {"O"}]
-    yield (
-        "Do not fire: heat decomposes this compound. Work in a fume hood, at room temperature unless a step "
-        "says otherwise."
-    )
-    if ready_made:
-        others = [source for source in sources if source != ready_made[0]]
-        yield from _exchanging(ready_made[0], others, product.family.solvent)
-    else:
-        yield from _coprecipitating(route)
-    funnel = " through a plastic funnel" if product.family is families.FROM_HF else ""
-    yield (
-        f"Filter{funnel}, wash with ethanol, and dry at about 70 °C in the fume hood. Keep the filtrate and "
-        "the washings as acid waste."
-    )
-    yield (
-        "Part of the product and of the dopant stays dissolved. An alkali salt is usually taken in "
-        "two- to threefold excess, and the dopant's share in the solid has to be measured."
-    )
-
-
 def steps_for(route: Route, temperature: Temperature | None, fluxes: Sequence[Reagent]) -> list[str]:
     """Return the steps in their order. `temperature` is None for a route that is not fired."""
     if temperature is None:
-        return list(_from_solution(route))
+        return list(precipitation_steps(route))
     family = route.product.family
     precursors = list(route.reaction.weighed)
     sources = [*precursors, *fluxes]
