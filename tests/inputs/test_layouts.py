@@ -14,7 +14,8 @@ from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.errors import InputError
 from lumiscout.inputs.hosts import read_inputs
 from lumiscout.inputs.lab_table import read_lab_table
-from lumiscout.inputs.sheet.reader import read_formula_tables, sheet_of
+from lumiscout.inputs.sheet.formula_tables import read_formula_tables
+from lumiscout.inputs.sheet.reader import sheet_of
 from lumiscout.io.files import Upload
 
 PEAK, T50 = "eu2_emission_nm", "eu2_t50_k"

@@ -171,3 +171,33 @@ def test_results_typed_into_a_download_are_learned(download, sheet, headers):
 def test_a_download_as_it_came_teaches_nothing(download):
     with pytest.raises(InputError, match="teaches nothing"):
         lumiscout.suggest(download, **WISH)
+
+
+@pytest.mark.parametrize("sheet", ["lumiscout", "summary"])
+@pytest.mark.parametrize("header", ["doping_percent", "Eu (mol%)"])
+def test_dopants_typed_into_a_download_are_weighed(download, sheet, header):
+    book = openpyxl.load_workbook(download)
+    cells = book[sheet]
+    for name, value in ((header, 5), ("Co-dopant", "3% Mn2+")):
+        existing = [cell.value for cell in cells[1]]
+        column = existing.index(name) + 1 if name in existing else len(existing) + 1
+        cells.cell(1, column, name)
+        cells.cell(2, column, value)
+    stream = io.BytesIO()
+    book.save(stream)
+    notations = read_inputs(table=Upload("batch.xlsx", stream.getvalue())).hosts.notations
+    assert [text.partition(":")[2] for text in notations] == ["5%Eu2+,3%Mn2+", "2%Eu2+", "2%Eu2+"]
+
+
+def test_the_valence_tells_whose_light_it_is():
+    lab = read_lab_table(csv("Host,Eu (mol%),Valence,Emission", "SrS,1,2+,620", "CaSiO3,5,3+,612"))
+    assert (lab.rows.host.tolist(), lab.skipped.error.tolist()) == (["SrS"], ["its activator is Eu3+"])
+    found = given(csv("Host,Ce emission,Mn emission,Density (%)", '"Ca3Sc2Si3O12:Ce,Mn",505,680,99'))
+    assert found == {"ce3_emission_nm": [505]}
+
+
+def test_words_that_are_no_failures_are_listed():
+    rows = ["SrS:Eu,620,a bit grey,yes", "CaS:Eu,650,second phase,yes", "BaS:Eu,570,,✗"]
+    lab = read_lab_table(csv("Formula,Peak,Result,Single phase?", *rows))
+    assert lab.failures.host.tolist() == ["CaS", "BaS"]
+    assert "not taken for failures: 'a bit grey', 'yes'" in lab.remarks[-1]

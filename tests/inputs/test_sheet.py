@@ -84,6 +84,9 @@ EU_DY = "SrAl2O4:1%Eu2+,2%Dy3+"
         ["Host|Activator|%|Sensitizer|%", "SrAl2O4|eu2+|1|DY3+|2"],
         ["Host|Dopant|Valence|2nd dopant|2nd dopant valency|doping", "SrAl2O4|Eu|2|Dy|3|1%/2%"],
         ["Host|Dopants|Concentration (mol%)", "SrAl2O4|Eu2+, Dy3+|1, 2"],
+        ["Host|Dopant|Conc|Unit|Co-dopant|Conc|Unit", "SrAl2O4|Eu2+|1|mol%|Dy3+|2|at.%"],
+        ["Formula|Co-dopant|Conc (%)", "SrAl2O4:1%Eu2+|Dy3+|2"],
+        ["Host|Europium (‰)|Dysprosium 3+ (mol%)|Valence", "SrAl2O4|10|2|II"],
         ["Host|Dopants", "SrAl2O4|1% Eu2+; 2% Dy3+"],
         ["Formula|Doping", "SrAl2O4:Eu2+,Dy3+|1/2%"],
         ["Formula|Doping (%)|Co-doping (%)", "SrAl2O4:Eu2+,Dy3+|1|2"],
@@ -146,6 +149,7 @@ def test_a_title_may_have_the_formula(title):
         (["Formula|Doping (%)", "SrS|2"], "name the ion"),
         (["Formula|Dopant|Concentration", "SrS|Eu|0.02"], "per cent or per formula unit"),
         (["Formula|Dopant", "SrS|#NAME?"], "error #NAME?"),
+        (["Formula|Dopant|Conc|Unit", "SrS|Eu|5|mg"], "not an amount"),
         (["Formula|Mass", "SrS:Eu|500"], "in g or mg"),
         (["Formula|Mass (g)", "SrS:Eu|-2"], "outside"),
     ],
@@ -225,3 +229,23 @@ def test_a_result_hands_on_the_whole_sample():
 def test_two_columns_for_one_variable_are_refused():
     with pytest.raises(InputError, match="may each be the formula's x"):
         read_sheet(pd.DataFrame([["Sr2-xBaxSiO4", 1, 0.3]], columns=["formula", "x", "x"]))
+
+
+def test_a_unit_counts_for_every_kind_of_number():
+    (sample,) = samples(table("Formula|x|Unit|Mass|Unit", "Y3-xCexAl5O12|2|mol%|500|mg"))
+    assert (sample.phosphor.notation, sample.grams) == ("Y2.94Ce0.06Al5O12", 0.5)
+    assert notations(table("Formula|x (%)", "Sr2-xBaxSiO4:Eu|25")) == ["Sr1.5Ba0.5SiO4:Eu"]
+    for lines in (["Host|Dopant|Conc|Unit", "SrS|Eu|50|ppm"], ["Doping in wt%", "", "Host|Eu", "SrS|2"]):
+        assert "give the dopant in mol%" in lumiscout.recipe(input=table(*lines)).error[0]
+
+
+@pytest.mark.parametrize("cell", ["1.300 °C / 4 h / CO", "1573 K 4h CO", "1300C for 4 hours in CO"])
+def test_a_firing_in_one_cell(cell):
+    firing = samples(table("Formula|Firing", f"SrS|{cell}"))[0].firing
+    assert (round(firing.temperature_c), firing.hours, firing.atmosphere) == (1300, 4, "CO")
+
+
+@pytest.mark.parametrize("second", ["A|SrAl2O4|Dy3+|2", "||Dy3+|2"])
+def test_a_sample_on_two_rows_is_not_weighed_as_two(second):
+    found = samples(table("Sample|Host|Dopant|mol%", "A|SrAl2O4|Eu2+|1", second, "B|SrAl2O4|Ce3+|1"))
+    assert ["several rows" in sample.error for sample in found] == [True, True, False]

@@ -92,3 +92,21 @@ def test_only_a_calculated_result_is_a_value(value, expected):
         sheet.write_formula(1, 1, "=2*2", None, value)
     values, problems = read_table(Upload("t.xlsx", stream.getvalue()), ["formula"]).numbers("Eu")
     assert expected in problems[0] if expected else values[0] == 4
+
+
+@pytest.mark.parametrize(
+    ("number_format", "shown"),
+    [
+        ('0" °C"', "450 °C"),
+        ('0.0 "wt%"', "450 wt%"),
+        (r"0\ \m\g", "450 mg"),
+        ('#,##0 "€"', "450"),
+        ("0.0E+00", "450"),
+    ],
+)
+def test_a_unit_in_a_number_format_is_part_of_the_cell(number_format, shown):
+    book = openpyxl.Workbook()
+    book.active.append(["formula", "value"])
+    book.active.append(["SrS", 450])
+    book.active["B2"].number_format = number_format
+    assert saved(book, "t.xlsx").texts("value") == [shown]

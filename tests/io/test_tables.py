@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lumiscout.chemistry.host_table import read_host_table
 from lumiscout.errors import InputError
-from lumiscout.inputs.sheet.reader import read_formula_tables
+from lumiscout.inputs.sheet.formula_tables import read_formula_tables
 from lumiscout.io.cells import read_number, read_number_and_unit
 from lumiscout.io.files import Upload
 from lumiscout.io.headers import header_key, split_header

@@ -16,6 +16,19 @@ _NO_ACTIVATOR = MISSING | {"undoped", "pure"}
 _ROMAN = re.compile(r"(?<=[a-z]{2}) ?\(?(I{2,3}|IV)\b\)?", re.I)
 _WORD_OR_SYMBOL = re.compile(r"[A-Za-z]{4,}|(?<![A-Za-z(])(?!at\b|wt\b)[A-Za-z]{2}(?![A-Za-z])")
 _LONGEST_CELL = 100
+_NAMES = {
+    **{"praseodymium": "Pr", "neodymium": "Nd", "samarium": "Sm", "terbium": "Tb", "dysprosium": "Dy"},
+    **{
+        "holmium": "Ho",
+        "erbium": "Er",
+        "thulium": "Tm",
+        "ytterbium": "Yb",
+        "bismuth": "Bi",
+        "thallium": "Tl",
+    },
+}
+"""Of the activators that are not modelled."""
+_NAME = re.compile(rf"\b(?:{'|'.join(_NAMES)})(?![a-z])", re.I)
 
 
 @lru_cache(maxsize=4096)
@@ -23,7 +36,7 @@ def read_activators(cell: str) -> tuple[Dopant, ...]:
     """The ions in a cell, by the notation's grammar but in any letter case. Raises `NotationError`."""
     if fold(cell) in _NO_ACTIVATOR and cell != "Na":
         return ()
-    symbols = {name: ion.element for ion in ACTIVATORS.values() for name in ion.spellings}
+    symbols = _NAMES | {name: ion.element for ion in ACTIVATORS.values() for name in ion.spellings}
     text = normalise(cell[:_LONGEST_CELL])
     text = _ROMAN.sub(lambda match: f"({match[1].upper()})", text)
     text = _WORD_OR_SYMBOL.sub(lambda word: symbols.get(word[0].lower(), word[0].capitalize()), text)
@@ -44,6 +57,7 @@ def mentions(text: str) -> list[re.Match[str]]:
     """Where a text names an activator among other words."""
     for ion in ACTIVATORS.values():
         text = re.sub("|".join(ion.spellings) or ion.element, ion.element, text, flags=re.IGNORECASE)
+    text = _NAME.sub(lambda name: _NAMES[name[0].lower()], text)
     text = re.sub("_|(?<=[a-z+])(?=[Dd]oped)", " ", text)
     return list(ION_MENTION.finditer(normalise(text)))
 

@@ -25,7 +25,7 @@ _DARK = re.compile(
 )
 _IMPURE = re.compile(
     r"impure(?: phase| sample)?|not (?:phase )?pure|not single phase"
-    r"|(?:multi|mixed|wrong|two|multiple) ?phases?"
+    r"|(?:multi|mixed|wrong|two|multiple|second|secondary|impurity) ?phases?"
     r"|(?:phase )?(?:did not form|didn't form|not formed)|no reaction|unreacted|decomposed"
 )
 _OTHER_ION = re.compile(rf"(?P<before>only )?{_ION}(?: lines?| {_LIGHT})?(?P<after> only)?")
@@ -40,7 +40,8 @@ _ASKS = {
     IMPURE: re.compile(r"(?:phase)?pure|singlephase|formed"),
     DARK: re.compile(r"emits|luminescent|glows"),
 }
-_NO = {"no", "n", "false"}
+_NO = {"no", "n", "false", "0", "✗", "✘", "×", "❌"}
+_WORDS_NAMED = 8
 _LONGEST_CELL = 300
 
 
@@ -90,7 +91,7 @@ def _findings_of(table: Table, header: str, target: str, activator: str) -> Iter
         said = {
             cell: denied if denied and fold(cell) in _NO else finding_in(cell, activator, is_value)
             for cell in set(cells)
-            if not cell.replace(".", "").isdigit()
+            if denied or not cell.replace(".", "").isdigit()
         }
         yield from ((row, said[cell]) for row, cell in enumerate(cells) if said.get(cell))
 
@@ -107,3 +108,16 @@ def read_failures(table: Table, target: str, activator: str) -> tuple[dict[int, 
         if own or tells_outcome(header):
             columns.append(header)
     return findings, columns
+
+
+def no_failures_in(table: Table, headers: list[str], findings: dict[int, str]) -> str:
+    """A remark on the words about outcomes that were not taken for failures, so that a user can check."""
+    words: dict[str, None] = {}
+    for header in filter(tells_outcome, headers):
+        for row, cell in enumerate(table.texts(header)):
+            if row not in findings and any(map(str.isalpha, cell)):
+                words[repr(cell[:40])] = None
+    if not words:
+        return ""
+    more = f" and {len(words) - _WORDS_NAMED:,} more" if len(words) > _WORDS_NAMED else ""
+    return f"not taken for failures: {', '.join(list(words)[:_WORDS_NAMED])}{more}"

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from lumiscout.activators.host import PBE_GAP
+from lumiscout.activators.host import DENSITY, PBE_GAP
 from lumiscout.activators.quantity import Quantity
-from lumiscout.activators.registry import QUANTITIES, givable
+from lumiscout.activators.registry import QUANTITIES, givable, modelled_among
+from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.inputs.activators import could_be
 from lumiscout.inputs.columns import Column, is_output, users_columns
 from lumiscout.inputs.given import Given, impossible_values
-from lumiscout.inputs.numbers import read_uncertain, unit_header
+from lumiscout.inputs.numbers import read_uncertain
 from lumiscout.inputs.owners import emitters, nobodys_light, sole_activator
 from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.headers import header_key
@@ -69,7 +70,7 @@ class TableValues:
     @property
     def passed_over(self) -> list[str]:
         unowned = [
-            f"column {header!r} is not used, as no row has one activator alone: name the ion in the header"
+            f"column {header!r} is not used, as no row's light is surely that of an ion with such a quantity"
             for header in self.unowned
         ]
         return [*self.doubts, *unowned]
@@ -88,7 +89,8 @@ def given_columns(table: Table) -> tuple[dict[Column, list[Quantity]], list[str]
     meanings = {}
     for column in users_columns(table):
         found = column.quantities([*givable().values(), *_DOUBTS])
-        if found and column.header not in results:
+        is_relative_density = found == [DENSITY] and column.unit == "%"
+        if found and column.header not in results and not is_relative_density:
             meanings[column] = found
     gaps = [column for column, found in meanings.items() if _SOME_GAP in found]
     named = {found[0].name for found in meanings.values()}
@@ -106,12 +108,22 @@ def _is_optical(target: Quantity) -> bool:
     return bool(target.activator) and not target.of_lowest_site
 
 
+def _shows(dopants: tuple[Dopant, ...], column: Column, activator: str) -> bool:
+    """Whether a sample's cell is this activator's. Under `Mn emission`, its dopants tell the valence."""
+    if column.activator is None:
+        return sole_activator(dopants) == activator
+    has_element = any(ion.element == column.activator.element for ion in dopants)
+    return not has_element or activator in modelled_among(map(str, dopants))
+
+
 def _own_rows(sheet: SampleSheet, column: Column, target: Quantity) -> np.ndarray:
     """The rows whose cell is this quantity: unless the header names the ion, those that have it alone."""
-    if column.activator or not _is_optical(target):
+    if not _is_optical(target) or (column.activator and column.activator.charge):
         return np.ones(len(sheet), dtype=bool)
-    is_own = {doping: sole_activator(doping.dopants) == target.activator for doping in set(sheet.dopings)}
-    return np.array([is_own[doping] for doping in sheet.dopings], dtype=bool)
+    is_own = {doping: _shows(doping.dopants, column, target.activator) for doping in set(sheet.dopings)}
+    own = np.array([is_own[doping] for doping in sheet.dopings], dtype=bool)
+    own[list(sheet.ion_problems)] = False
+    return own
 
 
 def _note_co_doped(values: TableValues, sheet: SampleSheet, column: Column, target: Quantity) -> None:
@@ -163,8 +175,6 @@ def _add_column(
     values.ends[target.name] = np.where(np.isnan(earlier), ends, earlier)
     labels = values.labels
     labels[header] = f"{labels[header]} or {target.label}" if header in labels else target.label
-    if units := unit_header(table, header):
-        labels[units] = "unit"
     return differ
 
 

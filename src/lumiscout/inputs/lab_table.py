@@ -14,8 +14,8 @@ from lumiscout.chemistry.plausibility import refusals
 from lumiscout.datasets.atlas.table import DARK
 from lumiscout.errors import InputError
 from lumiscout.inputs.conditions import read_conditions, with_amounts_of
-from lumiscout.inputs.failures import ONLY, read_failures
-from lumiscout.inputs.numbers import read_uncertain, unit_header
+from lumiscout.inputs.failures import ONLY, no_failures_in, read_failures
+from lumiscout.inputs.numbers import read_uncertain
 from lumiscout.inputs.owners import (
     FOREIGN,
     UNDOPED,
@@ -144,8 +144,6 @@ def _values(table: Table, target: TargetColumn) -> _Values:
     for row in np.flatnonzero((ends[0] < low) | (ends[0] > high)).tolist():
         problems[row] = f"{ends[0, row]:g} is outside {low:g} to {high:g} {quantity.unit}: is the unit right?"
     used = {header: quantity.label if quantity.name in QUANTITIES else "target"}
-    if units := unit_header(table, header):
-        used[units] = "unit"
     return _Values(ends, problems, used)
 
 
@@ -181,6 +179,9 @@ def _owners(sheet: SampleSheet, target: TargetColumn, findings: dict[int, str]) 
     for row, finding in findings.items():  # `Eu3+` as the activator, beside `Eu3+ only`
         if owners.foreign.get(row) == FOREIGN + finding.removesuffix(ONLY):
             del owners.foreign[row]
+    if quantity is VALENCE:  # a sample with Eu3+ is an example of it
+        other = FOREIGN + ACTIVATORS[quantity.activator].other_valence
+        return Owners({row: why for row, why in owners.foreign.items() if why != other}, owners.unclear)
     return owners
 
 
@@ -243,7 +244,7 @@ def measurements(sheet: SampleSheet, target: TargetColumn) -> LabTable:
     is_tried[list(refusals(ions) | hosts.errors)] = False
     used = dict.fromkeys(worded, "outcome") | values.used | made.taken
     advice = advice_on(target.column, quantity, activator) if target.column else ""
-    doubts = tuple(filter(None, [*made.doubts, advice]))
+    doubts = tuple(filter(None, [*made.doubts, no_failures_in(table, worded, findings), advice]))
     return LabTable(
         name=table.name,
         target=quantity,

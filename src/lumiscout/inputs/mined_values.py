@@ -26,6 +26,7 @@ from lumiscout.mining.values.cues import MINED, limits_of
 MAX_NAMED = 5
 """So many rows that are left out are named; the others are counted."""
 _TEXTS = ("document", "activator", "quantity", "sentence", "title", "doi", "phase", "note", DARK)
+_LAYOUT = "Values need the columns host, activator, quantity, value and doi, as mine --values writes them."
 _YES = ("true", "yes", "1", "1.0")
 
 
@@ -125,7 +126,7 @@ def read_findings(source: TableSource | Mined) -> tuple[pd.DataFrame, tuple[str,
     found = _cells(table, formulas)
     wanted = found.dark | has_values(table)
     if not wanted.any():
-        return found[:0], (f"In {table.name}: no value to take as evidence; mine --values writes them.",)
+        return found[:0], (f"In {table.name}: no value to take as evidence. {_LAYOUT}",)
     table.require("activator")
     values, problems = _values(table, found.quantity) if has_values(table) else (np.nan, {})
     found, unread = _with_hosts(found.assign(value=values))
@@ -141,6 +142,11 @@ def read_findings(source: TableSource | Mined) -> tuple[pd.DataFrame, tuple[str,
     if unclear := int((~found.activator.str.endswith("+")).sum()):
         left_out.append(f"no prediction uses the {counted(unclear, 'row')} with no charge on the activator")
     took = f"took {counted(len(found), 'finding')} of {counted(found.document.nunique(), 'paper')} as cited"
+    read = {formulas, *map(table.find, (*_TEXTS, "value", "unit", "units"))}
+    if unused := [
+        repr(header) for header in table.frame if header not in read and not isinstance(source, Mined)
+    ]:
+        left_out.append(f"columns not used: {', '.join(unused)}")
     remarks = (took, *table.layout, *table.left_out, *left_out)
     return found, tuple(f"In {table.name}: {remark}." for remark in remarks)
 

@@ -10,7 +10,6 @@ from lumiscout.activators.quantity import DECAY, LIGHT_YIELD, T50, WIDTH, Quanti
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.inputs.columns import Column, users_columns
 from lumiscout.io.cells import may_have_thousands, read_number, read_number_and_unit
-from lumiscout.io.headers import header_key, squeezed
 from lumiscout.io.tables import Table
 from lumiscout.physics.units import convert, is_energy, photon_unit, width_in_nm
 
@@ -34,6 +33,7 @@ _UNMISTAKABLE = {
 """Typical numbers in these ranges can only be in the quantity's own unit."""
 _ROOM_TEMPERATURE_K = 295
 _HOTTEST_T50_C = 700
+_CELSIUS_AS_UNIT = re.compile(r"(?<![\d ]) ?(?:°C|℃|[Cc]elsius)")
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _UNIT = r"(?P<unit>(?:[^\W\d]|[°˚%]).*)?"
@@ -73,18 +73,11 @@ def read_cells(table: Table, header: str) -> tuple[np.ndarray, dict[int, str], d
             continue
         if unit:
             units[row] = unit
-    if beside := unit_header(table, header):
+    if beside := table.unit_header(header):
         for row, unit in enumerate(table.texts(beside)):
             if unit and not np.isnan(values[row]):
                 units.setdefault(row, unit)
     return values, units, problems
-
-
-def unit_header(table: Table, header: str) -> str:
-    """The next column, if that is called `unit` or `<this one> unit`; else ""."""
-    headers = list(table.frame.columns)
-    beside = "".join(headers[headers.index(header) + 1 :][:1])
-    return beside if re.fullmatch(r"units?\d?", squeezed(beside).removeprefix(header_key(header))) else ""
 
 
 def _unmistakable(target: Quantity) -> tuple[float, float] | None:
@@ -142,7 +135,7 @@ def _without_thousands(table: Table, column: Column, target: Quantity) -> tuple[
     return replace(table, frame=table.frame.assign(**{header: cells})) if found else table, problems
 
 
-def _check_bare(values: np.ndarray, target: Quantity) -> None:
+def _check_bare(values: np.ndarray, target: Quantity, titles: str) -> None:
     """Raise ValueError if numbers with no unit may as well be in another one than the quantity's."""
     if target.kind not in _OTHER_UNITS or target.name not in QUANTITIES:
         return
@@ -150,17 +143,20 @@ def _check_bare(values: np.ndarray, target: Quantity) -> None:
     is_clear = low <= np.median(values) <= high
     if target.kind == T50.kind:
         is_clear = (is_clear and values.min() >= _ROOM_TEMPERATURE_K) or values.max() > _HOTTEST_T50_C
+        is_clear = is_clear and not _CELSIUS_AS_UNIT.search(titles)
     if not is_clear:
         raise ValueError(f"is it in {_OTHER_UNITS[target.kind]}? Put the unit in the header")
 
 
-def _unit_of_bare(values: np.ndarray, column: Column, target: Quantity, others: Iterable[str]) -> str:
+def _unit_of_bare(
+    values: np.ndarray, column: Column, target: Quantity, others: Iterable[str], titles: str
+) -> str:
     """The unit of the numbers that have none in their cell. Raises ValueError if that is in doubt."""
     unit = column.unit or (photon_unit(values) if target.photon else target.unit)
     if not (column.unit or target.photon):
         if other := next((own for own in others if own != unit), None):
             raise ValueError(f"other cells are in {other}, so this one needs its unit")
-        _check_bare(values, target)
+        _check_bare(values, target, titles)
     if unit == "%" and target.unit == "%" and values.max() <= 1:
         raise ValueError("the numbers may be fractions, as a spreadsheet stores 85%: write them like 85")
     return unit
@@ -182,7 +178,7 @@ def read_column(
     bare = np.setdiff1d(np.flatnonzero(~np.isnan(values)), list(units)).tolist()
     if bare:
         try:
-            unit = _unit_of_bare(values[bare], column, target, rows_by_unit)
+            unit = _unit_of_bare(values[bare], column, target, rows_by_unit, table.titles)
             rows_by_unit[unit] = bare + rows_by_unit.get(unit, [])
         except ValueError as error:
             values[bare] = np.nan

@@ -10,7 +10,6 @@ from lumiscout.activators.registry import modelled_among
 from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, OF_SITE, Dopant
 from lumiscout.chemistry.plausibility import refusals
-from lumiscout.inputs.activators import could_be
 from lumiscout.inputs.sheet.reader import SampleSheet
 
 SKIPPED_COLUMNS = ("line", "name", "input", "error", "failed")
@@ -65,7 +64,7 @@ def owners_of(sheet: SampleSheet, activator: str, is_headed: bool, is_named: boo
             foreign[row] = UNDOPED
         elif not ions:
             unnamed.append(row)
-        elif not any(could_be(ion, activator) for ion in ions):
+        elif activator not in modelled_among(map(str, ions)):
             foreign[row] = f"{FOREIGN}{ions[0]}"
         elif len(ions) > 1 and not is_headed:
             unclear[row] = nobodys_light(ions, activator)

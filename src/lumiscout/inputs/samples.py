@@ -85,7 +85,9 @@ def read_samples(
         firings = sheet.firings
         settings = (sheet.masses, firings.temperature, firings.duration, firings.atmosphere)
         used = {setting.header: setting.label for setting in settings if setting.header}
-        remarks = sheet.remarks(used, firings.doubts)
+        unread = list((firings.temperature.unread or {}).items())[:1]
+        doubts = [f"the firing is not understood in {sheet.place(row)} ({why})" for row, why in unread]
+        remarks = sheet.remarks(used, [*firings.doubts, *doubts])
     samples = list(islice(found, limit + 1))
     if len(samples) > limit:
         raise UsageError(f"one call takes {limit:,} samples, and that is more: split the list")

@@ -1,7 +1,8 @@
 """The cells of a workbook that show something else than they hold.
 
-A cell in a per cent format holds 0.02 and shows 2%. A formula that no spreadsheet program has calculated
-holds nothing, and must not pass for a blank. Calamine, which reads the values, tells of neither.
+A cell in a per cent format holds 0.02 and shows 2%, and a format may add any other unit. A formula that no
+spreadsheet program has calculated holds nothing, and must not pass for a blank. Calamine, which reads the
+values, tells of neither.
 """
 
 import io
@@ -9,19 +10,30 @@ import re
 import zipfile
 from collections.abc import Iterator
 from itertools import product
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
 from lumiscout.io.cells import NOT_CALCULATED
+from lumiscout.io.headers import is_usual_unit
 
 Cell: TypeAlias = tuple[int, int]
 """A row and a column, counted from 0."""
-Showings: TypeAlias = dict[Cell, int | str]
-"""For a number with a per cent sign, the factor by which it is shown. For any other cell, its text."""
+
+
+class ShownUnit(NamedTuple):
+    """A number is shown times a factor, and followed by a unit."""
+
+    factor: int
+    unit: str
+
+
+Showings: TypeAlias = dict[Cell, ShownUnit | str]
+"""For a number with a unit in its format, how it is shown. For any other cell, its text."""
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _LITERAL = re.compile(r'"[^"]*"|\\.')
+_BEHIND_THE_NUMBER = re.compile(r'(?:[0#?]|General)((?:"[^"]*"|\\.|[^0#?"\\])+)$')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _REFERENCE = re.compile(r"([A-Z]+)(\d+)")
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
@@ -29,30 +41,39 @@ _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 
-def _percent_factor(number_format: str) -> int:
-    """100 for a per cent format, 1 if the sign is only text beside the number, and 0 if there is none."""
-    if "%" in _LITERAL.sub("", number_format):
-        return 100
-    return int("%" in number_format)
+def _shown_unit(factor: int, text: str) -> ShownUnit | None:
+    """From the text behind a number. One that is no unit, such as a currency, does not count."""
+    unit = text.strip()
+    if not (is_usual_unit(unit) or unit in ("ppm", "h", "min", "‰")):
+        return None
+    return ShownUnit(factor, unit if unit == "%" else f" {unit}")
+
+
+def _unit_of_format(number_format: str) -> ShownUnit | None:
+    """The unit that a format puts behind a number. Only a per cent sign outside quotes scales it."""
+    positive = number_format.partition(";")[0]
+    behind = _BEHIND_THE_NUMBER.search(positive)
+    factor = 100 if "%" in _LITERAL.sub("", positive) else 1
+    return _shown_unit(factor, re.sub(r'_.|["\\]', "", behind[1])) if behind else None
 
 
 def _parsed(xml: bytes) -> etree._Element:
     return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
 
 
-def _xlsx_factors(archive: zipfile.ZipFile) -> dict[str, int]:
-    """The per cent factor of each cell style that has one."""
+def _xlsx_units(archive: zipfile.ZipFile) -> dict[str, ShownUnit]:
+    """The unit of each cell style that has one."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = _parsed(archive.read("xl/styles.xml"))
     formats = dict(_BUILT_IN_FORMATS)
     for number_format in styles.iterfind("{*}numFmts/{*}numFmt"):
         formats[number_format.get("numFmtId")] = number_format.get("formatCode", "")
-    factors = {}
+    units = {}
     for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-        if factor := _percent_factor(formats.get(style.get("numFmtId"), "")):
-            factors[str(index)] = factor
-    return factors
+        if unit := _unit_of_format(formats.get(style.get("numFmtId"), "")):
+            units[str(index)] = unit
+    return units
 
 
 def _xlsx_cells(xml: bytes) -> Iterator[tuple[Cell, etree._Element]]:
@@ -75,16 +96,16 @@ def _column_number(letters: str) -> int:
     return number - 1
 
 
-def _xlsx_sheet(xml: bytes, factors: dict[str, int], placeholders: set[str]) -> Showings:
+def _xlsx_sheet(xml: bytes, units: dict[str, ShownUnit], placeholders: set[str]) -> Showings:
     showings: Showings = {}
-    if not factors and not _FORMULA.search(xml):
+    if not units and not _FORMULA.search(xml):
         return showings
     for place, cell in _xlsx_cells(xml):
         is_formula = cell.find("{*}f") is not None and cell.get("t", "n") == "n"
         if is_formula and cell.findtext("{*}v", "") in placeholders:
             showings[place] = NOT_CALCULATED
-        elif cell.get("s") in factors:
-            showings[place] = factors[cell.get("s")]
+        elif cell.get("s") in units:
+            showings[place] = units[cell.get("s")]
     return showings
 
 
@@ -92,7 +113,7 @@ def _xlsx(archive: zipfile.ZipFile) -> dict[str, Showings]:
     book = _parsed(archive.read("xl/workbook.xml"))
     relations = _parsed(archive.read("xl/_rels/workbook.xml.rels"))
     paths = {relation.get("Id"): relation.get("Target") for relation in relations}
-    factors = _xlsx_factors(archive)
+    units = _xlsx_units(archive)
     placeholders = {""}
     if book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None:
         placeholders.add("0")  # what a program that cannot calculate writes
@@ -101,20 +122,20 @@ def _xlsx(archive: zipfile.ZipFile) -> dict[str, Showings]:
         path = paths.get(sheet.get(_RELATION_ID), "")
         path = path[1:] if path.startswith("/") else f"xl/{path}"
         if path in archive.namelist():
-            showings[sheet.get("name")] = _xlsx_sheet(archive.read(path), factors, placeholders)
+            showings[sheet.get("name")] = _xlsx_sheet(archive.read(path), units, placeholders)
     return showings
 
 
-def _ods_showing(cell: etree._Element) -> int | str:
+def _ods_showing(cell: etree._Element) -> ShownUnit | str | None:
     kind = cell.get(f"{_ODS_OFFICE}value-type")
     text = "".join(cell.itertext())
     if kind == "percentage":
-        return 100
+        return ShownUnit(100, "%")
     if cell.get(f"{_ODS_TABLE}formula") is None:
-        return int(kind == "float" and text.endswith("%"))
+        return _shown_unit(1, text.lstrip("0123456789.,-\u00a0 ")) if kind == "float" else None
     if text.startswith(("#", "Err:")):
         return f"#{text.removeprefix('#')}"
-    return NOT_CALCULATED if kind is None and not len(cell) else 0
+    return NOT_CALCULATED if kind is None and not len(cell) else None
 
 
 def _ods_covered(cell: etree._Element, top: int, left: int) -> Showings:
@@ -146,7 +167,7 @@ def _ods_sheet(table: etree._Element) -> Showings:
 
 def _ods(archive: zipfile.ZipFile) -> dict[str, Showings]:
     xml = archive.read("content.xml")
-    if not any(mark in xml for mark in (b"%", b"percentage", b":formula=", b"-spanned=")):
+    if not any(mark in xml for mark in (b"%", b"percentage", b":formula=", b"-spanned=", b"number:text")):
         return {}
     tables = _parsed(xml).iter(f"{_ODS_TABLE}table")
     return {table.get(f"{_ODS_TABLE}name"): _ods_sheet(table) for table in tables}
@@ -156,14 +177,14 @@ def _xls(data: bytes) -> dict[str, Showings]:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO())
-    factors = [_percent_factor(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
+    units = [_unit_of_format(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
     showings: dict[str, Showings] = {}
-    if not any(factors):
+    if not any(units):
         return showings
     for name in book.sheet_names():
         sheet = book.sheet_by_name(name)
         cells = [(row, column) for row in range(sheet.nrows) for column in range(sheet.ncols)]
-        showings[name] = {cell: factor for cell in cells if (factor := factors[sheet.cell_xf_index(*cell)])}
+        showings[name] = {cell: unit for cell in cells if (unit := units[sheet.cell_xf_index(*cell)])}
     return showings
 
 
@@ -178,13 +199,13 @@ def read_showings(data: bytes) -> dict[str, Showings]:
 
 
 def show(rows: list[list], showings: Showings) -> None:
-    """Put what these cells show in place of their values. A percentage keeps all its digits."""
+    """Put what these cells show in place of their values. A number keeps all its digits."""
     for (row, column), showing in showings.items():
-        if row >= len(rows) or (column >= len(rows[row]) and isinstance(showing, int)):
+        if row >= len(rows) or (column >= len(rows[row]) and isinstance(showing, ShownUnit)):
             continue
         cells = rows[row]
         if isinstance(showing, str):
             cells += [""] * (column + 1 - len(cells))
             cells[column] = showing
         elif type(cells[column]) in (int, float):
-            cells[column] = f"{cells[column] * showing:.12g}%"
+            cells[column] = f"{cells[column] * showing.factor:.12g}{showing.unit}"

@@ -50,6 +50,10 @@ def split_header(header: str, any_unit: bool = False) -> tuple[str, str | None]:
     return f"{header[: match.start()]} {header[match.end() :]}".strip(), match[1]
 
 
+def is_usual_unit(text: str) -> bool:
+    return bool(_USUAL_UNIT.fullmatch(text))
+
+
 def squeezed(text: str) -> str:
     """Text without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", fold(text))

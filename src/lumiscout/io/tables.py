@@ -14,7 +14,7 @@ from lumiscout.errors import InputError
 from lumiscout.io.cells import decimal_mark, read_number, typed_column
 from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.files import Source, source_name
-from lumiscout.io.headers import Landmarks, header_key, stacked_name
+from lumiscout.io.headers import Landmarks, header_key, squeezed, stacked_name
 from lumiscout.io.parts import BodyRow, find_parts
 from lumiscout.io.sheets import Worksheet, read_sheets, without_companions
 
@@ -83,6 +83,26 @@ class Table:
 
     def texts(self, column: str) -> list[str]:
         return self.frame[column].astype(object).where(self.frame[column].notna(), "").astype(str).tolist()
+
+    @property
+    def titles(self) -> str:
+        """All that stands over any row, as one text."""
+        return "; ".join({heading: None for headings in set(self.headings) for heading in headings})
+
+    def unit_header(self, column: str) -> str:
+        """The next column, if that is called `unit` or `<this one> unit`; else ""."""
+        headers = list(self.frame.columns)
+        beside = "".join(headers[headers.index(column) + 1 :][:1])
+        is_unit = re.fullmatch(r"units?\d?", squeezed(beside).removeprefix(header_key(column)))
+        return beside if is_unit else ""
+
+    def texts_with_units(self, column: str) -> list[str]:
+        """A column's cells, with each bare number followed by the unit in the next column."""
+        cells = self.texts(column)
+        if not (beside := self.unit_header(column)):
+            return cells
+        pairs = zip(cells, self.texts(beside), strict=True)
+        return [f"{cell} {unit}".strip() if cell[-1:].isdigit() else cell for cell, unit in pairs]
 
     def numbers(self, column: str) -> tuple[np.ndarray, dict[int, str]]:
         """A column as floats (NaN where blank or unreadable), and the reason for each unreadable cell."""

@@ -16,7 +16,7 @@ from lumiscout.inputs.bands import with_band_names
 from lumiscout.inputs.given import read_options
 from lumiscout.inputs.hosts import Inputs, from_table, read_inputs, table_of
 from lumiscout.inputs.literature import LiteratureSource, read_literature
-from lumiscout.inputs.sheet.reader import read_formula_table
+from lumiscout.inputs.sheet.formula_tables import read_formula_table
 from lumiscout.io.files import Source
 from lumiscout.io.progress import Progress, silent
 from lumiscout.io.tables import Table, TableSource

@@ -13,7 +13,7 @@ _STEP = 1e-3
 
 
 def _size_of_site(name: str, values: Amounts, amounts_for: Callable[[Amounts], Amounts]) -> float:
-    """Return the value at which a variable's dopant would fill its site; 1 if the variable is no dopant's."""
+    """Return the value at which a variable's cation would fill its site; 1 if it replaces no cation."""
     blank = dict.fromkeys(values, 0.0)
     try:
         before = amounts_for(blank)
@@ -23,13 +23,13 @@ def _size_of_site(name: str, values: Amounts, amounts_for: Callable[[Amounts], A
     slopes = {symbol: round((after[symbol] - before[symbol]) / _STEP, 6) for symbol in cations_of(before)}
     gaining = [symbol for symbol, slope in slopes.items() if slope > 0]
     losing = [symbol for symbol, slope in slopes.items() if slope < 0]
-    activators = [symbol for symbol in gaining if symbol in ACTIVATOR_ELEMENTS]
-    if not losing or (gaining and not activators):
+    guests = [symbol for symbol in gaining if symbol in ACTIVATOR_ELEMENTS] or gaining
+    if not losing:
         return 1.0
     replaced = losing[0]
-    if activators:
-        replaced = next((symbol for symbol in losing if alike(activators[0], symbol)), replaced)
-    slope = slopes[activators[0]] if activators else -slopes[replaced]
+    if guests:
+        replaced = next((symbol for symbol in losing if alike(guests[0], symbol)), replaced)
+    slope = slopes[guests[0]] if guests else -slopes[replaced]
     if abs(before[replaced] - slope) < _STEP:  # (Y1-xCex)3 has its share already
         return 1.0
     site = [symbol for symbol in slopes if symbol == replaced or alike(symbol, replaced)]

@@ -9,16 +9,18 @@ from lumiscout.chemistry.notation.folding import BY_WEIGHT, OF_SITE, PER_FORMULA
 from lumiscout.chemistry.notation.phosphors import Phosphor
 from lumiscout.chemistry.notation.substitution import is_large, sites, total
 from lumiscout.chemistry.sample import with_dopants
-from lumiscout.inputs.sheet.dopant_columns import SITE_FRACTION, AmountColumn
+from lumiscout.inputs.sheet.dopant_columns import PER_MILLE, SITE_FRACTION, AmountColumn
 from lumiscout.io.cells import error_in, fold, read_number
 
 _AMOUNT = re.compile(
     r"(?:[xyz] ?= ?)?(?P<number>[+-]?[\d.,]+(?:e[+-]?\d+)?) ?"
-    r"(?P<unit>ppm|(?:(?:mol|at|wt)\.?[ -]?)?%(?: ?mol)?)?"
+    r"(?P<unit>ppm|‰|(?:(?:mol|at|wt)\.?[ -]?)?%(?: ?mol)?)?"
 )
 _BETWEEN_AMOUNTS = re.compile(r" ?[/;:&] ?|(?<!e)\+|, | and |(?<=%),")
 _NO_AMOUNT = {"", "-", "--", "–", "—", "none", "na", "n/a", "nan", "null"}
 _AGREEMENT = 0.02
+_WHOLE = {OF_SITE: 100, BY_WEIGHT: 100, PER_MILLE: 1000, SITE_FRACTION: 1}
+"""The number that stands for all of a site, in each unit."""
 
 
 class Amount(NamedTuple):
@@ -29,10 +31,9 @@ class Amount(NamedTuple):
 
     def of(self, ion: Dopant) -> Dopant:
         """The ion with this amount."""
-        if self.unit == SITE_FRACTION:
-            return replace(ion, amount=self.number or None, unit=OF_SITE)
-        amount = self.number if self.unit == PER_FORMULA else self.number / 100
-        return replace(ion, amount=amount or None, unit=self.unit)
+        amount = self.number / _WHOLE.get(self.unit, 1)
+        unit = OF_SITE if self.unit in (SITE_FRACTION, PER_MILLE) else self.unit
+        return replace(ion, amount=amount or None, unit=unit)
 
 
 def read_amounts(cell: str, column: AmountColumn) -> tuple[Amount, ...]:
@@ -52,7 +53,7 @@ def read_amounts(cell: str, column: AmountColumn) -> tuple[Amount, ...]:
         if not match or isnan(number):
             raise ValueError(f"{column.header}: {cell[:40]!r} is not an amount")
         unit = _unit_of(match["unit"] or (matches[-1] and matches[-1]["unit"]) or "", column.unit)
-        if number < 0 or (number > (1 if unit == SITE_FRACTION else 100) and unit != BY_WEIGHT):
+        if number < 0 or (number > _WHOLE.get(unit, 100) and unit != BY_WEIGHT):
             raise ValueError(f"{column.header}: {cell[:40]} is less than none, or more than all")
         amounts.append(Amount(number, unit))
     return tuple(amounts)
@@ -63,7 +64,7 @@ def _unit_of(in_cell: str, in_header: str) -> str:
         return in_header
     if "wt" in in_cell or "ppm" in in_cell or (in_header == BY_WEIGHT and in_cell == "%"):
         return BY_WEIGHT
-    return OF_SITE
+    return PER_MILLE if in_cell == "‰" else OF_SITE
 
 
 def _fills_deficit(phosphor: Phosphor, ion: Dopant) -> bool:

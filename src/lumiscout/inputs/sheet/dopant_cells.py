@@ -9,7 +9,7 @@ import numpy as np
 
 from lumiscout.chemistry.batch import Hosts
 from lumiscout.chemistry.notation.amounts import NotationError
-from lumiscout.chemistry.notation.folding import PER_FORMULA, Dopant
+from lumiscout.chemistry.notation.folding import BY_WEIGHT, PER_FORMULA, Dopant
 from lumiscout.chemistry.notation.phosphors import Phosphor
 from lumiscout.inputs.sheet.amounts import Amount, read_amounts, unit_of_bare
 from lumiscout.inputs.sheet.dopant_columns import AmountColumn, IonColumn, ions_in
@@ -20,6 +20,8 @@ from lumiscout.io.cells import error_in
 from lumiscout.io.tables import Table
 
 _CHARGE_CELL = re.compile(r"\+?([1-6])(?:\+|\.0)?|\(?(I{2,3}|IV)\)?")
+_ROMAN = {"II": 2, "III": 3, "IV": 4}
+_WEIGHT_AS_UNIT = re.compile(r"(?<![\d ]) ?\b(?:wt\.? ?%|ppm|weight ?(?:%|per ?cent)|by weight)", re.I)
 _EXAMPLES = 12
 """So many hosts with a deficit are asked what a column's bare numbers mean."""
 
@@ -28,6 +30,8 @@ _EXAMPLES = 12
 class DopantColumns:
     ions: list[IonColumn]
     amounts: list[AmountColumn]
+    charge_header: str
+    """That of the first dopant's valence, if no column of ions has it."""
     site_header: str
     formula_header: str
 
@@ -40,11 +44,22 @@ class SheetDopants:
     """By header, the unit that a column's bare numbers were taken to be in."""
 
 
+def _charge_in(cell: str) -> int | None:
+    match = _CHARGE_CELL.fullmatch(cell)
+    if match is None:
+        return None
+    return int(match[1]) if match[1] else _ROMAN[match[2]]
+
+
 def _with_charge(cell: str, valence: str) -> str:
-    charge = _CHARGE_CELL.fullmatch(valence)
-    if not (charge and cell.isalpha()):
-        return cell
-    return f"{cell}{charge[1]}+" if charge[1] else f"{cell}({charge[2]})"
+    charge = _charge_in(valence)
+    return f"{cell}{charge}+" if charge and cell.isalpha() else cell
+
+
+def _read_charges(rows: dict[int, RowDopants], table: Table, header: str) -> None:
+    for row, cell in enumerate(table.texts(header)):
+        if charge := _charge_in(cell):
+            rows.setdefault(row, RowDopants()).charge = charge
 
 
 def _in_unit_of_header(ion: Dopant, column: IonColumn) -> Dopant:
@@ -76,7 +91,7 @@ def _read_ions(rows: dict[int, RowDopants], table: Table, column: IonColumn, for
 
 def _read_amounts(rows: dict[int, RowDopants], table: Table, column: AmountColumn) -> None:
     read = cache(lambda cell: read_amounts(cell, column))
-    for row, cell in enumerate(table.texts(column.header)):
+    for row, cell in enumerate(table.texts_with_units(column.header)):
         try:
             if amounts := read(cell):
                 rows.setdefault(row, RowDopants()).amounts[column] = amounts
@@ -132,7 +147,9 @@ def _read_cells(
     # A second dopant fills no deficit by itself, and has the unit of the first.
     units: dict[str, str] = {}
     for column in amount_columns:
-        if PER_FORMULA in units.values():
+        if _WEIGHT_AS_UNIT.search(table.titles):
+            _give_unit(rows, column, BY_WEIGHT)
+        elif PER_FORMULA in units.values():
             _give_unit(rows, column, PER_FORMULA)
         units[column.header] = _settle_bare_numbers(rows, column, deficient)
     return rows, units
@@ -159,7 +176,8 @@ def read_sheet_dopants(
     """Read each distinct combination of cells and headings once. `hosts` are those of the `formulas`."""
     headers = [header for column in columns.ions for header in (column.header, column.charges) if header]
     headers += [column.header for column in columns.amounts]
-    cells = [table.texts(header) for header in [*headers, columns.site_header] if header]
+    headers += [columns.charge_header, columns.site_header]
+    cells = [table.texts_with_units(header) for header in headers if header]
     headings = table.headings or [()] * len(table)
     numbering: dict[object, int] = {}
     codes = np.array(
@@ -176,6 +194,8 @@ def read_sheet_dopants(
     own_formulas = [formulas[row] for row in firsts]
     found, units = _read_cells(distinct, own_formulas, columns.ions, columns.amounts, deficient)
     _add_headings(found, distinct, columns)
+    if columns.charge_header:
+        _read_charges(found, distinct, columns.charge_header)
     if columns.site_header:
         read_sites(found, distinct, columns.site_header)
     for own in found.values():

@@ -23,6 +23,7 @@ from lumiscout.io.tables import Table
 
 SITE_FRACTION = "fraction of the site"
 """The unit of a column that has 0.02 for 2%."""
+PER_MILLE = "per mille of the site"
 
 _ORDINALS = {"1st": 1, "first": 1, "main": 1, "primary": 1, "2nd": 2, "second": 2, "3rd": 3, "third": 3}
 _ORDINAL = re.compile(r"(?<![a-z0-9])(?:1st|2nd|3rd|[4-8]th|first|main|primary|second|third)", re.I)
@@ -33,6 +34,7 @@ _VOCABULARY = {
     "fraction": r"(?:molar|mole|mol|site)fraction",
     "per_formula": r"performulaunit|pfu|[xyz]",
     "percent": r"percent|pct",
+    "per_mille": r"permille",
     "weight": r"weight|mass|wt|ppm",
     "molar": r"molar|mole|mol|atomic|atom|at",
     "amount": r"amount|level|fraction|ratio",
@@ -40,12 +42,12 @@ _VOCABULARY = {
     "filler": r"ions?|elements?|species|type|nominal|of|in|s",
 }
 _WORD = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _VOCABULARY.items()))
-_UNITS = {"content", "fraction", "per_formula", "percent", "weight", "molar", "amount"}
+_UNITS = {"content", "fraction", "per_formula", "percent", "per_mille", "weight", "molar", "amount"}
 _SYMBOL = re.compile(r"(?<![A-Za-z])([A-Z][a-z]?)(?:[1-6]?\+)?(?![a-z\d]|-?[Dd]op(?:ant|ing)|-?[Aa]ctiv)")
 _CO_PREFIX = re.compile(r"\bco[ -]?(?=dop(?:ant|ing|ed)|activator)", re.I)
 _OTHER_ROLE = re.compile(r"site|flux|impurit|replac|substitut")
 _AMOUNT_CELL = re.compile(r"(?:[xyz] ?= ?)?[+-]?[\d.,]+(?:e[+-]?\d+)?[^a-z]*(?:(?:mol|at|wt|ppm)[^a-z]*)*")
-_VALENCE_HEADERS = ("valency", "valence", "oxidation state", "charge")
+VALENCE_HEADERS = ("valency", "valence", "oxidation state", "charge")
 _ROWS_LOOKED_AT = 30
 
 
@@ -72,7 +74,7 @@ class AmountColumn:
 
 
 @dataclass(frozen=True)
-class _Header:
+class _HeaderWords:
     """What the words of a header are, by the kinds of `_VOCABULARY`."""
 
     kinds: frozenset[str]
@@ -91,6 +93,7 @@ class _Header:
         units = {
             "weight": BY_WEIGHT,
             "percent": OF_SITE,
+            "per_mille": PER_MILLE,
             "fraction": SITE_FRACTION,
             "per_formula": PER_FORMULA,
         }
@@ -112,19 +115,19 @@ def _take_element(text: str) -> tuple[Dopant | None, str]:
     return read_activators(match[0])[0], f"{text[: match.start()]} {text[match.end() :]}"
 
 
-def _read_header(text: str) -> _Header | None:
+def _read_header(text: str) -> _HeaderWords | None:
     """None if it has a word that is not about dopants, as `Eu IQE (%)` has."""
     text = _CO_PREFIX.sub("co", text[:LONGEST_HEADER])
     ordinal = _ORDINAL.search(text)
     ion, rest = _take_element(_ORDINAL.sub(" ", text))
-    key = squeezed(rest.replace("%", " percent "))
+    key = squeezed(rest.replace("%", " percent ").replace("‰", " permille "))
     words = list(_WORD.finditer(key))
     if "".join(word[0] for word in words) != key:
         return None
     number = next((int(word[0]) for word in words if word.lastgroup == "ordinal"), 0)
     if ordinal:
         number = _ORDINALS.get(ordinal[0].lower()) or int(ordinal[0][0])
-    return _Header(frozenset(word.lastgroup or "" for word in words), number, ion)
+    return _HeaderWords(frozenset(word.lastgroup or "" for word in words), number, ion)
 
 
 def ions_in(cell: str, formula: str) -> tuple[Dopant, ...]:
@@ -174,7 +177,7 @@ def _first_cells(table: Table, header: str, formulas: list[str]) -> _Cells:
     return _Cells([(cell, formula) for cell, formula in pairs if fold(cell) not in MISSING])
 
 
-def _is_of_element(header: _Header, cells: _Cells, is_analysis: bool) -> bool:
+def _is_of_element(header: _HeaderWords, cells: _Cells, is_analysis: bool) -> bool:
     """Whether a header that names an element has its amounts as a dopant."""
     assert header.ion is not None
     says_amount = bool(header.kinds & (_UNITS | {"dopant", "co_dopant"})) or cells.are_percents
@@ -185,7 +188,7 @@ def _is_of_element(header: _Header, cells: _Cells, is_analysis: bool) -> bool:
     return says_amount and not is_analysis
 
 
-def _is_of_rank(header: _Header, follows_ions: bool, has_y: bool) -> bool:
+def _is_of_rank(header: _HeaderWords, follows_ions: bool, has_y: bool) -> bool:
     """Whether a header that names no element has the amounts of a row's dopant."""
     if header.kinds & {"dopant", "co_dopant", "content"} or header.kinds >= {"molar", "percent"}:
         return True
@@ -205,8 +208,8 @@ def _with_ranks(columns: list[AmountColumn]) -> list[AmountColumn]:
 
 
 def _charge_column(table: Table, header: str, rank: int) -> str | None:
-    own = [f"{header} {word}" for word in _VALENCE_HEADERS]
-    return table.find(*own, *(_VALENCE_HEADERS if rank == 1 else ()))
+    own = [f"{header} {word}" for word in VALENCE_HEADERS]
+    return table.find(*own, *(VALENCE_HEADERS if rank == 1 else ()))
 
 
 def dopant_columns(
@@ -237,7 +240,9 @@ def dopant_columns(
         elif is_about_dopants and has_ions:
             ions.append(IonColumn(name, header.rank, header.unit, _charge_column(table, name, header.rank)))
         elif _is_of_rank(header, follows_ions, has_y):
-            amounts.append(AmountColumn(name, header.unit, rank=header.rank))
+            # Beside the only column of ions, amounts are of those ions.
+            rank = header.rank or (ions[0].rank if follows_ions and len(ions) == 1 else 0)
+            amounts.append(AmountColumn(name, header.unit, rank=rank))
         else:
             unknown.append(name)
     is_levels = "level_4f_ev" in table.frame  # a table of levels has a row for every ion

@@ -26,6 +26,8 @@ class RowDopants:
     """From the columns of ions. An empty entry says that there is none."""
     amounts: dict[AmountColumn, tuple[Amount, ...]] = field(default_factory=dict)
     headed: Dopants = ()
+    charge: int | None = None
+    """That of its first dopant."""
     site: str = ""
     """The element that its first dopant replaces."""
     ion_problem: str = ""
@@ -51,9 +53,10 @@ class Doping:
 class _Dopants:
     """A sample's dopants while they are gathered. Each statement adds to the earlier ones."""
 
-    def __init__(self, host: dict[str, float], later_overrules: bool) -> None:
+    def __init__(self, host: dict[str, float], outdated: Dopants) -> None:
+        """Any other amount replaces one of the `outdated` ones, which is no conflict."""
         self.host = host
-        self.later_overrules = later_overrules
+        self.outdated = [ion for ion in outdated if ion.unit]
         self.ions: list[Dopant] = []
         self.conflict = ""
 
@@ -64,10 +67,12 @@ class _Dopants:
                 return
         self.ions.append(ion)
 
+    def _is_outdated(self, ion: Dopant) -> bool:
+        return any(old.element == ion.element and agree(old, ion, self.host) for old in self.outdated)
+
     def _merged(self, own: Dopant, other: Dopant) -> Dopant:
         dosed = [ion for ion in (own, other) if ion.amount or ion.unit]
-        if self.later_overrules and own.unit and other.unit:
-            dosed = [other]
+        dosed = [ion for ion in dosed if not self._is_outdated(ion)] or dosed
         if len(dosed) == 2 and not agree(own, other, self.host):
             self.conflict = f"the amount of {own.element} is given twice, and the two differ: keep one"
         # An amount that stands in the formula comes first, and one by weight last.
@@ -100,14 +105,18 @@ def _first_ions(row: RowDopants, phosphor: Phosphor, default: Dopants) -> Dopant
 
 def doping_of(row: RowDopants, phosphor: Phosphor, default: Dopants = ()) -> Doping:
     """A sample's dopants, the activator first. `default` is for a row that names none."""
-    found = _Dopants(phosphor.composition, row.overrules)
+    found = _Dopants(phosphor.composition, phosphor.activators if row.overrules else ())
     from_above = _first_ions(row, phosphor, default)
     for ion in (*row.by_rank.get(1, ()), *phosphor.activators, *from_above):
         found.add(ion)
     for column, amounts in row.amounts.items():
         if column.ion and _is_dopant_in(column.ion, phosphor):
             found.add(amounts[0].of(column.ion) if amounts else column.ion)
+        elif column.ion and phosphor.mixture:
+            found.conflict = f"{column.header} cannot set the shares of a list: write the formula with an x"
     has_activator = bool(found.ions)
+    if has_activator and row.charge and not found.ions[0].charge:
+        found.ions[0] = replace(found.ions[0], charge=row.charge)
     for rank in sorted(row.by_rank.keys() - {1}):
         for ion in row.by_rank[rank]:
             found.add(ion)

@@ -16,6 +16,8 @@ from lumiscout.io.sheets import FULL_SHEET, SHORT_SHEET
 from lumiscout.io.tables import Table
 
 _COMPUTED_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_LAST_COLUMNS = ("error", "warnings", "wish", "activator_site", "left_out")
+"""One of these ends the columns of every result."""
 _ROUNDING = 0.51
 """The short sheet shows whole nanometres and kelvins."""
 
@@ -28,7 +30,7 @@ def own_headers(table: Table) -> list[str]:
     start = headers.index("input")
     users = {column.header for column in users_columns(table)}
     computed = [place for place, header in enumerate(headers) if header not in users]
-    named = [place for place, header in enumerate(headers) if header in ("error", "wish", "warnings")]
+    named = [place for place, header in enumerate(headers) if header in _LAST_COLUMNS]
     end = max([start, *computed, *named])
     own = []
     for place, header in enumerate(headers):
@@ -56,7 +58,9 @@ def _result_headers(summary: Table, table: Table, rows: np.ndarray) -> list[str]
     firings = read_firings(summary, headers)
     settings = (firings.temperature, firings.duration, firings.atmosphere, read_masses(summary, headers))
     wanted = {setting.header for setting in settings}
-    wanted |= {column.header for column in dopant_columns(summary, [""] * len(summary), ())[1]}
+    ions, amounts = dopant_columns(summary, [""] * len(summary), ("Host", "Activator", "Activators"))
+    wanted |= {column.header for column in amounts}
+    wanted |= {column.header for column in ions if column.rank > 1}
     for column in columns:
         is_value = column.quantities(givable().values())
         if tells_outcome(column.header) or (
@@ -64,6 +68,16 @@ def _result_headers(summary: Table, table: Table, rows: np.ndarray) -> list[str]
         ):
             wanted.add(column.header)
     return [header for header in headers if header in wanted]
+
+
+def _added_headers(summary: Table, table: Table) -> list[str]:
+    """The short sheet's headers behind the last one that is surely lumiscout's."""
+    headers = list(summary.frame.columns)
+    ours = {header_key(header) for header in table.frame}
+    places = [
+        place for place, header in enumerate(headers) if header_key(header) in ours or "source" in header
+    ]
+    return headers[max(places, default=0) + 1 :]
 
 
 def _row_keys(table: Table) -> list[tuple[str, int]]:
@@ -84,6 +98,7 @@ def with_typed_results(table: Table) -> Table:
     rows = np.array([places[keys[row]] for row in matched], dtype=int)
     headers = _result_headers(summary.take(matched), table, rows)
     existing = {header_key(header): header for header in table.frame}
+    amounts = [column.header for column in dopant_columns(summary, [""] * len(summary), ())[1]]
     columns = {}
     problems = dict(table.problems)
     for header in headers:
@@ -91,6 +106,10 @@ def with_typed_results(table: Table) -> Table:
         cells = table.texts(same) if same in table.frame else [""] * len(table)
         typed = summary.take(matched).texts(header)
         changed = [(row, cell) for row, cell in zip(rows, typed, strict=True) if cell and cell != cells[row]]
+        if header in amounts and any(cells[row] for row, _ in changed):
+            # Either sheet may be the edited one. The amount that the row's notation does not have counts.
+            same = f"{header} (1)"
+            cells = [""] * len(table)
         for row, cell in changed:
             if cells[row] and tells_outcome(header):
                 cell = f"{cells[row]}; {cell}"
@@ -101,6 +120,8 @@ def with_typed_results(table: Table) -> Table:
             columns[same] = cells
     taken = ", ".join(map(repr, columns)) or "nothing"
     layout = [f"of sheet {SHORT_SHEET!r}, took {taken}: its other columns are not used"]
+    if added := [header for header in _added_headers(summary, table) if header not in headers]:
+        layout[0] += f", such as {', '.join(map(repr, added))}"
     for row in sorted(set(range(len(summary))) - set(matched)):
         if keys[row][0] and any(
             summary.texts(header)[row] for header in headers if header_key(header) != "notes"

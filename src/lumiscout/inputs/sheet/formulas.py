@@ -206,7 +206,7 @@ def with_variables(
     """Each row's formula with the values of its variables and, by row, why a value cannot be had."""
     if not columns and not fixed:
         return formulas, {}
-    cells = {column: table.texts(column.header) for column in columns.values()}
+    cells = {column: table.texts_with_units(column.header) for column in columns.values()}
     texts = list(formulas)
     problems = {}
     for row, text in enumerate(formulas):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from lumiscout.activators.quantity import Quantity
 from lumiscout.chemistry.sample import Firing
 from lumiscout.inputs.columns import Column
 from lumiscout.inputs.numbers import read_uncertain
-from lumiscout.io.cells import MISSING, error_in, fold
+from lumiscout.io.cells import MISSING, error_in, fold, is_number
 from lumiscout.io.headers import header_key, squeezed
 from lumiscout.io.tables import Table
 
@@ -34,7 +35,9 @@ _MASS_HEADER = re.compile(
     r"|batch|m"
 )
 _DWELL = re.compile(r"\s*(?:[,;/x×(]|for)?\s*(?<![\d.])(\d+(?:\.\d+)?\s*(?:h|hrs?|hours?|min))\b\)?", re.I)
-_GAS_BEHIND = re.compile(r"(?:[,;] | in | under )(\D.*|\d+ ?%.*)$")
+_HEAT_FIRST = re.compile(r"[~≈]? ?\d+(?:\.\d+)?(?: ?(?:[-–±]|to) ?\d+)? ?(?:[°º˚o]? ?[CK](?![A-Za-z])|℃)?")
+_GAS_BEHIND = re.compile(r"(?:[ ,;/]|in\b|under\b)*((?:[A-Za-z]|[\d.]+ ?%)[^°℃]*?)?[ ,;/]*")
+"""A second temperature does not match, so a firing in several steps is not understood."""
 _THOUSANDS = re.compile(r"(?<![\d.,])(\d)[.,](?=\d{3}(?!\d))")  # nothing is fired at 1.3 °C
 _LONGEST_CELL = 100
 
@@ -62,20 +65,29 @@ def _numbers(table: Table, header: str, cells: list[str], quantity: Quantity) ->
     return Setting(quantity.label, values, header, unread)
 
 
+class _FiringCell(NamedTuple):
+    """The parts of a cell such as `1300 °C, 4 h, air`."""
+
+    temperature: str
+    duration: str
+    gas: str
+
+
+def _split_firing(cell: str) -> _FiringCell:
+    text = _THOUSANDS.sub(r"\1", cell[:_LONGEST_CELL])
+    dwell = _DWELL.search(text)
+    text = _DWELL.sub(",", text)
+    heat = _HEAT_FIRST.match(text)
+    gas = _GAS_BEHIND.fullmatch(text, heat.end()) if heat else None
+    if not (heat and gas):
+        return _FiringCell(text, "", "")
+    return _FiringCell(heat[0], dwell[1] if dwell else "", gas[1] or "")
+
+
 def _temperatures(table: Table, header: str) -> Setting:
-    cells = []
-    for cell in table.texts(header):
-        bare = _GAS_BEHIND.sub("", _DWELL.sub("", cell[:_LONGEST_CELL]))
-        cells.append(_THOUSANDS.sub(r"\1", bare))
-    return _numbers(table, header, cells, TEMPERATURE)
-
-
-def _parts_of(table: Table, header: str, pattern: re.Pattern[str]) -> list[str]:
-    """The time or the gas in cells such as `1300 °C, 4 h, air`."""
-    cells = [cell[:_LONGEST_CELL] for cell in table.texts(header)]
-    if pattern is _GAS_BEHIND:
-        cells = [_DWELL.sub("", cell) for cell in cells]
-    return [match[1] if (match := pattern.search(cell)) else "" for cell in cells]
+    cells = table.texts_with_units(header)
+    parts = {cell: _split_firing(cell) for cell in set(cells)}
+    return _numbers(table, header, [parts[cell].temperature for cell in cells], TEMPERATURE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +134,13 @@ def read_firings(table: Table, headers: list[str]) -> Firings:
 
     if header := _only(_temperature_headers(table, keys), TEMPERATURE.label, doubts):
         temperature = _temperatures(table, header)
-        hours = _numbers(table, "time", _parts_of(table, header, _DWELL), DURATION).values
+        parts = list(map(_split_firing, table.texts(header)))
+        hours = _numbers(table, "time", [part.duration for part in parts], DURATION).values
         duration = replace(duration, values=hours)
-        atmosphere = replace(atmosphere, values=np.array(_parts_of(table, header, _GAS_BEHIND), dtype=object))
+        atmosphere = replace(atmosphere, values=np.array([part.gas for part in parts], dtype=object))
     timed = [name for name in headers if _DURATION_HEADER.fullmatch(Column.read(name).keys[-1])]
     if temperature.header and (header := _only(timed, DURATION.label, doubts)):
-        duration = _numbers(table, header, table.texts(header), DURATION)
+        duration = _numbers(table, header, table.texts_with_units(header), DURATION)
     gases = [header for header, key in keys.items() if _ATMOSPHERE_HEADER.fullmatch(key)]
     if header := _only(gases, ATMOSPHERE, doubts):
         cells = ["" if fold(cell) in MISSING else cell for cell in table.texts(header)]
@@ -142,7 +155,9 @@ def _is_mass(table: Table, header: str) -> bool:
         return False
     if column.unit:
         return squeezed(column.unit) in ("g", "gr", "gram", "grams", "mg", "kg")
-    has_units = any(re.fullmatch(r"[\d.,]+ ?[mk]?g", cell) for cell in table.texts(header)[:_LONGEST_CELL])
+    has_units = any(
+        re.fullmatch(r"[\d.,]+ ?[mk]?g", cell) for cell in table.texts_with_units(header)[:_LONGEST_CELL]
+    )
     return has_units or bool(re.search("mass|weight|gram", column.keys[0]))
 
 
@@ -157,9 +172,9 @@ def read_masses(table: Table, headers: list[str]) -> Setting:
             MASS.label, np.full(len(table), np.nan), unread=dict.fromkeys(range(len(table)), problem)
         )
     (header,) = masses
-    cells = table.texts(header)
+    cells = table.texts_with_units(header)
     setting = _numbers(table, header, cells, MASS)
-    bare = np.isfinite(table.numbers(header)[0])
+    bare = np.array(list(map(is_number, cells)), dtype=bool)
     says_unit = Column.read(header).unit or "gram" in header.lower()
     if says_unit or not (setting.values[bare] > _HEAVIEST_BARE_G).any():
         return setting

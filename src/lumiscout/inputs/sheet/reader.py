@@ -1,29 +1,23 @@
 """A user's table as samples. Every command that takes a table of formulas reads it here."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
-import pandas as pd
 
 from lumiscout.chemistry.batch import Hosts, parse_samples
-from lumiscout.chemistry.host_table import formula_column, host_landmarks
 from lumiscout.chemistry.notation.folding import OF_SITE
-from lumiscout.errors import InputError
 from lumiscout.inputs.sheet.dopant_cells import DopantColumns, SheetDopants, read_sheet_dopants
-from lumiscout.inputs.sheet.dopant_columns import AmountColumn, IonColumn, dopant_columns
+from lumiscout.inputs.sheet.dopant_columns import VALENCE_HEADERS, AmountColumn, IonColumn, dopant_columns
 from lumiscout.inputs.sheet.dopants import Dopants, Doping, doped_hosts
 from lumiscout.inputs.sheet.earlier_results import own_headers, with_typed_results
+from lumiscout.inputs.sheet.formula_tables import read_formula_table, written_formulas
 from lumiscout.inputs.sheet.formulas import (
-    VARIABLES,
     SeriesFormula,
-    as_first_written,
     filled_down,
-    series_in,
     variable_columns,
     with_variables,
     without_ditto_marks,
@@ -31,17 +25,15 @@ from lumiscout.inputs.sheet.formulas import (
 from lumiscout.inputs.sheet.making import Firings, Setting, read_firings, read_masses
 from lumiscout.inputs.sheet.site_column import site_header
 from lumiscout.io.cells import error_in
-from lumiscout.io.delimited import HEAD_ROWS
-from lumiscout.io.files import Upload, read_bytes, source_name
 from lumiscout.io.headers import header_key
-from lumiscout.io.sheets import MAX_FILE_MB
-from lumiscout.io.tables import MAX_ROWS, Table, TableSource, landmarks_of, read_chunks
+from lumiscout.io.tables import MAX_ROWS, Table, TableSource
 from lumiscout.io.texts import counted
 
 _NAME_HEADER = re.compile(
     r"(?:sample|specimen|lab)(?:id|name|no|nr|number|code|label)?|id|name|code|label|probe|batch(?:id|no)?"
 )
 _COLUMNS_NAMED = 30
+_BY_RANK = {1: "the activator", 2: "the second dopant"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +71,21 @@ class SampleSheet:
         return site_header(self.table, own_headers(self.table))
 
     @cached_property
+    def charge_header(self) -> str:
+        if any(column.rank == 1 for column in self.ion_columns):
+            return ""
+        return self.table.find(*VALENCE_HEADERS) or ""
+
+    @cached_property
     def row_dopants(self) -> SheetDopants:
         """What each row says of dopants beside its formula."""
-        columns = DopantColumns(self.ion_columns, self.amount_columns, self.site_header, self.formula_header)
+        columns = DopantColumns(
+            ions=self.ion_columns,
+            amounts=self.amount_columns,
+            charge_header=self.charge_header,
+            site_header=self.site_header,
+            formula_header=self.formula_header,
+        )
         return read_sheet_dopants(self.table, self.texts, columns, self._as_written)
 
     @cached_property
@@ -102,7 +106,26 @@ class SampleSheet:
 
     @cached_property
     def ion_problems(self) -> dict[int, str]:
-        return {row: own.ion_problem for row, own in self.row_dopants.rows.items() if own.ion_problem}
+        """By row, why it cannot be told which dopants its sample has."""
+        unread = {row: own.ion_problem for row, own in self.row_dopants.rows.items() if own.ion_problem}
+        reason = "its sample stands on several rows with different dopants: put them on one row"
+        return dict.fromkeys(self._rows_of_split_samples(), reason) | unread
+
+    def _rows_of_split_samples(self) -> list[int]:
+        """Rows that follow each other under one name and formula, and each name another dopant."""
+        if not self.ion_columns or not self.name_header or "batch" in self.name_header.lower():
+            return []
+        names = list(accumulate(self.names, lambda above, own: own or above))
+        ions = self.table.texts(self.ion_columns[0].header)
+        rows = []
+        for row in range(1, len(self)):
+            is_one_sample = names[row] and (names[row], self.texts[row]) == (
+                names[row - 1],
+                self.texts[row - 1],
+            )
+            if is_one_sample and ions[row] and ions[row - 1] and ions[row][:2] != ions[row - 1][:2]:
+                rows += [row - 1, row]
+        return rows
 
     @cached_property
     def amount_problems(self) -> dict[int, str]:
@@ -151,14 +174,14 @@ class SampleSheet:
 
     def _dopant_uses(self) -> dict[str, str]:
         uses = {self.site_header: "activator's site"} if self.site_header else {}
+        if any(own.charge for own in self.row_dopants.rows.values()):
+            uses[self.charge_header] = "valence"
         for ions in self.ion_columns:
             uses[ions.header] = "activator" if ions.rank == 1 else "co-dopant"
             if ions.charges:
                 uses[ions.charges] = "valence"
         for column in self.amount_columns:
-            whose = column.ion or {1: "the activator", 2: "the second dopant"}.get(
-                column.rank, "a further dopant"
-            )
+            whose = column.ion or _BY_RANK.get(column.rank, "a further dopant")
             unit = self.row_dopants.units[column.header] or column.unit
             unit = {"": "", OF_SITE: ", in per cent of its site"}.get(unit, f", {unit}")
             uses[column.header] = f"amount of {whose}{unit}"
@@ -171,7 +194,9 @@ class SampleSheet:
         """
         doubts = list(doubts)
         named = {self.name_header: "sample's name"} if self.name_header else {}
-        uses = self.uses | self._dopant_uses() | named | dict(used)
+        uses = self.uses | self._dopant_uses() | named
+        uses |= {header: label for header, label in used.items() if header not in uses}
+        uses |= {beside: "unit" for header in uses if (beside := self.table.unit_header(header))}
         remarks = ["took " + ", ".join(f"{header!r} as the {label}" for header, label in uses.items())]
         distinct = dict.fromkeys(self.row_dopants.rows.values())
         headed = dict.fromkeys(ion.notation for own in distinct for ion in own.headed)
@@ -189,18 +214,6 @@ class SampleSheet:
         return tuple(f"In {self.table.name}: {remark}." for remark in remarks)
 
 
-def _formulas(table: Table, header: str, series: SeriesFormula | None) -> list[str]:
-    """Each row's formula as it is written: in its cell, else the caller's series, else that of a title."""
-    if not header:
-        in_titles = {headings: series_in(headings) for headings in set(table.headings)}
-        titled = [in_titles[headings] for headings in table.headings] or [""] * len(table)
-        return [series.text if series else text for text in titled]
-    texts = table.texts(header)
-    if header == "host":
-        texts = as_first_written(table, texts)
-    return texts
-
-
 def _members_of_series(table: Table, headers: Iterable[str]) -> list[int]:
     """The rows that have a cell in one of these columns."""
     filled = [np.array(table.texts(header), dtype=object) != "" for header in headers]
@@ -212,7 +225,7 @@ def sheet_of(
 ) -> SampleSheet:
     """Read a table's rows as samples. `header` is that of its formulas."""
     table = without_ditto_marks(with_typed_results(table))
-    formulas = _formulas(table, header, series)
+    formulas = written_formulas(table, header, series)
     variables = variable_columns(table, [*dict.fromkeys(formulas), *([series.text] if series else [])])
     uses = {header: "formula"} if header else {}
     uses |= {column.header: f"value of {name}" for name, column in variables.items()}
@@ -229,7 +242,7 @@ def sheet_of(
         else:
             merged = [header, *(column.header for column in ion_columns)]
             table, filled = filled_down(table, merged, members)
-            formulas = _formulas(table, header, series)
+            formulas = written_formulas(table, header, series)
             if filled:
                 layout.append(
                     f"took the formula from the row above in {counted(filled, 'row')} where it is blank"
@@ -249,46 +262,6 @@ def sheet_of(
         default=default,
         layout=layout,
     )
-
-
-def rereadable(source: TableSource) -> TableSource:
-    """A source that can be read more than once, which a pipe cannot."""
-    if isinstance(source, pd.DataFrame | Upload) or os.path.isfile(source):
-        return source
-    return Upload(source_name(source), read_bytes(source, MAX_FILE_MB))
-
-
-def read_formula_tables(
-    source: TableSource,
-    size: int,
-    column: str | None = None,
-    max_rows: float = np.inf,
-    series: SeriesFormula | None = None,
-) -> Iterator[tuple[Table, str]]:
-    """A table in pieces of `size` rows, each with the header of its formulas.
-
-    That is "" if the table has only the variables of a series, whose formula is `series` or in a title.
-    """
-    read = partial(read_chunks, rereadable(source), size, max_rows=max_rows)
-    tables = read(host_landmarks(column))
-    first = next(tables)
-    try:
-        header = formula_column(first, column)
-    except InputError:
-        tables = read(landmarks_of(VARIABLES))
-        first = next(tables)
-        header = ""
-        if column or not variable_columns(first, list(set(_formulas(first, header, series)))):
-            raise
-    for table in chain([first], tables):
-        yield table, header
-
-
-def read_formula_table(
-    source: TableSource, column: str | None, max_rows: int, series: SeriesFormula | None = None
-) -> tuple[Table, str]:
-    """As `read_formula_tables`, in one piece."""
-    return next(read_formula_tables(source, max_rows + HEAD_ROWS, column, max_rows, series))
 
 
 def read_sheet(

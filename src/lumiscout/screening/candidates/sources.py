@@ -24,7 +24,8 @@ from lumiscout.inputs.columns import Column
 from lumiscout.inputs.given_table import given_columns, read_given
 from lumiscout.inputs.hosts import from_table, read_inputs
 from lumiscout.inputs.numbers import read_column
-from lumiscout.inputs.sheet.reader import SampleSheet, read_formula_tables, rereadable, sheet_of
+from lumiscout.inputs.sheet.formula_tables import read_formula_tables, rereadable
+from lumiscout.inputs.sheet.reader import SampleSheet, sheet_of
 from lumiscout.io.delimited import HEAD_ROWS
 from lumiscout.io.files import Upload, read_bytes, source_name
 from lumiscout.io.headers import header_key
