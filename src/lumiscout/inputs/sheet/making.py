@@ -178,7 +178,10 @@ def read_masses(table: Table, headers: list[str]) -> Setting:
     says_unit = Column.read(header).unit or "gram" in header.lower()
     if says_unit or not (setting.values[bare] > _HEAVIEST_BARE_G).any():
         return setting
-    doubts = {row: f"{header}: is {cells[row]} in g or mg? Say so in the header" for row in bare.nonzero()[0]}
+    doubts = {
+        row: f"{header}: is {cells[row]} in g or mg? Say so in the header"
+        for row in np.flatnonzero(bare).tolist()
+    }
     return replace(
         setting, values=np.where(bare, np.nan, setting.values), unread=(setting.unread or {}) | doubts
     )

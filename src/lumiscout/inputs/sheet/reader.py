@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
@@ -115,7 +114,9 @@ class SampleSheet:
         """Rows that follow each other under one name and formula, and each name another dopant."""
         if not self.ion_columns or not self.name_header or "batch" in self.name_header.lower():
             return []
-        names = list(accumulate(self.names, lambda above, own: own or above))
+        names = list(self.names)
+        for row in range(1, len(names)):  # a merged cell that was saved as text is blank below its top
+            names[row] = names[row] or names[row - 1]
         ions = self.table.texts(self.ion_columns[0].header)
         rows = []
         for row in range(1, len(self)):
