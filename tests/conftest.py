@@ -83,3 +83,24 @@ def cli(capsys, monkeypatch):
 def _ctrl_c_works():
     """A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def lab_workbook(tmp_path_factory):
+    """A lab's workbook with made-up results: a title, a series with x, two dopants and per cent cells."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.append(["Silicate series, spring"])
+    sheet.append([])
+    headers = ["Sample", "Formula", "x", "Eu", "Co-dopant", "Co-dopant (%)", "Mass (g)", "Fired at (°C)"]
+    sheet.append([*headers, "Eu2+ emission (nm)", "Operator"])
+    results = {0.5: 556, 0.9: 541, 1.2: 529, 1.6: 517, 2: 507, 0.1: "impure"}
+    for number, (x, result) in enumerate(results.items(), 1):
+        sheet.append([f"A{number}", "Sr2-xBaxSiO4", x, 0.02, "Dy3+", 0.01, 5, 1300, result, "night shift"])
+        for column in "DF":
+            sheet[f"{column}{sheet.max_row}"].number_format = "0%"
+    path = tmp_path_factory.mktemp("lab") / "lab.xlsx"
+    book.save(path)
+    return path

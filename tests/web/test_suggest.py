@@ -34,3 +34,15 @@ def test_from_a_sheet_to_the_bench(tab, examples):
     assert pd.read_csv(started.value.path()).role.notna().sum() == 3
     tab.set_viewport_size({"width": 360, "height": 700})
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_loop_on_a_labs_workbook(client, finished, lab_workbook):
+    book = ("lab.xlsx", lab_workbook.read_bytes())
+    weighed = client.post("/api/recipe", files={"input": book}).json()
+    assert (weighed[0]["name"], weighed[0]["formula"]) == ("A1", "Sr1.455Ba0.485Eu0.04Dy0.02SiO4.01")
+    wish = {"peak_nm": "540 nm", "batch": 2, "family": "orthosilicate"}
+    job = finished(client.post("/api/suggest", data=wish, files={"table": book}))
+    assert [row["doping_percent"] for row in client.get(job["tables"]["shortlist"]).json()] == [2, 2]
+    series = {"q": "Sr2-xBaxSiO4:Eu2+", "target": 535, "table": "matches"}
+    (match,) = client.post("/api/sweep", params=series, files={"measured": book}).json()
+    assert match["x"] == pytest.approx(1.05, abs=0.15)
