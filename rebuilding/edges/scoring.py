@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from lumiscout.activators.activator import PROMISING, Activator, Findings
+from lumiscout.activators.activator import PROMISING, Activator, VerdictInputs
 from lumiscout.activators.lanthanide import ROOM_EV
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.batch import to_compositions
@@ -62,7 +62,7 @@ def _judged(evidence: pd.DataFrame, fold: _EdgeFold, spreads: tuple[float, float
     scheme = scheme_of(fold.features, fold.estimates, EdgeModel(fold.edges.weights, *spreads))
     columns = dict(zip(("predicted", "sigma"), counterparts(rows, scheme), strict=True))
     sites = HostSites(fold.features.ions, Given(len(rows)), "none")
-    findings = Findings(fold.features.ions, fold.estimates, scheme.energies, sites.of)
+    findings = VerdictInputs(fold.features.ions, fold.estimates, scheme.energies, sites.of)
     for ion, barrier in BARRIERS.items():
         activator = ACTIVATORS[ion]
         verdicts = activator.judge(activator, findings)

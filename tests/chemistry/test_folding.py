@@ -156,7 +156,7 @@ def test_the_size_of_the_unit_changes_no_prediction(scale):
     np.testing.assert_array_equal(*(to_compositions(hosts).keys() for hosts in texts))
     one, other = (
         lumiscout.predict(hosts)
-        .drop(columns=["input", "host"])
+        .drop(columns=["input", "notation", "host"])
         .replace(r"neutral formula is \S+", "", regex=True)
         for hosts in texts
     )

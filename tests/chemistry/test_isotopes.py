@@ -72,7 +72,7 @@ def test_a_variable_without_a_unit_stays_per_formula_unit():
         ("(Y1-xCex)3Al5O12", "Y2.94Ce0.06Al5O12"),
         ("Sr1.5-xBa0.5EuxSiO4", "Sr1.46Ba0.5Eu0.04SiO4"),
         ("Sr2-2xCexNaxSiO4", "Sr1.92Ce0.04Na0.04SiO4"),
-        ("Sr2-xBaxSiO4", "Sr1.98Ba0.02SiO4"),
+        ("Sr2-xBaxSiO4", "Sr1.96Ba0.04SiO4"),
     ],
 )
 def test_so_is_a_dopants_variable_in_the_formula(text, formula):

@@ -88,7 +88,7 @@ def test_a_rescaled_host_joins_its_neutral_twin():
 
 @pytest.mark.parametrize("other", ["Ce", "Eu3+", "Eu³⁺", "2% Eu(III)"])
 def test_an_activator_column_keeps_other_ions_out(exact, other):
-    mixed = table(("MgO", 612)).assign(activator=["Eu2+", "Eu", ""] * 11 + [other])
+    mixed = table(("MgO", 612)).assign(activator=["Eu2+", "Eu", "eu(ii)"] * 11 + [other])
     result = lumiscout.explain(mixed, bootstrap=0)
     assert result.table.remarks[["input", "action"]].to_numpy().tolist() == [["MgO", "left out"]]
     assert result.frame.ecc.tolist() == pytest.approx(exact.frame.ecc.tolist())

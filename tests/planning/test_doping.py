@@ -144,3 +144,7 @@ def test_the_atmosphere_gives_the_valence(text, gas):
 )
 def test_a_gas_that_harms_another_ion_is_a_warning(text, victim):
     assert victim in atmosphere_for(targets(text)[0]).warnings[0]
+
+
+def test_europium_replaces_gallium_as_eu3_even_in_a_nitride():
+    assert make_target(next(members("GaN:Eu"))).formula == "Ga0.99Eu0.01N"

@@ -23,6 +23,8 @@ def test_it_is_the_method_of_train():
         ["Ba2SiO4", "MgS"],
         LumiscoutRegressor("eu2_emission_nm").fit(PEAKS.formula, PEAKS.emission),
     )
-    trained = lumiscout.predict(hosts, model=lumiscout.train(PEAKS, method="anew").model, evidence="none")
+    trained = lumiscout.predict(
+        hosts, model=lumiscout.train(PEAKS, target="eu2_emission_nm", method="anew").model, evidence="none"
+    )
     np.testing.assert_allclose(fitted.predict(hosts), trained.eu2_emission_nm, atol=0.5)
     np.testing.assert_allclose(fitted.estimate(hosts).high, trained.eu2_emission_nm_high, atol=0.5)

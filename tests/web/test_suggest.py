@@ -43,6 +43,6 @@ def test_the_loop_on_a_labs_workbook(client, finished, lab_workbook):
     wish = {"peak_nm": "540 nm", "batch": 2, "family": "orthosilicate"}
     job = finished(client.post("/api/suggest", data=wish, files={"table": book}))
     assert [row["doping_percent"] for row in client.get(job["tables"]["shortlist"]).json()] == [2, 2]
-    series = {"q": "Sr2-xBaxSiO4:Eu2+", "target": 535, "table": "matches"}
+    series = {"notation": "Sr2-xBaxSiO4:Eu2+", "target": 535, "table": "matches"}
     (match,) = client.post("/api/sweep", params=series, files={"measured": book}).json()
     assert match["x"] == pytest.approx(1.05, abs=0.15)

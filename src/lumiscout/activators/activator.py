@@ -56,7 +56,7 @@ class Quenching:
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class VerdictInputs:
     """What a verdict may rest on. `energies` has the level columns."""
 
     ions: Ions
@@ -95,7 +95,7 @@ class Activator:
     quenchers: Callable[[Ions], tuple[np.ndarray, np.ndarray]]
     """For each slot, from 0 to 1: whether its ion takes all of the energy, and whether at least a part."""
     verdicts: tuple[str, ...]
-    judge: Callable[["Activator", Findings], Verdicts]
+    judge: Callable[["Activator", VerdictInputs], Verdicts]
     valence: Quantity | None = None
     """The chance that the element has this charge, if it may well have another."""
     other_valence: str = ""

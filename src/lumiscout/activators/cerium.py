@@ -3,7 +3,7 @@
 import numpy as np
 
 from lumiscout.activators import lanthanide
-from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, Findings, Verdicts
+from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, VerdictInputs, Verdicts
 from lumiscout.activators.lanthanide import BARRIER_WORDS, ROOM_EV, OwnVerdict, in_words, judge_levels
 from lumiscout.activators.quantity import BAND_QUANTITIES, EMISSION, EXCITATION, LIGHT_YIELD, T50, Quantity
 from lumiscout.chemistry.continuous.tables import normalised, onset
@@ -46,7 +46,7 @@ def _quenchers(ions: Ions) -> tuple[np.ndarray, np.ndarray]:
     return fatal, np.maximum(harmful, crowded)
 
 
-def _judge(activator: Activator, findings: Findings) -> Verdicts:
+def _judge(activator: Activator, findings: VerdictInputs) -> Verdicts:
     barrier = findings.energies["ce3_5d_below_cbm_ev"]
     depth = findings.energies["ce3_4f_above_vbm_ev"]
     limit = PAPER_HOLE_LIMIT_EV if findings.paper_offsets else HOLE_LIMIT_EV

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, Findings, Verdicts
+from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, VerdictInputs, Verdicts
 from lumiscout.chemistry.continuous.tables import normalised, onset
 from lumiscout.chemistry.descriptors import site_fit
 from lumiscout.chemistry.ions import Ions
@@ -73,7 +73,7 @@ def _rival_words(rivals: list[Rival]) -> np.ndarray:
     return np.where(scores.max(axis=0) > _ON_ANOTHER_VALENCE / 2, words[scores.argmax(axis=0)], "")
 
 
-def judge(rivals_of: Rivals, activator: Activator, findings: Findings) -> Verdicts:
+def judge(rivals_of: Rivals, activator: Activator, findings: VerdictInputs) -> Verdicts:
     """Judge by rules on the site, the valence and quenching ions. The chances are scores, not calibrated."""
     ions = findings.ions
     sites = findings.sites(activator)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lumiscout.activators import lanthanide
-from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, Findings, Verdicts
+from lumiscout.activators.activator import MARGINAL, PROMISING, QUENCHED, Activator, VerdictInputs, Verdicts
 from lumiscout.activators.lanthanide import BARRIER_WORDS, ROOM_EV, OwnVerdict, in_words, judge_levels
 from lumiscout.activators.quantity import (
     BAND_QUANTITIES,
@@ -60,7 +60,7 @@ def _quenchers(ions: Ions) -> tuple[np.ndarray, np.ndarray]:
     return fatal, np.maximum(harmful, ions.are("Ce3+")) * ~ions.are("Eu2+")
 
 
-def _judge(activator: Activator, findings: Findings) -> Verdicts:
+def _judge(activator: Activator, findings: VerdictInputs) -> Verdicts:
     trivalent = 1 - findings.estimates[VALENCE.name].value
     own_verdict = OwnVerdict(EU3_EXPECTED, holds=trivalent > 0.5, fault=trivalent, chance=trivalent)
 

@@ -10,7 +10,7 @@ from lumiscout.activators.activator import (
     PROMISING,
     QUENCHED,
     Activator,
-    Findings,
+    VerdictInputs,
     Verdicts,
 )
 from lumiscout.chemistry.ions import Ions
@@ -62,7 +62,7 @@ class OwnVerdict:
 
 
 def judge_levels(
-    activator: Activator, findings: Findings, own_verdict: OwnVerdict, words: Callable[[], np.ndarray]
+    activator: Activator, findings: VerdictInputs, own_verdict: OwnVerdict, words: Callable[[], np.ndarray]
 ) -> Verdicts:
     """By the barrier, the site and quenching ions. `words` describes the levels."""
     ions = findings.ions

@@ -57,6 +57,7 @@ class Option:
     read: Callable[[Any], Any] | None = None
     """Checks and tidies a value. It raises `ValueError` with the cause."""
     default: Any = None
+    """What `clean(None)` gives. No front passes it on, so the function must have the same default."""
     choices: Callable[[], Mapping[str, str]] | None = None
     """What the page offers: a label for each value. Without `read`, a text must be one of these."""
     required: bool = False

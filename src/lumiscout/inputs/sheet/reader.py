@@ -1,4 +1,7 @@
-"""A user's table as samples. Every command that takes a table of formulas reads it here."""
+"""The one reader of a user's table, for every command that takes formulas.
+
+A `SampleSheet` keeps its rows as arrays. `inputs/samples.py` makes a `Sample` of each.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -55,7 +58,7 @@ class SampleSheet:
     """What the columns of the formula and its variables are taken for."""
     default: Dopants = ()
     """The activators of the rows that name none."""
-    layout: list[str] = field(default_factory=list)
+    layout_remarks: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -146,8 +149,8 @@ class SampleSheet:
     @cached_property
     def _free_headers(self) -> list[str]:
         """The user's columns that may say something else. Those of an earlier recipe are not the user's."""
-        own = own_headers(self.table) + (["grams"] if "grams" in self.table.frame else [])
-        return [header for header in dict.fromkeys(own) if header not in self.sample_headers]
+        headers = own_headers(self.table) + (["grams"] if "grams" in self.table.frame else [])
+        return [header for header in dict.fromkeys(headers) if header not in self.sample_headers]
 
     @cached_property
     def name_header(self) -> str:
@@ -211,7 +214,7 @@ class SampleSheet:
             more = len(unused) - _COLUMNS_NAMED
             listed = ", ".join(unused[:_COLUMNS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
             remarks.append(f"{'columns' if len(unused) > 1 else 'column'} not used: {listed}")
-        remarks += [*self.layout, *self.table.layout, *self.table.left_out, *doubts]
+        remarks += [*self.layout_remarks, *self.table.layout, *self.table.left_out, *doubts]
         return tuple(f"In {self.table.name}: {remark}." for remark in remarks)
 
 
@@ -261,7 +264,7 @@ def sheet_of(
         amount_columns=amount_columns,
         uses=uses,
         default=default,
-        layout=layout,
+        layout_remarks=layout,
     )
 
 

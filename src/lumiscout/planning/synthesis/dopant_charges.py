@@ -27,6 +27,8 @@ def _holds_mn4(host: UndopedHost) -> bool:
 def possible_charges(element: str, host: UndopedHost) -> tuple[int, ...]:
     """Return the charges that the anions and the host's own cations leave to a dopant, the best fit first."""
     charges = emitting_charges(element)
+    if element == "Eu" and set(host.cations) <= {"Ga", "In"}:  # it replaces those as Eu3+, even in a nitride
+        return charges[-1:]
     if len(charges) == 1 or "N" in host.anions or {"O", "F"}.isdisjoint(host.anions):
         return charges[:1]
     if element == "Mn":

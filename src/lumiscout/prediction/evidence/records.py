@@ -33,7 +33,7 @@ def _compatible(recorded: Estimates, given: Given) -> Estimates:
     return recorded
 
 
-def on_record(evidence: Evidence, keys: np.ndarray, given: Given) -> tuple[Estimates, dict[str, Light]]:
+def look_up_records(evidence: Evidence, keys: np.ndarray, given: Given) -> tuple[Estimates, dict[str, Light]]:
     """Look up the values by quantity, and by activator whether it emits.
 
     A structure far from its formula's known density is another polymorph than the one on record.
@@ -113,6 +113,6 @@ def neighbours_of(evidence: Evidence, ions: Ions, given: Given) -> Neighbours | 
         is_special |= np.array(given.polymorphs) != ""
     asker = np.where(is_special[host], host + 1, 0)
     _, first, record = np.unique(asker * len(rows) + compound, return_index=True, return_inverse=True)
-    values, light = on_record(evidence, known_keys[rows[compound[first]]], given.take(host[first]))
+    values, light = look_up_records(evidence, known_keys[rows[compound[first]]], given.take(host[first]))
     known_by_record = known_values(values, Given(len(first)))
     return Neighbours(pairs=pairs, compounds=compounds, record=record, known=known_by_record, light=light)

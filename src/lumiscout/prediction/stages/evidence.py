@@ -19,7 +19,7 @@ from lumiscout.prediction.detector import Detector, as_detector
 from lumiscout.prediction.energies.scheme import spoilt_gaps
 from lumiscout.prediction.evidence.known_light import with_given
 from lumiscout.prediction.evidence.nearby import NeighbourCorrection
-from lumiscout.prediction.evidence.records import on_record
+from lumiscout.prediction.evidence.records import look_up_records
 from lumiscout.prediction.evidence.settling import known_values, settle
 from lumiscout.prediction.lab.as_made import as_made
 from lumiscout.prediction.lab.results import LabResults, lab_results
@@ -52,9 +52,10 @@ def apply_evidence(modelled: Modelled) -> Settled:
     given = question.given
 
     keys = question.ions.compositions.keys()
-    recorded, recorded_light = on_record(question.evidence, keys, given)
+    recorded, recorded_light = look_up_records(question.evidence, keys, given)
     known = known_values(recorded, given)
     if PBE_GAP.name in known:
+        # A computed gap is too small where 4f states lie in it, so such a value is not taken.
         is_spoilt = spoilt_gaps(modelled.features, modelled.predicted[PBE_GAP.name], given)
         known[PBE_GAP.name] = known[PBE_GAP.name].without(is_spoilt)
 
@@ -68,6 +69,7 @@ def apply_evidence(modelled: Modelled) -> Settled:
         for model in lab.models:
             name = model.target.name
             if name in modelled.predicted:
+                # Move the value to the content, temperature and gas that each sample is made with.
                 estimates[name] = as_made(model, estimates[name], modelled.features, given)
 
     light = {}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lumiscout.activators.activator import Findings, Verdicts
+from lumiscout.activators.activator import VerdictInputs, Verdicts
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.physics.estimate import Origin
 from lumiscout.prediction.evidence.known_light import apply_known_emission, apply_neighbours_emission
@@ -24,11 +24,15 @@ class Judged:
 
 
 def judge_activators(placed: Placed) -> Judged:
-    """Let each activator judge the hosts by its own rules, and then overrule it by what is known."""
+    """Let each activator judge the hosts by its own rules, and then overrule it by what is known.
+
+    The rules and their reasons are in each activator's module, and for Eu2+ and Ce3+ in
+    `activators/lanthanide.py`.
+    """
     question = placed.question
     settled = placed.settled
     sites = HostSites(question.ions, question.given, question.settings.evidence.mode)
-    findings = Findings(
+    inputs = VerdictInputs(
         ions=question.ions,
         estimates=settled.estimates,
         energies=placed.scheme.energies,
@@ -41,7 +45,7 @@ def judge_activators(placed: Placed) -> Judged:
     for name in question.settings.activators:
         activator = ACTIVATORS[name]
         light = settled.light[name]
-        verdict = activator.judge(activator, findings)
+        verdict = activator.judge(activator, inputs)
         if question.neighbours:
             is_unknown = light.origin == Origin.MODEL
             verdict = apply_neighbours_emission(

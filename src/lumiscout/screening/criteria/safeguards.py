@@ -9,7 +9,7 @@ from lumiscout.chemistry.ions import Ions
 from lumiscout.chemistry.plausibility import TYPO_ABOVE
 from lumiscout.datasets.atlas.table import DARK
 from lumiscout.prediction.evidence.known_light import with_given
-from lumiscout.prediction.evidence.records import on_record
+from lumiscout.prediction.evidence.records import look_up_records
 from lumiscout.prediction.evidence.settling import known_values
 from lumiscout.screening.criteria.criterion import Criterion, Trial
 from lumiscout.screening.criteria.rules import has_any
@@ -59,7 +59,7 @@ def _unless_it_emits(trial: Trial, suspect: np.ndarray) -> np.ndarray:
     rows = np.flatnonzero(suspect)
     passes = ~suspect
     given = trial.hosts.given.take(rows)
-    values, found = on_record(trial.evidence, trial.hosts.ions.compositions[rows].keys(), given)
+    values, found = look_up_records(trial.evidence, trial.hosts.ions.compositions[rows].keys(), given)
     light = with_given(
         found.get(trial.activator.name), trial.activator, known_values(values, given), len(rows)
     )
