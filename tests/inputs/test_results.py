@@ -106,7 +106,7 @@ def test_marks_of_thousands():
 def test_a_bare_number_counts_only_if_its_unit_is_clear(header, cells, expected):
     source = csv(f"Formula,{header}", *(f"Ba2SiO4:Eu,{cell}" for cell in cells))
     if isinstance(expected, str):
-        assert given(source) == {} and expected in read_inputs(table=source).row_notes[0][0]
+        assert given(source) == {} and expected in read_inputs(table=source).hosts.errors[0]
     else:
         assert [values[0] for values in given(source).values()] == [expected]
 

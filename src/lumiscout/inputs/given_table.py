@@ -13,7 +13,7 @@ from lumiscout.chemistry.notation.folding import Dopant
 from lumiscout.inputs.activators import could_be
 from lumiscout.inputs.columns import Column, is_output, users_columns
 from lumiscout.inputs.given import Given, impossible_values
-from lumiscout.inputs.numbers import read_uncertain
+from lumiscout.inputs.numbers import Ambiguity, read_uncertain
 from lumiscout.inputs.owners import emitters, nobodys_light, sole_activator
 from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.headers import header_key
@@ -53,7 +53,7 @@ class TableValues:
     ends: dict[str, np.ndarray] = field(default_factory=dict)
     """By quantity, each row's value with its low and high end: shape (3, rows)."""
     problems: dict[int, str] = field(default_factory=dict)
-    """By row, why a value of the host cannot be read. That fails the row."""
+    """By row, why a value is ambiguous, or why one of the host cannot be read. That fails the row."""
     notes: dict[int, list[str]] = field(default_factory=dict)
     """By row, why a cell about an activator's light is not used. That does not fail the row."""
     labels: dict[str, str] = field(default_factory=dict)
@@ -70,8 +70,7 @@ class TableValues:
     @property
     def passed_over(self) -> list[str]:
         unowned = [
-            f"column {header!r} is not used, as no row's light is surely that of an ion with such a quantity"
-            for header in self.unowned
+            f"column {header!r} is not used, as it is not clear whose it is" for header in self.unowned
         ]
         return [*self.doubts, *unowned]
 
@@ -169,6 +168,8 @@ def _add_column(
         unread |= impossible_values(target, ends[0])
         for row in filter(own.__getitem__, unread):
             values.note(row, unread[row])
+            if isinstance(unread[row], Ambiguity):
+                values.problems.setdefault(row, str(unread[row]))
             ends[:, row] = np.nan
     else:
         values.problems = unread | values.problems

@@ -50,6 +50,10 @@ _UNIT_ALONE = re.compile(rf" ?{_UNIT}")
 _LONGEST_CELL = 60
 
 
+class Ambiguity(str):
+    """Why a cell cannot be read, if that is because it has two readings. The user must say which is meant."""
+
+
 def in_own_unit(target: Quantity, values: np.ndarray, unit: str | None) -> np.ndarray:
     """Values in the target's unit, which is also what no unit means. Raises ValueError if they cannot be."""
     try:
@@ -127,7 +131,7 @@ def _without_thousands(table: Table, column: Column, target: Quantity) -> tuple[
         if len(likely) == 1 and (not is_decimal or is_impossible):
             cells[row] = f"{likely[0]:.9e}{rest}"
         else:
-            problems[row] = (
+            problems[row] = Ambiguity(
                 f"{header}: {match[0]!r} is ambiguous, as it may be {small:g} or {1000 * small:.0f}: "
                 "write it without a thousands separator"
             )
@@ -182,7 +186,7 @@ def read_column(
             rows_by_unit[unit] = bare + rows_by_unit.get(unit, [])
         except ValueError as error:
             values[bare] = np.nan
-            problems |= dict.fromkeys(bare, f"{column.header}: {error}")
+            problems |= dict.fromkeys(bare, Ambiguity(f"{column.header}: {error}"))
     for unit, rows in rows_by_unit.items():
         try:
             if peaks is not None and is_energy(unit):
