@@ -1,9 +1,11 @@
 """Shared fixtures. What is absent makes a test skip with a reason; in CI a skip is a failure."""
 
+import gc
 import os
 import signal
 import subprocess
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,12 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 # Without cached bytecode, each command that a test starts would compile all its libraries again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# The processes that start from here keep the memory of freed arrays, which is slow to get back from Linux.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 * 2**20))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(256 * 2**20))
+os.environ.setdefault("MALLOC_TOP_PAD_", str(16 * 2**20))
+# Imports make many objects and little garbage.
+gc.set_threshold(50_000)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -24,6 +32,11 @@ settings.load_profile("seeded")
 # Tests see no public data unless they ask for it.
 DATA = os.environ.get("LUMISCOUT_DATA")
 SAMPLES = os.environ.get("LUMISCOUT_SAMPLES")
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays to the end, so the garbage collector need not walk it."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -44,6 +57,17 @@ def _one_worker_by_default():
     """The cores are busy with other tests, so a pool starts only where a test asks for `workers`."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("lumiscout.io.executor._cores", lambda: 1)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _data_sets_are_parsed_once():
+    """The loaders run anew for each test, but the same column of formulas is parsed only once."""
+    from lumiscout.chemistry.batch import parse_batch
+
+    remembered = lru_cache(maxsize=64)(parse_batch)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lumiscout.datasets.cleaning.parse_batch", lambda texts: remembered(tuple(texts)))
         yield
 
 

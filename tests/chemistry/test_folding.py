@@ -116,8 +116,8 @@ def assert_read_back(hosts):
     assert [str(member) for host in hosts for member in parse(host)] == hosts
     batch = parse_batch(hosts)
     assert batch.formulas.tolist() == hosts
-    for flat in (batch.compositions.formulas(), written(batch.compositions)):
-        assert [str(member) for host in flat for member in parse(host)] == flat
+    flat = sorted({*batch.compositions.formulas(), *written(batch.compositions)} - set(hosts))
+    assert [str(member) for host in flat for member in parse(host)] == flat
 
 
 @pytest.mark.parametrize(("text", "expected"), [*DOPED.items(), *zip(UNDOPED, UNDOPED, strict=True)])

@@ -10,7 +10,7 @@ import pytest
 
 pytest.importorskip("fastapi", reason="needs the web extra")
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
-FLAGS += " --disable-component-update --disable-sync"
+FLAGS += " --disable-component-update --disable-sync --in-process-gpu --disable-smooth-scrolling"
 # Chromium's own toolbar is a web page, which would take most of the time of opening a tab. This flag replaces
 # Playwright's, so the second list repeats what matters of that.
 TOOLBAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
@@ -19,6 +19,13 @@ PLAYWRIGHTS = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClos
 PLAYWRIGHTS += ",HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,OptimizationHints,AimEnabled"
 PLAYWRIGHTS += ",NetworkTimeServiceQuerying,PreconnectToSearch,ThirdPartyStoragePartitioning"
 FLAGS += f" --disable-features={TOOLBAR},{PLAYWRIGHTS}"
+
+# Without a graphics card, drawing the moving progress bar would take the processor from the job behind it.
+NO_ANIMATION = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("progress { appearance: none } * { caret-color: transparent }");
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -122,6 +129,7 @@ def browser():
 def tab(browser, address):
     """A tab that must see no script error, no breach of the page's policy and no request to elsewhere."""
     context, faults = browser.new_context(base_url=address), []
+    context.add_init_script(NO_ANIMATION)
     page, own = context.new_page(), ("http://127.0.0.1:", "data:", "file:", "blob:")
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
