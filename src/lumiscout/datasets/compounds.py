@@ -53,9 +53,14 @@ def _cached_reports(state: tuple[str, ...]) -> pd.DataFrame:
     return cached_table("reports", state, _reports)
 
 
+def reports_state() -> tuple[str, ...]:
+    """The `data_state` on which `public_reports` depends."""
+    return data_state((*PUBLIC, *RECIPES))
+
+
 def public_reports() -> pd.DataFrame:
     """`host` and `activator` of every host in the atlas and the fetched data; "" if it was undoped."""
-    return _cached_reports(data_state((*PUBLIC, *RECIPES)))
+    return _cached_reports(reports_state())
 
 
 def _line_compounds(texts: list[pd.Series]) -> pd.DataFrame:

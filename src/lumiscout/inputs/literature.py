@@ -23,13 +23,14 @@ class Literature:
     remarks: tuple[str, ...] = ()
 
 
+_NO_LITERATURE = Literature()
 LiteratureSource: TypeAlias = Union[TableSource, "Mined", Literature, None]
 
 
 def read_literature(source: LiteratureSource) -> Literature:
     """From the table of `mine --values` or a result of `mine`. A table of counts or hosts has no findings."""
     if source is None or isinstance(source, Literature):
-        return source or Literature()
+        return source or _NO_LITERATURE
     from lumiscout.inputs.mined_values import as_evidence, read_findings
 
     findings, remarks = read_findings(source)

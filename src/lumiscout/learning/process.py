@@ -135,12 +135,14 @@ class _Kernel:
 
     def _squares(self, X: np.ndarray) -> Iterator[np.ndarray]:
         """Yield the softened squared distances of each chunk of rows, shape (training hosts, rows)."""
-        support = self._support
-        is_used = X.any(axis=0)
-        if is_used.mean() < 0.5:  # as in skeletons. Columns of zeros add nothing.
-            X = X.compress(is_used, axis=1)
-            support = support[np.append(is_used, [True, True])]
-        extended = _extended(X, SOFTENING)
+        if not len(X):
+            return
+        # A column that is the same in all rows, as most of a skeleton's are, is multiplied only once.
+        varies = (X[0] != X).any(axis=0)
+        shared = np.where(varies, 0, X[0]).astype(float)
+        support = self._support[np.append(varies, [True, True])]
+        support[-1] += shared @ self._support[:-2] + shared @ shared
+        extended = _extended(X.compress(varies, axis=1), SOFTENING)
         support = support.T.astype(X.dtype, copy=False)
         for start in range(0, len(X), _CHUNK):
             yield support @ extended[start : start + _CHUNK].T

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
+from pandas.api.types import infer_dtype
 
 from lumiscout.chemistry.batch import Hosts
 from lumiscout.chemistry.continuous.solutions import like_hosts_order
@@ -27,6 +29,7 @@ BLOCK = 4096
 """Hosts at a time, which keeps the working arrays small."""
 LARGE_TABLE = 100
 """A table of more hosts is computed in single precision. See "Reproducibility" in docs/predict.md."""
+_TEXT = pd.Series([""]).dtype
 
 
 def host_errors(hosts: Hosts, ions: Ions) -> dict[int, str]:
@@ -97,7 +100,7 @@ class AssessedHosts:
                 columns[name][rows] = values
             progress(start + len(rows), len(valid))
         _add_notes(columns, hosts, self.errors)
-        return pd.DataFrame(columns)
+        return pd.DataFrame({name: _typed(values) for name, values in columns.items()})
 
 
 def predict_hosts(
@@ -116,6 +119,12 @@ def _like_hosts_together(ions: Ions, rows: np.ndarray) -> np.ndarray:
     if len(rows) <= BLOCK:
         return rows
     return rows[like_hosts_order(ions[rows])]
+
+
+def _typed(values: np.ndarray) -> np.ndarray | ExtensionArray:
+    """Give text the type that pandas would, which it is slow to work out for each of fifty columns."""
+    is_text = values.dtype == object and infer_dtype(values, skipna=False) == "string"
+    return pd.array(values, dtype=_TEXT) if is_text else values
 
 
 def _empty_column(kind: np.dtype, length: int) -> np.ndarray:

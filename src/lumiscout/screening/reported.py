@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
 from lumiscout.chemistry.batch import parse_batch
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.series import in_series, series_keys
-from lumiscout.datasets.compounds import COMPUTED_ONLY, MADE, STABLE, catalogue, public_reports
+from lumiscout.datasets.compounds import COMPUTED_ONLY, MADE, STABLE, catalogue, public_reports, reports_state
+from lumiscout.datasets.on_record import cached_table
 from lumiscout.errors import InputError
 from lumiscout.inputs.sheet.reader import read_sheet
 from lumiscout.io.tables import Table, TableSource
@@ -27,6 +29,9 @@ _STATUSES = np.array([MADE, STABLE, COMPUTED_ONLY], dtype=object)
 EU3 = "Eu3+"
 _NONE = np.empty(0, np.uint64)
 _REPORT = ["host", "activator"]
+# A report that does not state the valence may well be of ours, so it counts.
+_SPELLINGS = {name: [name, activator.element] for name, activator in ACTIVATORS.items()} | {EU3: [EU3]}
+_MADE = ""
 
 
 def _users_reports(literature: TableSource | Mined) -> tuple[pd.DataFrame, tuple[str, ...]]:
@@ -98,26 +103,42 @@ class Reported:
         return np.select([reported, status != "", computed], [REPORTED, status, COMPUTED_ONLY], unlisted)
 
 
+def _keys_of(reports: pd.DataFrame) -> pd.DataFrame:
+    """Under each `activator`, the `key` of each series reported with it; under `_MADE`, every host's own."""
+    keys = {_MADE: parse_batch(reports.host.unique()).compositions.keys()}
+    for activator, names in _SPELLINGS.items():
+        keys[activator] = _series(reports.host[reports.activator.isin(names)])
+    activators = np.repeat(list(keys), [len(own) for own in keys.values()])
+    return pd.DataFrame({"activator": activators, "key": np.concatenate(list(keys.values()))})
+
+
+@lru_cache(maxsize=1)
+def _public_keys(state: tuple[str, ...]) -> pd.DataFrame:
+    return cached_table("reported-keys", state, lambda: _keys_of(public_reports()))
+
+
 def gather_reported(literature: TableSource | Mined | None = None, models: Sequence[Model] = ()) -> Reported:
     """The atlas, the fetched data, the models' training hosts and the user's reports."""
-    own, remarks = (None, ()) if literature is None else _users_reports(literature)
-    reports = pd.concat([public_reports(), own])
+    reported = _public_keys(reports_state())
+    remarks: tuple[str, ...] = ()
+    if literature is not None:
+        own, remarks = _users_reports(literature)
+        reported = pd.concat([reported, _keys_of(own)])
+
+    def keys_under(activator: str) -> np.ndarray:
+        return reported.key[reported.activator == activator].to_numpy()
+
     models = [*shipped_models(), *models]
-    batch = parse_batch(reports.host.unique())
-    made = [batch.compositions.keys(), *(model.arrays.get("fingerprints", _NONE) for model in models)]
-    # A report that does not state the valence may well be of ours, so it counts.
-    spellings = {name: [name, activator.element] for name, activator in ACTIVATORS.items()} | {EU3: [EU3]}
+    made = [keys_under(_MADE), *(model.arrays.get("fingerprints", _NONE) for model in models)]
     keys = {}
-    for activator, names in spellings.items():
+    for activator in _SPELLINGS:
         trained = [
             model.arrays.get(f"target{index}/series", _NONE)
             for model in models
             for index, target in enumerate(model.targets)
             if (quantity := QUANTITIES.get(target.name)) and activator in (quantity.activator, quantity.probe)
         ]
-        keys[activator] = np.unique(
-            np.concatenate([_series(reports.host[reports.activator.isin(names)]), *trained])
-        )
+        keys[activator] = np.unique(np.concatenate([keys_under(activator), *trained]))
     listed = catalogue()
     mine = np.unique(np.concatenate(made))
     status = np.concatenate([np.zeros(len(mine)), pd.Index(_STATUSES).get_indexer(listed.status)])

@@ -104,6 +104,8 @@ def _enter(order: np.ndarray, left: np.ndarray, room: np.ndarray) -> np.ndarray:
     """How much of the ions that are `left` enters a site with so much `room`, coming in this `order`."""
     entering = left * (order > 0)
     crowded = np.flatnonzero(np.einsum("ri->r", entering) > room + _TINY)
+    if not len(crowded):
+        return entering
     own = order[crowded][:, :, None]
     others = order[crowded][:, None, :]
     ahead = np.einsum("rij,rj->ri", others < own, entering[crowded])
@@ -136,6 +138,8 @@ def occupy(ions: Ions, types: np.ndarray, cations_only: bool = False) -> Occupan
     for site in range(most.shape[1]):
         # A host that cannot fill one site is not tried on the next.
         rows = np.flatnonzero((most[:, site] > 0) & (missing <= tolerance))
+        if not len(rows):
+            break
         order = table.entry_order[types[rows, None], site, ions.species[rows]]
         entering = _enter(order, left[rows], most[rows, site] * units[rows])
         amounts[rows, site] = entering

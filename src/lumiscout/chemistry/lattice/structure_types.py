@@ -20,7 +20,6 @@ A `[[type]]` there has these fields. A type with several entries has one for eac
 """
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -28,6 +27,7 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
+import rtoml
 
 from lumiscout.chemistry.elements import LANTHANIDES, N_ELEMENTS, NUMBER
 from lumiscout.chemistry.states import N_CHARGES, species_index, usual_charge
@@ -139,7 +139,7 @@ def structure_types() -> tuple[StructureType, ...]:
     entries = []
     for name in _FILES:
         text = files(__package__).joinpath("types", f"{name}.toml").read_text("utf-8")
-        entries += tomllib.loads(text)["type"]
+        entries += rtoml.loads(text)["type"]  # every start reads these, and tomllib takes ten times as long
     return tuple(map(_read_type, entries))
 
 

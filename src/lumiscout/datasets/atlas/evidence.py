@@ -1,7 +1,7 @@
 """What is on record, as one value for each host, polymorph and quantity, ready for a batch to look up."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import compress
@@ -87,11 +87,15 @@ class Evidence:
 
     def entry(self, key: int, polymorph: str = "") -> Entry:
         if (key, polymorph) not in self._entries:
-            start, stop = (self.keys.searchsorted(np.uint64(key), side) for side in ("left", "right"))
-            rows = self.rows[start:stop].tolist()
-            own = compress(rows, of_polymorph([row[0] for row in rows], polymorph))
-            self._entries[key, polymorph] = _entry([row[1:] for row in own])
+            self._entries[key, polymorph] = self.partial_entry(key, QUANTITIES, polymorph)
         return self._entries[key, polymorph]
+
+    def partial_entry(self, key: int, quantities: Container[str], polymorph: str = "") -> Entry:
+        """Like `entry`, but quicker, since it chooses among the reported values of these quantities only."""
+        start, stop = (self.keys.searchsorted(np.uint64(key), side) for side in ("left", "right"))
+        rows = self.rows[start:stop].tolist()
+        own = compress(rows, of_polymorph([row[0] for row in rows], polymorph))
+        return _entry([row[1:] for row in own], quantities)
 
     def has(self, keys: np.ndarray) -> np.ndarray:
         return self.keys.searchsorted(keys, "left") < self.keys.searchsorted(keys, "right")
@@ -166,11 +170,11 @@ def _value(name: str, reports: dict[str, list[ReportedValue]]) -> tuple[Chosen, 
     ), Origin.MODEL_LABELLED
 
 
-def _entry(rows: list[list]) -> Entry:
+def _entry(rows: list[list], quantities: Container[str]) -> Entry:
     reports = defaultdict[str, dict](dict)
     findings = defaultdict[str, dict](dict)
     for activator, kind, name, value, finding, evidence, citation, note in rows:
-        if name in QUANTITIES:
+        if name in quantities:
             reports[name].setdefault(evidence, []).append(ReportedValue(value, citation, note))
         if kind == EMITS or kind in SIGNS_OF_LIGHT:
             findings[activator].setdefault(evidence, []).append(finding or EMITS_SOMEHOW)

@@ -1,5 +1,6 @@
 """The shipped atlas, and the layout that it shares with the public measurements."""
 
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
@@ -41,7 +42,9 @@ def atlas_file(name: str) -> str:
     return str(files(__package__).joinpath(f"{name}.csv"))
 
 
-def _read(name: str) -> pd.DataFrame:
+@cache
+def read_atlas_file(name: str) -> pd.DataFrame:
+    """One of the atlas's files, as text. Do not modify it."""
     return pd.read_csv(atlas_file(name), dtype=object, keep_default_na=False)
 
 
@@ -54,7 +57,7 @@ def with_quantity(rows: pd.DataFrame) -> pd.DataFrame:
 
 def load_atlas(*evidence: str) -> pd.DataFrame:
     """The rows of these kinds of evidence, by default of both. Each kind is a file."""
-    rows = pd.concat(map(_read, evidence or (CITED, LABELLED)), ignore_index=True)
+    rows = pd.concat(map(read_atlas_file, evidence or (CITED, LABELLED)), ignore_index=True)
     codes, hosts = pd.factorize(rows.host)
     batch = parse_batch(hosts.tolist())
     for row, error in batch.errors.items():
@@ -68,7 +71,7 @@ def load_atlas(*evidence: str) -> pd.DataFrame:
 
 def load_mentions() -> Dataset:
     """`host`, `activator`, `document` and `url`: which valence of europium some abstracts report."""
-    return Dataset("eu-mentions", _read("eu-mentions")).read_hosts()
+    return Dataset("eu-mentions", read_atlas_file("eu-mentions").copy()).read_hosts()
 
 
 def load_audit() -> pd.DataFrame:

@@ -13,7 +13,7 @@ from lumiscout.chemistry.continuous.rows import distinct_rows
 from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.series import one_series
 from lumiscout.datasets.atlas.choosing import Chosen
-from lumiscout.datasets.atlas.evidence import Evidence
+from lumiscout.datasets.atlas.evidence import Entry, Evidence
 from lumiscout.datasets.atlas.table import CITED
 from lumiscout.datasets.measurements import PUBLIC
 from lumiscout.datasets.on_record import data_state, load_evidence, on_record
@@ -67,7 +67,7 @@ def _cited_phosphors(data: tuple[str, ...], activators: tuple[str, ...]) -> _Pho
     labels = []
     for key, host in zip(cited.key.tolist(), cited.host.tolist(), strict=True):
         peaks = []
-        for name, chosen in _cited(evidence, key).items():
+        for name, chosen in _cited(evidence.partial_entry(key, activator_of_peak)).items():
             if name in activator_of_peak:
                 peaks.append(f"{activator_of_peak[name]} {chosen.value:.0f} nm")
         if peaks:
@@ -86,9 +86,9 @@ def _cited_phosphors(data: tuple[str, ...], activators: tuple[str, ...]) -> _Pho
     )
 
 
-def _cited(evidence: Evidence, key: int, polymorph: str = "") -> dict[str, Chosen]:
+def _cited(entry: Entry) -> dict[str, Chosen]:
     """Return one host's cited values, by quantity."""
-    values = evidence.entry(key, polymorph).values
+    values = entry.values
     return {name: chosen for name, (chosen, origin) in sorted(values.items()) if origin is Origin.CITED}
 
 
@@ -105,7 +105,7 @@ def measured_columns(
     sources = np.full(len(keys), "", dtype=object)
     for row in np.flatnonzero(evidence.has(keys)).tolist():
         by_citation: dict[str, list[str]] = {}
-        for name, chosen in _cited(evidence, int(keys[row]), polymorphs[row]).items():
+        for name, chosen in _cited(evidence.entry(int(keys[row]), polymorphs[row])).items():
             if f"measured_{name}" in columns:
                 columns[f"measured_{name}"][row] = chosen.value
                 by_citation.setdefault(chosen.citation, []).append(name)

@@ -12,7 +12,7 @@ from lumiscout.chemistry.continuous.solutions import end_members
 from lumiscout.chemistry.continuous.tables import roles
 from lumiscout.chemistry.ions import Ions, balance
 from lumiscout.datasets.atlas.choosing import USUAL, of_polymorph
-from lumiscout.datasets.atlas.table import LABELLED, STRUCTURE, atlas_file
+from lumiscout.datasets.atlas.table import LABELLED, STRUCTURE, read_atlas_file
 from lumiscout.prediction.structures.known_compositions import NOT_KNOWN, KnownCompositions
 
 _MINOR_MEMBER = 0.01
@@ -48,7 +48,7 @@ class _AtlasTypes:
 
 @cache
 def _atlas() -> _AtlasTypes:
-    rows = pd.read_csv(atlas_file(LABELLED), dtype=object, keep_default_na=False)
+    rows = read_atlas_file(LABELLED)
     rows = rows[rows.quantity == STRUCTURE]
     # A look-up finds a host's first row: that of its usual form, or else one that names no form.
     rank = np.select([rows.phase.str.endswith(USUAL), rows.phase == ""], [0, 1], 2)

@@ -9,12 +9,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from lumiscout.chemistry.batch import parse_batch
 from lumiscout.chemistry.compositions import Compositions
 from lumiscout.chemistry.species import readable, written
-from lumiscout.inputs.hosts import Inputs, from_table
-from lumiscout.io.tables import Table
+from lumiscout.inputs.hosts import Inputs
 
 UNSTATED = -1
 """In place of a `Basis`, for a host that no source of ours gave."""
@@ -80,7 +79,8 @@ Task = Callable[[], Batch]
 
 
 def formula_inputs(hosts: Sequence[str]) -> Inputs:
-    return from_table(Table(pd.DataFrame({"host": readable(hosts)}, dtype=object)), "host")
+    texts = list(readable(hosts))
+    return Inputs(texts, parse_batch(texts))
 
 
 def _bracketed(match: re.Match[str]) -> str:

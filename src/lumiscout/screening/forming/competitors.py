@@ -4,6 +4,7 @@ import numpy as np
 
 from lumiscout.chemistry.batch import to_compositions
 from lumiscout.chemistry.compositions import Compositions
+from lumiscout.chemistry.elements import SYMBOLS
 from lumiscout.datasets.compounds import MADE, catalogue
 from lumiscout.datasets.crystals import FORMATION, formation_energies
 from lumiscout.datasets.registry import is_fetched
@@ -25,9 +26,11 @@ def lowest_mixture(phases: Compositions, energies: np.ndarray, target: np.ndarra
     return result.x if result.success else np.zeros(len(energies))
 
 
-def _known_phases() -> tuple[Compositions, np.ndarray]:
-    """The compounds with a formation energy that have been made, and that energy."""
+def _known_phases(hosts: Compositions) -> tuple[Compositions, np.ndarray]:
+    """The compounds of the hosts' elements that have been made, and their formation energies."""
+    symbols = "|".join(SYMBOLS[z] for z in np.unique(hosts.z[hosts.z > 0]))
     phases = formation_energies()
+    phases = phases[phases.host.astype("string[pyarrow]").str.fullmatch(f"(?:{symbols}|[^A-Za-z])+")]
     listed = catalogue()
     phases = phases[phases.key.isin(listed.key[listed.status == MADE])]
     return in_lowest_terms(to_compositions(phases.host)), phases.formation_ev.to_numpy()
@@ -40,7 +43,7 @@ def competing_phases(hosts: Compositions) -> list[str]:
     """
     if not len(hosts) or not is_fetched(FORMATION):
         return [""] * len(hosts)
-    phases, energies = _known_phases()
+    phases, energies = _known_phases(hosts)
     keys = phases.keys()
     names = []
     for target, key in zip(hosts.dense(), hosts.keys(), strict=True):
