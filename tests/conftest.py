@@ -34,6 +34,31 @@ DATA = os.environ.get("LUMISCOUT_DATA")
 SAMPLES = os.environ.get("LUMISCOUT_SAMPLES")
 
 
+def _reads_public_data(test):
+    return "public_data" in test.fixturenames or "with data" in test.name
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Keep together the tests that share something slow to start.
+
+    Each of two processes begins with a half of the tests, and takes from the other's end when it is done.
+    So one half begins with the server and the browser, and the other with loading the public data.
+    """
+    web = []
+    with_data = []
+    others = []
+    for test in items:
+        if test.path.parent.name == "web":
+            web.append(test)
+        elif _reads_public_data(test):
+            with_data.append(test)
+        else:
+            others.append(test)
+    middle = max(len(items) // 2 - len(web), 0)
+    items[:] = web + others[:middle] + with_data + others[middle:]
+
+
 def pytest_collection_finish():
     """What is loaded by now stays to the end, so the garbage collector need not walk it."""
     gc.freeze()

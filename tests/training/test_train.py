@@ -73,7 +73,9 @@ def test_the_command_replaces_a_shipped_target_and_reports_bad_rows(cli, tmp_pat
 
 
 @pytest.mark.parametrize("method", ["lumiscout", "published"])
-def test_counts_from_mine_train_the_valence(method):
+def test_counts_from_mine_train_the_valence(method, monkeypatch):
+    # Each fold is a whole grid search.
+    monkeypatch.setattr("lumiscout.training.fits.fit_calibrated", partial(fit_calibrated, n_folds=2))
     divalent = LAB.formula.str.contains("Sr|Ba")
     counts = pd.DataFrame({"host": LAB.formula, "eu2_papers": 3 * divalent, "eu3_papers": 2 * ~divalent})
     model = lumiscout.train(counts, method=method).model

@@ -98,8 +98,8 @@ def test_every_page_with_and_without_the_public_data(tab, either_address, exampl
     tab.set_input_files("#structure", {"name": "a.cif", "mimeType": "text/plain", "buffer": cif})
     expect(tab.locator("h1")).to_have_text("4 hosts")
     for page, title in (
-        ("screen?colour=green&anion=oxide&require=Ba,Si", "Hosts to make next"),
-        ("screen?source=family&family=garnet&activator=Ce3%2B", "Hosts to make next"),
+        ("screen?colour=green&anion=oxide&require=Ba,Si&top=3", "Hosts to make next"),
+        ("screen?source=family&family=garnet&activator=Ce3%2B&top=3", "Hosts to make next"),
         ("explain?bootstrap=20", "What shifts the Eu2+ emission peak"),
         ("mine", "Your literature"),
     ):
