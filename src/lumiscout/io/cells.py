@@ -105,6 +105,9 @@ def read_number_and_unit(cell: object, mark: str | None) -> tuple[float, str | N
 def typed_column(cells: Sequence[str], mark: str | None) -> pd.Series:
     """Numbers if they would be written back as they were typed, else the text: `007` and `1.10` stay."""
     text = pd.Series(cells, dtype="str")
+    first = next(filter(None, cells), "")
+    if not is_number(first):
+        return text
     if mark == "," and text.str.contains(".", regex=False).any():
         return text
     dotted = text.str.replace(",", ".", regex=False) if mark == "," else text

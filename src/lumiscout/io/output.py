@@ -15,6 +15,8 @@ from lumiscout.io.sheets import FULL_SHEET, SHORT_SHEET
 Sheets = Mapping[str, pd.DataFrame]
 FORMATS = ("csv", "json", "xlsx", "parquet")
 _CSV_BLOCK = 4000  # rows
+_SHORT_COLUMN = 1000  # rows
+_SIGNS = ("=", "@", "\t", "\r", "+", "-")
 _RUNS_AS_FORMULA = r"(?s)[=@\t\r].*|[+-].+"
 _SIGNED_NUMBER = r"[+-][\d.,]+(?:[eE][+-]?\d+)?"
 
@@ -22,6 +24,9 @@ _SIGNED_NUMBER = r"[+-][\d.,]+(?:[eE][+-]?\d+)?"
 def _inert(cells: pd.Series) -> pd.Series:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if pd.api.types.is_numeric_dtype(cells):
+        return cells
+    # A report has many short columns, for which a look at each first character is much the quicker.
+    if len(cells) <= _SHORT_COLUMN and not any(str(cell).startswith(_SIGNS) for cell in cells.tolist()):
         return cells
     text = cells.astype("string")
     risky = (text.str.fullmatch(_RUNS_AS_FORMULA) & ~text.str.fullmatch(_SIGNED_NUMBER)).fillna(False)
