@@ -60,6 +60,8 @@ def ionic_radius(symbol: str, charge: int, coordination: float = 6) -> float:
     if not same_sign:
         return float(element_property("covalent_radius")[z]) / 100 + (0.85 if charge < 0 else -0.5)
     sites = radii[min(same_sign, key=lambda q: abs(q - charge))]
+    if str(coordination) in sites:
+        return float(sites[str(coordination)])
     known, values = np.array(sorted((int(n), radius) for n, radius in sites.items())).T
     beyond = coordination - np.clip(coordination, known[0], known[-1])
     return float(np.interp(coordination, known, values) + beyond * (0.05 if charge > 0 else 0.01))

@@ -1,8 +1,11 @@
 """How a sample was made: its activator content, firing temperature and atmosphere."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,9 +17,11 @@ from lumiscout.chemistry.ions import balance
 from lumiscout.chemistry.notation.folding import BY_WEIGHT, OF_SITE, Dopant
 from lumiscout.inputs.activators import as_dopants
 from lumiscout.inputs.dopant_sites import site_amounts
-from lumiscout.inputs.sheet.making import Setting
-from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.cells import fold
+
+if TYPE_CHECKING:
+    from lumiscout.inputs.sheet.making import Setting
+    from lumiscout.inputs.sheet.reader import SampleSheet
 
 CONTENT = "content_percent"
 FIRING = "firing_c"

@@ -19,7 +19,6 @@ from lumiscout.inputs.sheet.reader import SampleSheet
 from lumiscout.io.headers import header_key
 from lumiscout.io.tables import Table
 
-MODEL_COLUMNS = {"u_ev", "ce3_5d1_ev", "pbe_gap_ev", "density_g_cm3", "vbm_ev", "cbm_ev"}
 AGREEMENT = 0.05
 """Two columns of one quantity may differ by this much."""
 OPTICAL_AGREEMENT = 0.005

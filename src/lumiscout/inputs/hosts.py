@@ -1,8 +1,10 @@
 """What `predict` and `levels` are asked about: formulas, structures, or a table with a formula column."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +16,14 @@ from lumiscout.errors import UsageError
 from lumiscout.inputs.activators import as_dopants, doped
 from lumiscout.inputs.dopant_sites import set_sites
 from lumiscout.inputs.given import Given
-from lumiscout.inputs.given_table import MODEL_COLUMNS, read_given
-from lumiscout.inputs.sheet.reader import SampleSheet, read_sheet, sheet_of
 from lumiscout.io.tables import Table, TableSource
 from lumiscout.io.texts import join_texts
+
+# The sheet reader loads only when there is a sheet, which spares a single host its start-up time.
+if TYPE_CHECKING:
+    from lumiscout.inputs.sheet.reader import SampleSheet
+
+MODEL_COLUMNS = {"u_ev", "ce3_5d1_ev", "pbe_gap_ev", "density_g_cm3", "vbm_ev", "cbm_ev"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +62,7 @@ class Inputs:
         polymorphs = [phosphors[row].polymorph if row in phosphors else "" for row in range(given.length)]
         return replace(given, polymorphs=polymorphs)
 
-    def with_values(self, values: dict[str, float]) -> "Inputs":
+    def with_values(self, values: dict[str, float]) -> Inputs:
         """With these values for every host that has none of its own."""
         return replace(self, values=(self.values or Given(len(self.labels))).filled(values))
 
@@ -123,6 +129,8 @@ class Inputs:
 
 
 def from_sheet(sheet: SampleSheet) -> Inputs:
+    from lumiscout.inputs.given_table import read_given
+
     read = read_given(sheet)
     notes = {row: [f"{reason}; it is not used" for reason in own] for row, own in read.notes.items()}
     for row, problem in (sheet.amount_problems | sheet.ion_problems).items():
@@ -141,6 +149,8 @@ def from_sheet(sheet: SampleSheet) -> Inputs:
 
 def from_table(table: Table, column: str, activators: tuple[str, ...] = ()) -> Inputs:
     """From a table that has been read, and the header of its formulas."""
+    from lumiscout.inputs.sheet.reader import sheet_of
+
     return from_sheet(sheet_of(table, column, as_dopants(activators)))
 
 
@@ -209,6 +219,8 @@ def read_inputs(
 ) -> Inputs:
     """From the hosts that `read_host_list` takes, or a table. `activators` are for those that name none."""
     if (table := table_of(hosts, table)) is not None:
+        from lumiscout.inputs.sheet.reader import read_sheet
+
         return from_sheet(read_sheet(table, column, default=as_dopants(activators)))
     listed = read_host_list(hosts)
     batch = doped(parse_samples(listed.texts), activators).failing(listed.problems)

@@ -22,9 +22,10 @@ _UNIT_WORD = (
     r"|(?:(?:[°º˚◦∘⁰o]|deg(?:rees?)?\.?) ?)?(?:[cfk]|celsius|centigrade|fahrenheit))"
     r"(?:\^?[-−⁻_]?[1-3¹²³])?"
 )
-_USUAL_UNIT = re.compile(rf"(?:1/)?{_UNIT_WORD}(?:(?: ?[/·⋅*] ?|[ _.]|[ _]per[ _]){_UNIT_WORD}){{0,2}}", re.I)
+# The two long patterns are slow to compile, so that is left to their first use.
+_USUAL_UNIT = rf"(?:1/)?{_UNIT_WORD}(?:(?: ?[/·⋅*] ?|[ _.]|[ _]per[ _]){_UNIT_WORD}){{0,2}}"
+_AT_THE_END = rf"(?<=\S)(?:[\s_]in[\s_]+|[\s_/,]+|(?=[°℃]))({_USUAL_UNIT})\s*$"
 _IN_BRACKETS = re.compile(r"[(\[{（［]\s*(?:in\s+)?([^()\[\]{}（）［］]*?)\s*[)\]}）］]")
-_AT_THE_END = re.compile(rf"(?<=\S)(?:[\s_]in[\s_]+|[\s_/,]+|(?=[°℃]))({_USUAL_UNIT.pattern})\s*$", re.I)
 _AFTER_A_MARK = re.compile(r"(?<=\S)(?:\s*/\s*|\sin\s+)(\S.*)$")
 
 
@@ -37,10 +38,10 @@ def split_header(header: str, any_unit: bool = False) -> tuple[str, str | None]:
     if len(header) > LONGEST_HEADER:
         return header, None
     brackets = [match for match in _IN_BRACKETS.finditer(header) if match[1]]
-    found = [match for match in brackets if _USUAL_UNIT.fullmatch(match[1])]
-    at_the_end = _AT_THE_END.search(header)
+    found = [match for match in brackets if is_usual_unit(match[1])]
+    at_the_end = re.search(_AT_THE_END, header, re.IGNORECASE)
     after_a_mark = _AFTER_A_MARK.search(header)
-    if any_unit and after_a_mark and not (brackets or _USUAL_UNIT.fullmatch(after_a_mark[1])):
+    if any_unit and after_a_mark and not (brackets or is_usual_unit(after_a_mark[1])):
         # The unit starts at the first slash of `yield / counts/MeV`, but before that of `yield ph/MeV`.
         whole = at_the_end and at_the_end.start() < after_a_mark.start()
         at_the_end = at_the_end if whole else after_a_mark
@@ -51,7 +52,7 @@ def split_header(header: str, any_unit: bool = False) -> tuple[str, str | None]:
 
 
 def is_usual_unit(text: str) -> bool:
-    return bool(_USUAL_UNIT.fullmatch(text))
+    return bool(re.fullmatch(_USUAL_UNIT, text, re.IGNORECASE))
 
 
 def squeezed(text: str) -> str:
@@ -192,7 +193,7 @@ def _unit_in(cell: str) -> str | None:
     match = _IN_BRACKETS.fullmatch(cell)
     if match:
         return match[1]
-    return cell if _USUAL_UNIT.fullmatch(cell) else None
+    return cell if is_usual_unit(cell) else None
 
 
 def continues(names: list[str], below: list[str], landmarks: Landmarks) -> bool:

@@ -110,6 +110,15 @@ def support_points(stored: np.ndarray) -> np.ndarray:
     return stored[:-2].T.astype(float) / -2
 
 
+def _without_shared_columns(X: np.ndarray, support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Drop the columns that are the same in all rows. The support takes up their part of each distance."""
+    varies = (X[0] != X).any(axis=0)
+    shared = np.where(varies, 0, X[0]).astype(float)
+    smaller = support[np.append(varies, [True, True])]
+    smaller[-1] += shared @ support[:-2] + shared @ shared
+    return X.compress(varies, axis=1), smaller
+
+
 class _Kernel:
     """One term of the covariance: a function of the distance, summed over the training hosts."""
 
@@ -135,14 +144,10 @@ class _Kernel:
 
     def _squares(self, X: np.ndarray) -> Iterator[np.ndarray]:
         """Yield the softened squared distances of each chunk of rows, shape (training hosts, rows)."""
-        if not len(X):
-            return
-        # A column that is the same in all rows, as most of a skeleton's are, is multiplied only once.
-        varies = (X[0] != X).any(axis=0)
-        shared = np.where(varies, 0, X[0]).astype(float)
-        support = self._support[np.append(varies, [True, True])]
-        support[-1] += shared @ self._support[:-2] + shared @ shared
-        extended = _extended(X.compress(varies, axis=1), SOFTENING)
+        support = self._support
+        if len(X) > _CHUNK:
+            X, support = _without_shared_columns(X, support)
+        extended = _extended(X, SOFTENING)
         support = support.T.astype(X.dtype, copy=False)
         for start in range(0, len(X), _CHUNK):
             yield support @ extended[start : start + _CHUNK].T
