@@ -1,9 +1,11 @@
 """Samples one by one, from notations, structure files or the rows of a sheet."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,8 +13,10 @@ from lumiscout.chemistry.sample import Sample, members, open_variables, with_dop
 from lumiscout.errors import InputError, UsageError
 from lumiscout.inputs.hosts import read_host_list, table_of
 from lumiscout.inputs.sheet.dopants import Dopants, RowDopants, doping_of
-from lumiscout.inputs.sheet.reader import SampleSheet, read_sheet
 from lumiscout.io.tables import TableSource
+
+if TYPE_CHECKING:
+    from lumiscout.inputs.sheet.reader import SampleSheet
 
 _MARKS_OF_RECIPE = {"sample", "route", "precursor", "mass_g"}
 """Of an earlier recipe, which repeats a sample for each of its precursors."""
@@ -80,6 +84,8 @@ def read_samples(
     if (table := table_of(notations, table)) is None:
         found = _from_list(notations, default)
     else:
+        from lumiscout.inputs.sheet.reader import read_sheet
+
         sheet = read_sheet(table, column, limit, default)
         found = _from_sheet(sheet)
         firings = sheet.firings

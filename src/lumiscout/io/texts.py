@@ -7,6 +7,8 @@ import numpy as np
 
 def texts_by_code(codes: np.ndarray, describe: Callable[[int], str]) -> np.ndarray:
     """A text for each integer code, with each distinct one written once."""
+    if codes.shape == (1,):  # one host, for which sorting would take most of the time
+        return np.array([describe(codes.item())], dtype=object)
     distinct, inverse = np.unique(codes, return_inverse=True)
     return np.array(list(map(describe, distinct.tolist())), dtype=object)[inverse.reshape(codes.shape)]
 

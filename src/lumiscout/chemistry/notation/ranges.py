@@ -1,6 +1,7 @@
 """The values of a variable: `0.5, 1/3`, `0-2`, `0:2:0.25`, `0 to 2 in steps of 0.25`, `0, 0.25, …, 2`."""
 
 import re
+from functools import cache
 from math import floor
 
 from lumiscout.chemistry.notation.amounts import NUMBER_PATTERN, VARIABLES, NotationError
@@ -14,20 +15,23 @@ STEP_WORDS = (
 _PERCENT = re.compile(r" ?(?:(?:mol|at|wt)\.? ?)?%")
 _FROM, _TO, _STEP = (f"(?P<{name}>{VALUE})" for name in ("first", "last", "step"))
 _ENDS = rf"(?:from )?{_FROM} ?(?:-|to|~|\.{{2,3}}|:|→|÷) ?{_TO}"
-_SPELLINGS = [
-    re.compile(rf"(?:{spelling})(?![0-9.]?[0-9])", re.IGNORECASE)
-    for spelling in (
-        rf"{_FROM} ?: ?{_TO} ?: ?{_STEP}",
-        rf"{_ENDS}[ ,;(]*(?:{STEP_WORDS}) ?[=:]? ?{_STEP}",
-        rf"{_ENDS}[ ,;(]*(?:(?:in|with|at) )?{_STEP} (?:steps?|increments?|intervals?)",
-        rf"{_FROM} ?\({_STEP}\) ?{_TO}",
-        _ENDS,
-        _FROM,
-    )
-]
+_SPELLINGS = (
+    rf"{_FROM} ?: ?{_TO} ?: ?{_STEP}",
+    rf"{_ENDS}[ ,;(]*(?:{STEP_WORDS}) ?[=:]? ?{_STEP}",
+    rf"{_ENDS}[ ,;(]*(?:(?:in|with|at) )?{_STEP} (?:steps?|increments?|intervals?)",
+    rf"{_FROM} ?\({_STEP}\) ?{_TO}",
+    _ENDS,
+    _FROM,
+)
 _BETWEEN = re.compile(r"(?:[ ,;/&)\]]|and\b|or\b|respectively\b|\.(?![.0-9]))*")
 _AND_SO_ON = re.compile(rf"\.\.\.[ ,;]*(?:and )?({VALUE})")
 _DECIMAL_COMMAS = re.compile(r"(?<![0-9.,])0,[0-9]+(?![0-9.,]*[.,][0-9])")
+
+
+@cache
+def _spellings() -> list[re.Pattern[str]]:
+    """Compile the spellings on first use, since most notations have no range."""
+    return [re.compile(rf"(?:{spelling})(?![0-9.]?[0-9])", re.IGNORECASE) for spelling in _SPELLINGS]
 
 
 def read_values(text: str, start: int, end: int) -> list[float]:
@@ -57,7 +61,7 @@ def _read_item(body: str, at: int, values: list[float]) -> int:
     if (more := _AND_SO_ON.match(body, at)) and len(values) > 1:
         values += _steps(values[-1], _number(more[1]), abs(values[-1] - values[-2]))[1:]
         return more.end()
-    item = next(filter(None, (spelling.match(body, at) for spelling in _SPELLINGS)), None)
+    item = next(filter(None, (spelling.match(body, at) for spelling in _spellings())), None)
     if item is None or body[item.end() : item.end() + 1] == "-":
         raise ValueError("this is no value or range, such as 0.5 or 0:2:0.25")
     numbers = {name: _number(written) for name, written in item.groupdict().items()}

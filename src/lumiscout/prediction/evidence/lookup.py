@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from lumiscout.activators.host import PBE_GAP
 from lumiscout.activators.registry import ACTIVATORS, QUANTITIES
@@ -16,7 +17,7 @@ from lumiscout.datasets.atlas.choosing import Chosen
 from lumiscout.datasets.atlas.evidence import Entry, Evidence
 from lumiscout.datasets.atlas.table import CITED
 from lumiscout.datasets.measurements import PUBLIC
-from lumiscout.datasets.on_record import data_state, load_evidence, on_record
+from lumiscout.datasets.on_record import cached_table, data_state, load_evidence, on_record
 from lumiscout.learning.model_file import Arrays
 from lumiscout.learning.process import fit_scaler, scaled
 from lumiscout.physics.estimate import Origin
@@ -51,13 +52,14 @@ class _Phosphors:
     """Such as "SrS (Eu2+ 620 nm)"."""
     scaler: Arrays
     points: np.ndarray
+    squares: np.ndarray
+    """The squared length of each point."""
     same_series: np.ndarray
     """Whether two of them are of one series, shape (hosts, hosts)."""
 
 
-@lru_cache(maxsize=4)
-def _cited_phosphors(data: tuple[str, ...], activators: tuple[str, ...]) -> _Phosphors:
-    """`data` is the state of the fetched data, on which the result depends."""
+def _cited_peaks(activators: tuple[str, ...]) -> pd.DataFrame:
+    """Return each `host` that has a cited peak of these activators, with its `label`."""
     rows = on_record()
     evidence = load_evidence()
     activator_of_peak = {ACTIVATORS[name].emission.name: name for name in activators}
@@ -73,15 +75,23 @@ def _cited_phosphors(data: tuple[str, ...], activators: tuple[str, ...]) -> _Pho
         if peaks:
             hosts.append(host)
             labels.append(f"{host} ({', '.join(peaks)})")
+    return pd.DataFrame({"host": hosts, "label": labels})
 
-    compositions = to_compositions(hosts)
+
+@lru_cache(maxsize=4)
+def _cited_phosphors(data: tuple[str, ...], activators: tuple[str, ...]) -> _Phosphors:
+    """`data` is the state of the fetched data, on which the result depends."""
+    peaks = cached_table(f"peaks-of-{''.join(activators)}", data, lambda: _cited_peaks(activators))
+    compositions = to_compositions(peaks.host)
     features = features_of(balance(compositions))
     scaler = fit_scaler(_described(features, activators))
+    points = _points(features, scaler, activators)
     return _Phosphors(
         keys=compositions.keys(),
-        labels=np.array(labels, dtype=object),
+        labels=peaks.label.to_numpy(object),
         scaler=scaler,
-        points=_points(features, scaler, activators),
+        points=points,
+        squares=np.square(points).sum(axis=1),
         same_series=one_series(compositions),
     )
 
@@ -126,8 +136,8 @@ def similar_hosts(features: Features, activators: tuple[str, ...]) -> np.ndarray
 
     # |a − b|² less |a|², which is the same for all of a host's distances. Absent elements add nothing.
     used = points.any(axis=0)
-    distances = points.compress(used, axis=1) @ (-2 * known.points.T[used])
-    distances += np.square(known.points).sum(axis=1)
+    distances = (-2 * points.compress(used, axis=1)) @ known.points.T[used]
+    distances += known.squares
     listed = np.flatnonzero(load_evidence().has(keys))
     distances[listed] += np.where(keys[listed, None] == known.keys, np.inf, 0)
 

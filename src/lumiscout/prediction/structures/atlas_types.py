@@ -1,7 +1,7 @@
 """The structure types that the atlas records. They are model-labelled."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -33,10 +33,14 @@ class _AtlasTypes:
         self.phases = rows.phase.to_numpy()
         self.types = rows.value.to_numpy()
         self.known = KnownCompositions(compositions)
-        self.skeleton_keys = np.unique(_skeleton_keys(balance(compositions)))
+        self._compositions = compositions
         is_usual = rows.phase.str.endswith(USUAL) | (rows.phase == "")
         # The entry at the end answers for `NOT_KNOWN`.
         self.usual_types = np.append(np.where(is_usual, self.types, ""), "")
+
+    @cached_property
+    def skeleton_keys(self) -> np.ndarray:
+        return np.unique(_skeleton_keys(balance(self._compositions)))
 
     def of_polymorph(self, known_row: int, polymorph: str) -> str:
         if known_row == NOT_KNOWN:
