@@ -119,9 +119,8 @@ class Inputs:
         """
         sources = self.hosts.source
         results = self._with_notes(results)
-        results = results.copy(deep=False)
-        results.insert(0, "input", np.array(self.labels, dtype=object)[sources])
-        results.insert(1, "notation", self.hosts.notations)
+        front = {"input": np.array(self.labels, dtype=object)[sources], "notation": self.hosts.notations}
+        results = pd.concat([pd.DataFrame(front, results.index), results], axis=1)
         if self.sheet is None:
             return results
         own = self._own_columns(self.sheet, results)

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from pandas.api.extensions import ExtensionArray
 from pandas.api.types import infer_dtype
 
 from lumiscout.chemistry.batch import Hosts
@@ -29,7 +28,6 @@ BLOCK = 4096
 """Hosts at a time, which keeps the working arrays small."""
 LARGE_TABLE = 100
 """A table of more hosts is computed in single precision. See "Reproducibility" in docs/predict.md."""
-_TEXT = pd.Series([""]).dtype
 
 
 def host_errors(hosts: Hosts, ions: Ions) -> dict[int, str]:
@@ -100,7 +98,7 @@ class AssessedHosts:
                 columns[name][rows] = values
             progress(start + len(rows), len(valid))
         _add_notes(columns, hosts, self.errors)
-        return pd.DataFrame({name: _typed(values) for name, values in columns.items()})
+        return _as_frame(columns)
 
 
 def predict_hosts(
@@ -121,10 +119,15 @@ def _like_hosts_together(ions: Ions, rows: np.ndarray) -> np.ndarray:
     return rows[like_hosts_order(ions[rows])]
 
 
-def _typed(values: np.ndarray) -> np.ndarray | ExtensionArray:
-    """Give text the type that pandas would, which it is slow to work out for each of fifty columns."""
-    is_text = values.dtype == object and infer_dtype(values, skipna=False) == "string"
-    return pd.array(values, dtype=_TEXT) if is_text else values
+def _as_frame(columns: Columns) -> pd.DataFrame:
+    """Return the table. A small one's texts are converted together, as pandas is slow over each column."""
+    length = len(columns["host"])
+    if length > LARGE_TABLE:
+        return pd.DataFrame(columns)
+    names = [name for name, values in columns.items() if infer_dtype(values, skipna=False) == "string"]
+    texts = pd.Series(np.array([columns[name] for name in names], dtype=object).ravel()).array
+    converted = {name: texts[place * length : (place + 1) * length] for place, name in enumerate(names)}
+    return pd.DataFrame(columns | converted)
 
 
 def _empty_column(kind: np.dtype, length: int) -> np.ndarray:

@@ -136,6 +136,7 @@ def _score(plan: Plan, trial: Trial, assessment: Assessment) -> _Scores:
                 outcome = replace(outcome, passes=(outcome.probability >= FAIR_CHANCE) | outcome.passes)
         if outcome.passes is not None:
             scores.tests[label] = outcome
+            trial = replace(trial, passing=trial.passing & outcome.passes)
     if not plan.wish.allows(EXTRAPOLATED):
         scores.tests[IN_DOMAIN] = CriterionResult(passes=~outside)
     scores.weight[outside] *= EXTRAPOLATION_WEIGHT

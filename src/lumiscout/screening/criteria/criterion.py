@@ -85,6 +85,8 @@ class Trial:
     wish: Requirements
     activator: Activator
     evidence: Evidence
+    passing: np.ndarray | bool = True
+    """The hosts that meet the earlier criteria. A costly one need not judge the others."""
 
 
 @dataclass(frozen=True)

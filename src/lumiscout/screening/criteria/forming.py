@@ -12,7 +12,8 @@ LEAST_CHANCE = 0.01
 
 
 def _forms(trial: Trial, assessment: Assessment) -> CriterionResult:
-    return CriterionResult(None, trial.hosts.p_forms)
+    hosts = trial.hosts
+    return CriterionResult(None, hosts.forming_chance(hosts.hypothetical & trial.passing))
 
 
 def _reason(row: Row, wish: Requirements, activator: Activator) -> str:
