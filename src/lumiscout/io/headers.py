@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
 
 from lumiscout.io.cells import MISSING, fold, is_number
@@ -62,7 +63,12 @@ def squeezed(text: str) -> str:
 
 def header_key(header: object) -> str:
     """A header without its case, unit, spaces and punctuation: "pbegap" for ` PBE gap [eV]`."""
-    return squeezed(split_header(str(header))[0])
+    return _key_of_text(str(header))
+
+
+@lru_cache(maxsize=4096)  # each search for a column goes through all of a table's headers
+def _key_of_text(header: str) -> str:
+    return squeezed(split_header(header)[0])
 
 
 @dataclass(frozen=True)
