@@ -10,7 +10,7 @@ import pytest
 
 pytest.importorskip("fastapi", reason="needs the web extra")
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
-FLAGS += " --disable-component-update --disable-sync --in-process-gpu --disable-smooth-scrolling"
+FLAGS += " --disable-component-update --disable-sync"
 # Chromium's own toolbar is a web page, which would take most of the time of opening a tab. This flag replaces
 # Playwright's, so the second list repeats what matters of that.
 TOOLBAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"

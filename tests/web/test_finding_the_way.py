@@ -22,6 +22,7 @@ CUT_NUMBERS = """box => {
 
 def test_typing_correcting_and_removing_hosts(tab):
     tab.goto("/")
+    expect(tab.locator("#host-0")).to_be_focused()
     tab.keyboard.type("CaS, sr2si5")
     expect(tab.locator("#completions option").first).to_have_attribute("value", "CaS, Sr2Si5N8:Eu2+")
     tab.fill("#host-0", "CaS, srs:eu, BaS")
