@@ -116,7 +116,7 @@ def _without_thousands(table: Table, column: Column, target: Quantity) -> tuple[
         if np.isfinite(target.limits[1])
         else next(iter(column.quantities(QUANTITIES.values())), target)
     )
-    problems = {}
+    problems: dict[int, str] = {}
     for row, match in found.items():
         rest = cells[row][match.end() :]
         if not _UNIT_ALONE.fullmatch(rest):  # a range, or more digits
