@@ -9,10 +9,14 @@ from markupsafe import Markup, escape
 
 from lumiscout.activators.registry import ACTIVATORS
 from lumiscout.chemistry.elements import NUMBER
-from lumiscout.report.words.typesetting import typeset
+from lumiscout.report.words.typesetting import SERIES_AMOUNT, typeset
 from lumiscout.report.words.wording import spelt_out
 
 _FORMULA = re.compile(r"(?<![\w./])[(\[]*[A-Z](?:[\w()\[\]]|\.\d)*[+-]?(?!\w)|(?<=\d)H2O\b")
+_SERIES = re.compile(
+    r"(?<![\w./])([(\[]*[A-Z][\w()\[\].,]{0,80}?\d[+-][\d./]*[xyz](?![a-z])(?:[\w()\[\],/+-]|\.\d)*)"
+)
+"""A formula with a variable, such as Sr2-xBaxSiO4."""
 _SITE = re.compile(r"[A-Z][a-z]?\d+ \(")
 """A site's label before its ligands: Y2 (O6)."""
 _SCRIPT = re.compile(r"(?P<sub>[₀-₉]+(?:\.[₀-₉]+)?)|(?P<sup>[⁰¹²³⁴-⁹]*[⁺⁻])")
@@ -36,13 +40,20 @@ def _script(match: re.Match[str]) -> str:
 
 def unicode_chemistry(text: str) -> str:
     """A sentence with its formulas and ions in Unicode, for places that take no markup."""
-    return _MINUS.sub("−", _FORMULA.sub(_formula, text)).replace("→5d1", "→5d₁")
+    parts = _SERIES.split(text)  # a series stays as typed: Unicode has no subscript y or z
+    parts[::2] = [_FORMULA.sub(_formula, part) for part in parts[::2]]
+    return _MINUS.sub("−", "".join(parts)).replace("→5d1", "→5d₁")
+
+
+def _series(match: re.Match[str]) -> str:
+    return SERIES_AMOUNT.sub(r"\1<sub>\2</sub>", match[0]).replace("-", "−")
 
 
 @lru_cache(maxsize=1024)
 def chemistry(text: str) -> Markup:
     """A sentence with subscripts and charges in its formulas and ions."""
-    return Markup(_SCRIPT.sub(_script, str(escape(unicode_chemistry(text)))))
+    escaped = str(escape(unicode_chemistry(text)))
+    return Markup(_SCRIPT.sub(_script, _SERIES.sub(_series, escaped)))
 
 
 def _site(address: str) -> str:

@@ -16,7 +16,7 @@ from lumiscout.physics.colour import VISIBLE_NM, screen_colour, spectral_locus
 from lumiscout.planning.sweep import Sweep
 from lumiscout.report.figures.style import INK, RED, literal
 from lumiscout.report.words.sweep import MARGIN, is_doubtful, short_label
-from lumiscout.report.words.typesetting import typeset
+from lumiscout.report.words.typesetting import SERIES_AMOUNT, typeset
 from lumiscout.report.words.wording import spelt_out
 
 MARKERS: dict[str, dict[str, Any]] = {
@@ -25,7 +25,6 @@ MARKERS: dict[str, dict[str, Any]] = {
     GIVEN: {"marker": "D", "color": RED, "markeredgecolor": "white", "label": "your measurements"},
 }
 MATCH: dict[str, Any] = {"marker": "*", "markersize": 13, "color": "gold", "markeredgecolor": INK, "ls": ""}
-_AMOUNT = re.compile(r"(Dy|[A-Z][a-v]?+|[)\]])([0-9.xyz/]+(?:[+-][0-9./]*[xyz][0-9./]*)*)")
 _MARKED_NM = (480, 500, 520, 540, 560, 580, 600, 620)
 _CIE_LIMITS = (0, 0.8, 0, 0.9)
 
@@ -44,7 +43,7 @@ def _with_subscript(match: re.Match[str]) -> str:
 def series_title(result: Sweep) -> str:
     """The notation, with mathtext for its subscripts: Unicode has none for y and z."""
     host, colon, dopants = literal(result.series.text).partition(":")
-    host = _AMOUNT.sub(_with_subscript, host)
+    host = SERIES_AMOUNT.sub(_with_subscript, host)
     fixed = [f"{name} = {own[0]:g}" for name, own in result.series.values.items() if len(own) == 1]
     return ",  ".join([f"{host}{colon}{typeset(dopants)}", *fixed, *result.series.meanings])
 

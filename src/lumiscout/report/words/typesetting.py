@@ -4,6 +4,8 @@ import re
 
 from lumiscout.activators.registry import ACTIVATORS
 
+SERIES_AMOUNT = re.compile(r"(Dy|[A-Z][a-v]?+|[)\]])([0-9.xyz/]+(?:[+-][0-9./]*[xyz][0-9./]*)*)")
+"""An element or a bracket, and its amount, which may hold variables: Sr and 2-x."""
 _LONGEST_LABEL = 44
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
