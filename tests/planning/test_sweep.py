@@ -42,6 +42,26 @@ def test_reading_a_series(notation, options, text, values):
 
 
 @pytest.mark.parametrize(
+    ("notation", "options", "last"),
+    [
+        ("Y3-xGdxAl5O12:Ce", {"x": "10%, 50%"}, "Y1.5Gd1.5Al5O12:Ce"),
+        ("Y3-xGdxAl5O12:Ce (x = 0-50 mol%)", {}, "Y1.5Gd1.5Al5O12:Ce"),
+        ("Y3-xGdxAl5O12:Ce (x = 0-50 mol%)", {"x": "0-1"}, "Y2GdAl5O12:Ce"),
+        ("(Y,Gd)3Al5O12:Ce", {"x": "0-50%"}, "Y1.5Gd1.5Al5O12:Ce"),
+        ("β-M2-xBaxSiO4:Eu (M = Sr)", {"x": "0-25%"}, "β-Sr1.5Ba0.5SiO4:Eu"),
+        ("Y3-xGdxAl5-yGayO12:Ce", {"x": "0-1", "y": "20%"}, "Y2GdAl4GaO12:Ce"),
+        ("Sr2-xBaxSiO4:yEu", {"x": "0-1", "y": "2%"}, "SrBaSiO4:2%Eu"),
+    ],
+)
+def test_per_cent_are_of_the_site(notation, options, last):
+    series = read_series(notation, options)
+    member = series.member(x=series.values["x"][-1])
+    expected = lumiscout.parse(last)[0]
+    assert member.composition == pytest.approx(expected.composition)
+    assert member.activators == expected.activators
+
+
+@pytest.mark.parametrize(
     ("notation", "options", "cause"),
     [
         ("Sr2SiO4:Eu", {}, "nothing in the host"),
@@ -49,6 +69,7 @@ def test_reading_a_series(notation, options, text, values):
         ("Sr2-xEuxSiO4", {"x": "0.01:0.1"}, "doping level"),
         ("Qq2-xBax", {}, "unknown symbol"),
         (SILICATE, {"y": "0:1"}, "no variable y"),
+        (SILICATE, {"x": "0-10 wt%"}, "mol%"),
         (SILICATE, {"x": "0:0.1:2"}, "FROM:TO:STEP"),
         (SILICATE, {"x": [np.nan, 1]}, "numbers"),
         (SILICATE, {"x": "3:4"}, "outside 0"),

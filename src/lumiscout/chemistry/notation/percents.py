@@ -12,7 +12,7 @@ from lumiscout.chemistry.notation.substitution import Amounts, alike, cations_of
 _STEP = 1e-3
 
 
-def _size_of_site(name: str, values: Amounts, amounts_for: Callable[[Amounts], Amounts]) -> float:
+def size_of_site(name: str, values: Amounts, amounts_for: Callable[[Amounts], Amounts]) -> float:
     """Return the value at which a variable's cation would fill its site; 1 if it replaces no cation."""
     blank = dict.fromkeys(values, 0.0)
     try:
@@ -46,7 +46,7 @@ def per_formula_unit(
     scaled = dict(values)
     notes = []
     for name in in_percent:
-        scaled[name] = round(values[name] * _size_of_site(name, values, amounts_for), 12)
+        scaled[name] = round(values[name] * size_of_site(name, values, amounts_for), 12)
         if scaled[name] != round(values[name], 12):
             notes.append(
                 f"{name} = {100 * values[name]:g}% is a share of the site, so the formula has "

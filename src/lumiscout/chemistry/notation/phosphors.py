@@ -11,7 +11,7 @@ from math import prod
 from lumiscout.chemistry.acronyms import ACRONYMS, FAMILY_NAME, unmistakable
 from lumiscout.chemistry.compositions import DECIMALS, MAX_ELEMENTS
 from lumiscout.chemistry.elements import ANION_FORMERS
-from lumiscout.chemistry.notation.amounts import NotationError
+from lumiscout.chemistry.notation.amounts import VARIABLES, NotationError
 from lumiscout.chemistry.notation.definitions import Definitions, take_definitions
 from lumiscout.chemistry.notation.dopants import parse_dopants
 from lumiscout.chemistry.notation.flattening import flatten, rewrite
@@ -25,7 +25,7 @@ from lumiscout.chemistry.notation.formula import (
     render,
 )
 from lumiscout.chemistry.notation.isotopes import LABEL, Isotopes, as_shares, split_at_labels, with_labels
-from lumiscout.chemistry.notation.percents import per_formula_unit
+from lumiscout.chemistry.notation.percents import per_formula_unit, size_of_site
 from lumiscout.chemistry.notation.spelling import case_hint
 
 MAX_LENGTH = 500
@@ -152,8 +152,8 @@ def parse(text: str) -> list[Phosphor]:
         raise
 
 
-def expand(text: str, definitions: Definitions) -> list[Phosphor]:
-    """The members of a normalised notation whose definitions have been taken out."""
+def _tidied(text: str) -> str:
+    """The notation with decimal points, dots between a mixture's members, and no closing remark."""
     text = re.sub(r"(?<=[0-9]),(?=[0-9])", ".", text)
     if _RAISED_POINT.search(text):
         text = re.sub(r"(?<=[0-9])·(?=[0-9]+(?![0-9.]*H2O))", ".", text)
@@ -161,6 +161,22 @@ def expand(text: str, definitions: Definitions) -> list[Phosphor]:
         text = _COLON_BETWEEN_MEMBERS.sub("·", text)
     if (remark := _REMARK.search(text)) and (":" in text[: remark.start()] or remark[1] in (None, *ACRONYMS)):
         text = text[: remark.start()]
+    return text
+
+
+def value_at_full_site(name: str, text: str, definitions: Definitions) -> float:
+    """The value that a variable of the host has at 100%: 3 for the x of Y3-xGdxAl5O12."""
+    text = _tidied(text)
+    (start, end), _ = _sides(text)
+    polymorph = _POLYMORPH.match(text, start, end)
+    source = (text, polymorph.end() if polymorph else start, end)
+    meant = {key: members[0] for key, members in definitions.placeholders.items()}
+    return size_of_site(name, dict.fromkeys(VARIABLES, 0.0), partial(_amounts_for, source, meant))
+
+
+def expand(text: str, definitions: Definitions) -> list[Phosphor]:
+    """The members of a normalised notation whose definitions have been taken out."""
+    text = _tidied(text)
     (start, end), dopant_span = _sides(text)
     if two := _TWO_FORMULAS.search(text, start, end):
         raise NotationError("this looks like two formulas: give them one by one", text, two.end(1))

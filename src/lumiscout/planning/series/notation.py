@@ -12,9 +12,9 @@ import numpy as np
 from lumiscout.chemistry.batch import Hosts, parse_batch
 from lumiscout.chemistry.elements import NUMBER
 from lumiscout.chemistry.notation.amounts import NotationError
-from lumiscout.chemistry.notation.definitions import take_definitions
-from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS
-from lumiscout.chemistry.notation.phosphors import MAX_LENGTH, Phosphor, normalise, parse
+from lumiscout.chemistry.notation.definitions import Definitions, take_definitions
+from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, BY_WEIGHT, OF_SITE
+from lumiscout.chemistry.notation.phosphors import MAX_LENGTH, Phosphor, normalise, parse, value_at_full_site
 from lumiscout.chemistry.notation.ranges import MAX_VALUES, read_values
 from lumiscout.errors import UsageError
 
@@ -37,7 +37,7 @@ class Series:
     text: str
     values: Mapping[str, np.ndarray]
     meanings: tuple[str, ...] = ()
-    """The definitions of its placeholders: "M = Si"."""
+    """The definitions of its placeholders, and of variables fixed in per cent: "M = Si", "y = 2%"."""
 
     @property
     def axes(self) -> list[str]:
@@ -187,6 +187,19 @@ def _checked(series: Series, given: Sequence[str], limit: int) -> Series:
     return series
 
 
+def _in_percent(given: Mapping[str, Values], definitions: Definitions) -> list[str]:
+    """The variables whose values are in per cent of their site."""
+    units = dict(definitions.units)
+    for name, values in given.items():
+        if isinstance(values, str) and "%" in values:
+            units[name] = BY_WEIGHT if "wt" in values else OF_SITE
+        elif values is not None:
+            units.pop(name, None)
+    if BY_WEIGHT in units.values():
+        raise UsageError("a sweep takes no values in wt%: give them in mol%")
+    return list(units)
+
+
 def read_series(notation: str, given: Mapping[str, Values], limit: int = MAX_POINTS) -> Series:
     """A variable's values are the `given` ones, else the notation's own, else all that the formula allows."""
     if len(notation) > MAX_LENGTH:
@@ -196,9 +209,16 @@ def read_series(notation: str, given: Mapping[str, Values], limit: int = MAX_POI
     own = {}
     for name, numbers in definitions.variables.items():
         own[name] = _stepped(*numbers) if len(numbers) == 2 else numbers
-    meanings = tuple(f"{name} = {', '.join(ions)}" for name, ions in definitions.ions.items())
+    meanings = [f"{name} = {', '.join(ions)}" for name, ions in definitions.ions.items()]
     values = {name: np.unique(numbers) for name, numbers in (own | options).items()}
-    series = Series(_with_shares(" ".join(text.split())), values, meanings)
-    free = [name for name in VARIABLES if name not in values and _changes_host(series, name)]
+    without_values = [name for name in VARIABLES if name not in values]
+    text = _with_shares(" ".join(text.split()))
+    for name in _in_percent(given, definitions):
+        if len(values[name]) == 1:
+            meanings.append(f"{name} = {100 * values.pop(name)[0]:.9g}%")
+        else:
+            values[name] = (values[name] * value_at_full_site(name, text, definitions)).round(12)
+    series = Series(text, values, tuple(meanings))
+    free = [name for name in without_values if _changes_host(series, name)]
     values = values | {name: np.unique(_whole_range(series, name)) for name in free}
     return _checked(replace(series, values=dict(sorted(values.items()))), list(options), limit)
