@@ -29,8 +29,6 @@ _STATUSES = np.array([MADE, STABLE, COMPUTED_ONLY], dtype=object)
 EU3 = "Eu3+"
 _NONE = np.empty(0, np.uint64)
 _REPORT = ["host", "activator"]
-# A report that does not state the valence may well be of ours, so it counts.
-_SPELLINGS = {name: [name, activator.element] for name, activator in ACTIVATORS.items()} | {EU3: [EU3]}
 _MADE = ""
 
 
@@ -103,10 +101,15 @@ class Reported:
         return np.select([reported, status != "", computed], [REPORTED, status, COMPUTED_ONLY], unlisted)
 
 
+def _spellings() -> dict[str, list[str]]:
+    """How reports name each activator. One that does not state the valence may well be of ours."""
+    return {name: [name, activator.element] for name, activator in ACTIVATORS.items()} | {EU3: [EU3]}
+
+
 def _keys_of(reports: pd.DataFrame) -> pd.DataFrame:
     """Under each `activator`, the `key` of each series reported with it; under `_MADE`, every host's own."""
     keys = {_MADE: parse_batch(reports.host.unique()).compositions.keys()}
-    for activator, names in _SPELLINGS.items():
+    for activator, names in _spellings().items():
         keys[activator] = _series(reports.host[reports.activator.isin(names)])
     activators = np.repeat(list(keys), [len(own) for own in keys.values()])
     return pd.DataFrame({"activator": activators, "key": np.concatenate(list(keys.values()))})
@@ -114,6 +117,8 @@ def _keys_of(reports: pd.DataFrame) -> pd.DataFrame:
 
 @lru_cache(maxsize=1)
 def _public_keys(state: tuple[str, ...]) -> pd.DataFrame:
+    if any(state):
+        state += tuple(ACTIVATORS)  # a stored table has no keys for an activator that was declared later
     return cached_table("reported-keys", state, lambda: _keys_of(public_reports()))
 
 
@@ -131,7 +136,7 @@ def gather_reported(literature: TableSource | Mined | None = None, models: Seque
     models = [*shipped_models(), *models]
     made = [keys_under(_MADE), *(model.arrays.get("fingerprints", _NONE) for model in models)]
     keys = {}
-    for activator in _SPELLINGS:
+    for activator in _spellings():
         trained = [
             model.arrays.get(f"target{index}/series", _NONE)
             for model in models
