@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from lumiscout.chemistry.notation.amounts import VARIABLES, NotationError
-from lumiscout.chemistry.notation.folding import BY_WEIGHT, OF_SITE
+from lumiscout.chemistry.notation.dopants import percent_unit
 from lumiscout.chemistry.notation.ranges import VALUE, read_values
 
 _NAME = rf"(?:[A-Z][A-Za-z]?'?|[{VARIABLES}])"
@@ -76,6 +76,6 @@ def _read(text: str, start: int, end: int, found: Definitions) -> None:
             found.placeholders[name] = [meaning[1] for meaning in meanings]
             found.ions[name] = [meaning[0] for meaning in meanings]
         if name in found.variables and "%" in text[head.start() : stop]:
-            found.units[name] = BY_WEIGHT if "wt" in text[head.start() : stop] else OF_SITE
+            found.units[name] = percent_unit(text[head.start() : stop])
         if not (found.variables.get(name) or found.placeholders.get(name)):
             raise NotationError(f"{name} has no value", text, head.end())

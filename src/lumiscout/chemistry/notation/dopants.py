@@ -30,7 +30,8 @@ def _charges(text: str | None) -> list[int | None]:
     return [*map(int, re.findall(r"[1-6]", text))] or [text.count("+") or _ROMAN[text.strip("( )")]]
 
 
-def _unit(percent: str | None) -> str:
+def percent_unit(percent: str | None) -> str:
+    """The unit of an amount, from the text that holds its per cent sign, if it has one."""
     if not percent:
         return PER_FORMULA
     return BY_WEIGHT if "wt" in percent else OF_SITE
@@ -51,7 +52,7 @@ def read_dopant(
         parser = AmountParser(written, values=values)
         defined_unit = (units or {}).get(written[-1])
         amount = parser.parse_amount() / (100 if percent and not defined_unit else 1)
-        unit = "" if parser.unset else defined_unit or _unit(percent)
+        unit = "" if parser.unset else defined_unit or percent_unit(percent)
     charges = _charges(match["charges"])
     if charges == [None] and match["after"] in ("2", "3") and not percent:
         # Eu3 has lost its plus sign.

@@ -13,7 +13,8 @@ from lumiscout.chemistry.batch import Hosts, parse_batch
 from lumiscout.chemistry.elements import NUMBER
 from lumiscout.chemistry.notation.amounts import NotationError
 from lumiscout.chemistry.notation.definitions import Definitions, take_definitions
-from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, BY_WEIGHT, OF_SITE
+from lumiscout.chemistry.notation.dopants import percent_unit
+from lumiscout.chemistry.notation.folding import ACTIVATOR_ELEMENTS, BY_WEIGHT
 from lumiscout.chemistry.notation.phosphors import MAX_LENGTH, Phosphor, normalise, parse, value_at_full_site
 from lumiscout.chemistry.notation.ranges import MAX_VALUES, read_values
 from lumiscout.errors import UsageError
@@ -192,7 +193,7 @@ def _in_percent(given: Mapping[str, Values], definitions: Definitions) -> list[s
     units = dict(definitions.units)
     for name, values in given.items():
         if isinstance(values, str) and "%" in values:
-            units[name] = BY_WEIGHT if "wt" in values else OF_SITE
+            units[name] = percent_unit(values)
         elif values is not None:
             units.pop(name, None)
     if BY_WEIGHT in units.values():
